@@ -1,0 +1,38 @@
+"""Reads the YAML files of `rules/` into their schema."""
+
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from ax_audit.catalog.schema import Library, Rule
+
+_PACKAGE = Path(__file__).parent.parent
+# The wheel has the rules inside the package; a checkout has them beside it.
+RULES = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent / "rules"
+
+_Entry = TypeVar("_Entry", Library, Rule)
+
+
+class RulesError(Exception):
+    """A file in `rules/` does not fit the schema."""
+
+
+def read_entry(path: Path, schema: type[_Entry]) -> _Entry:
+    import yaml
+
+    try:
+        return msgspec.convert(yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)), schema)
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
+        raise RulesError(f"{path}: {error}") from error
+
+
+@cache
+def load_rule() -> Rule:
+    return read_entry(RULES / "context-no-checkpoint-resume.yaml", Rule)
+
+
+@cache
+def load_libraries() -> tuple[Library, ...]:
+    return tuple(read_entry(path, Library) for path in sorted(RULES.glob("libraries/*.yaml")))

@@ -1,0 +1,270 @@
+"""The shape of the files in `rules/`. docs/adding-a-library.md explains it with examples.
+
+A *pattern* is matched against the end of a call's path: the imported module, then every name on the way to the call,
+with calls and `new` left out. `OpenAI().chat.completions.create(...)` has the path
+`openai.OpenAI.chat.completions.create`, and so has the same call on a parameter annotated `OpenAI` or on a subclass.
+In a pattern, `*` stands for part of a name, `**` for any number of names, and `{a,b}` for alternatives. A leading `^`
+ties it to the start of the path, past the library's module. Calling an object adds the name `__call__`. A default
+import adds no name, and calling the module itself adds `default`. A callback that is given to a library gets the path
+of that call for its parameters, so Inngest's `step` is `createFunction.step`.
+
+An *option* is a keyword argument or a key of an object argument. A run's options are those of its call, of the calls
+that built its object or start it, of the library objects given to them (an agent given to a runner), and of later
+assignments to their fields. They are followed through variables, factories, spreads and files.
+"""
+
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+Patterns = tuple[str, ...]
+Scalar = str | int | bool | None
+# A position, an option's name, `receiver` (what the method is called on), or `path` (the name before the method's own,
+# as in `prisma.job.update`).
+Argument = int | str
+
+
+class _Entry(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw_only=True, omit_defaults=True):
+    pass
+
+
+class Condition(_Entry, frozen=True):
+    """Holds when all of its parts do. A list of conditions holds when any of them does.
+
+    option     is given, and is not empty, false or null; or else as `equals`, `at-least`, `holds` or `callable` say
+    equals     the option may have this value
+    at-least   the option is a number, a list, or a call on a number (`stepCountIs(5)`), that is not known to be less
+    holds      the option may hold an object from one of these calls
+    callable   the option holds a function, or a list with one
+    call       such a call is made on the run's object, or built it; with `anywhere`, at any place in the program
+    input      with `call`: its first argument may be `none`, or an object from a call that matches this pattern
+    """
+
+    option: str = ""
+    equals: Scalar | UnsetType = UNSET
+    at_least: int = 0
+    holds: Patterns = ()
+    callable: bool = False
+    call: Patterns = ()
+    anywhere: bool = False
+    input: str = ""
+
+
+Conditions = tuple[Condition, ...]
+
+
+class Step(_Entry, frozen=True):
+    """A call that generates with a model or runs a tool.
+
+    given      only if its first argument comes from one of these calls (`client.send(new ConverseCommand())`)
+    unless     not if this word is in the text or the names of its arguments (`embed`)
+    tool       it runs a tool, not a model
+    """
+
+    call: Patterns
+    given: Patterns = ()
+    unless: str = ""
+    tool: bool = False
+
+
+class Access(_Entry, frozen=True):
+    """A call that reads or writes a store.
+
+    does       `open` reads unless its `mode` says otherwise; `move` writes its key by renaming; `request` is HTTP, and
+               reads or writes by its `method`; `sql` takes the verb and the table from the statement in `key`
+    key        the arguments that say where; those that are present are joined
+    replaces   it truncates the file and then writes it
+    anywhere   the name is distinctive enough to count on a receiver of unknown type (`write_text`)
+    """
+
+    call: Patterns
+    does: Literal["read", "write", "open", "move", "request", "sql"]
+    kind: Literal["file", "table", "key", "object", "backend", "browser"]
+    key: tuple[Argument, ...] = (0,)
+    replaces: bool = False
+    anywhere: bool = False
+
+
+class Store(_Entry, frozen=True):
+    """Where a framework keeps a run's progress.
+
+    options       where the store is given
+    default       what the run has when none is: `durable` if the framework writes to disk unasked
+    volatile      stores that live in memory. Any other store from a library is durable, unless given `:memory:`
+    needs-path    stores that are in memory unless given a second argument or the option `path-option`
+    writes        when it is written, unless `each-step-if` or `at-end-if` holds
+    off-if        nothing is written
+    resume        what continues a run; none if the framework reloads by itself under a stable id
+    id            the options that name the run
+    """
+
+    options: tuple[str, ...] = ()
+    default: Literal["none", "volatile", "durable"] = "none"
+    volatile: Patterns = ()
+    needs_path: Patterns = ()
+    path_option: str = ""
+    writes: Literal["each-step", "at-end"] = "each-step"
+    each_step_if: Conditions = ()
+    at_end_if: Conditions = ()
+    off_if: Conditions = ()
+    resume: Conditions = ()
+    id: tuple[str, ...] = ()
+
+
+class Host(_Entry, frozen=True):
+    """What can run the object on its owner's behalf.
+
+    manifest   a JSON file whose `graphs` list `path:name`; the server supplies the store and resumes
+    calls      calls that are given the object, and whose options count as the run's own; they resume it, if `resumes`
+    names      module-level names that a launcher loads, choosing the store itself
+    bases      classes whose methods run durably by themselves
+    """
+
+    manifest: str = ""
+    calls: Patterns = ()
+    resumes: bool = False
+    names: tuple[str, ...] = ()
+    bases: Patterns = ()
+
+
+class Runner(_Entry, frozen=True):
+    """A framework's own loop.
+
+    call          the call that takes, or should take, the store: a finding sits here
+    start         calls that start the object which `call` built; none if `call` starts the run itself. Each start is
+                  also a step of whatever calls it
+    when, unless  what makes it several steps; always, if there is no `when` and there are no `nodes`
+    nodes         calls on the object or its builder that are given its steps; for a subclass, decorators of its methods
+    step-nodes    library objects that are a step when given as a node (`ToolNode`)
+    edges         calls that can make a cycle
+    limit         options that bound the steps, and `default-limit` where none is given
+    deadline      options that bound the whole run, and the seconds in one unit of each
+    step-hooks    options called after each step, and `end-hooks` after the run: the application's own writes
+    history       the options or positions through which a saved transcript comes back
+    advice        by reason, or `default`. `{name}` stands for the run's variable or call, in backticks
+    """
+
+    call: Patterns
+    advice: dict[str, str]
+    start: Patterns = ()
+    when: Conditions = ()
+    unless: Conditions = ()
+    nodes: Patterns = ()
+    step_nodes: Patterns = ()
+    edges: Patterns = ()
+    limit: tuple[str, ...] = ()
+    default_limit: int | None = None
+    deadline: dict[str, float] = {}
+    store: Store = Store()
+    host: Host = Host()
+    step_hooks: tuple[str, ...] = ()
+    end_hooks: tuple[str, ...] = ()
+    history: tuple[Argument, ...] = ()
+
+
+class Marks(_Entry, frozen=True):
+    """How a function is known to play a part.
+
+    calls        it is given to one of these calls, directly or as an option; for a unit, making the call is the unit
+    decorators   it has one of these, or its class has
+    bases        it is a method of a subclass
+    directive    its body or its file starts with this string
+    module       its file imports this module
+    needs        one of these options is given to the call or the decorator, or to the workflow's own
+    """
+
+    calls: Patterns = ()
+    decorators: Patterns = ()
+    bases: Patterns = ()
+    directive: str = ""
+    module: str = ""
+    needs: tuple[str, ...] = ()
+
+
+class Engine(_Entry, frozen=True):
+    """A durable engine, which replays a `workflow` and skips each `unit` that it has recorded.
+
+    proxies    calls that return an object whose methods are units, named after the project's functions
+    adapters   calls or imports that make plain model calls and framework runs in a workflow recorded ones
+    """
+
+    workflow: Marks
+    unit: Marks
+    advice: str
+    proxies: Patterns = ()
+    adapters: Patterns = ()
+
+
+class Reconnect(_Entry, frozen=True):
+    """A client's offer to pick a run up again, and the server calls without which it cannot.
+
+    `server` lists groups of calls. The project must make one call of each group.
+    """
+
+    call: Patterns
+    server: tuple[Patterns, ...]
+    advice: str
+    when: Conditions = ()
+
+
+class Library(_Entry, frozen=True):
+    """One file of `rules/libraries`.
+
+    modules     import names, with `*` as a wildcard; submodules are included. `builtins` is the language's globals
+    checked     the releases that the facts were read from
+    wraps       calls whose result stands for their arguments too (`prompt.pipe(model)`, `from_openai(client)`)
+    tools       calls and decorators that declare a function as an agent's tool
+    fan-outs    calls that run a given function once for each item
+    waits       calls that wait for a person
+    queues      calls that take the next independent job or request
+    sends       calls with an effect that must not happen twice: a mail, a message, a charge
+    fresh       calls that give a new value at each start: a random id, the time
+    temporary   calls that give a path under the system's temporary folder
+    deadlines   calls that bound what they enclose or are given to, and the seconds in one unit of their argument
+    """
+
+    name: str
+    title: str
+    language: Literal["python", "typescript"]
+    modules: tuple[str, ...]
+    checked: str
+    steps: tuple[Step, ...] = ()
+    stores: tuple[Access, ...] = ()
+    runs: tuple[Runner, ...] = ()
+    engine: Engine | None = None
+    reconnects: tuple[Reconnect, ...] = ()
+    wraps: Patterns = ()
+    tools: Patterns = ()
+    fan_outs: Patterns = ()
+    waits: Patterns = ()
+    queues: Patterns = ()
+    sends: Patterns = ()
+    fresh: Patterns = ()
+    temporary: Patterns = ()
+    deadlines: dict[str, float] = {}
+
+
+class Reason(_Entry, frozen=True):
+    """`summary` is a lowercase headline. `detail` and `remedy` are paragraphs for `explain` and SARIF."""
+
+    result: Literal["pass", "fail", "warn", "skip", "unknown"]
+    summary: str
+    detail: str
+    remedy: str = ""
+
+
+class Rule(_Entry, frozen=True):
+    """`vocabulary` holds regular expressions, matched whole against names in snake case."""
+
+    id: str
+    layer: str
+    category: str
+    feature: str
+    tier: str
+    tier_reason: str
+    summary: str
+    detail: str
+    reasons: dict[str, Reason]
+    test_files: tuple[str, ...]
+    test_folders: tuple[str, ...]
+    vocabulary: dict[str, tuple[str, ...]]

@@ -1,0 +1,1 @@
+"""Finds runs and judges whether their finished work survives."""

@@ -1,0 +1,110 @@
+"""What goes into the analysis and what comes out. Paths here are POSIX and relative to the project root."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from ax_audit.syntax.facts import Comment
+
+Kind = Literal["loop", "framework", "sequence", "client"]
+Result = Literal["pass", "fail", "warn", "skip", "unknown"]
+Role = Literal["run", "call", "step", "write", "read"]
+Confidence = Literal["high", "medium"]
+Survives = Literal["crash", "disconnect"]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFile:
+    """A source file, or a manifest that says how sources fit together. `text` is UTF-8, with LF line ends."""
+
+    path: str
+    text: bytes
+    reported: bool = True
+    is_test: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`steps`, `checkpoints` and `resumes` are the qualified names that a project declares in its config."""
+
+    include_tests: bool = False
+    steps: tuple[str, ...] = ()
+    checkpoints: tuple[str, ...] = ()
+    resumes: tuple[str, ...] = ()
+    jobs: int | None = None
+    cache: bool = True
+    progress: Callable[[int, int], None] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    """One place on the way from a run to its step, or its write or read. `note` says what happens there."""
+
+    file: str
+    line: int
+    role: Role
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that was not read, or only in part."""
+
+    file: str
+    line: int
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """One run, judged. `surface` is the enclosing symbol, and `header` the run's first line, free of layout.
+
+    `observed` says what the code does and `loses` what a crash costs; `loses` and `fix` are empty but for findings.
+    """
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    kind: Kind
+    surface: str
+    header: str
+    result: Result
+    reason: str
+    observed: str
+    loses: str = ""
+    fix: str = ""
+    survives: Survives | None = None
+    confidence: Confidence = "high"
+    framework: str | None = None
+    trace: tuple[Hop, ...] = ()
+    includes: tuple[Place, ...] = ()
+    state: tuple[str, ...] = ()
+    max_steps: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Folded:
+    """A run with no verdict of its own, because the fix belongs to the run at `into`."""
+
+    file: str
+    line: int
+    end_line: int
+    into: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """The results for the reported files, in order of file, line and column."""
+
+    verdicts: tuple[Verdict, ...]
+    folded: tuple[Folded, ...]
+    problems: tuple[Problem, ...]
+    comments: dict[str, tuple[Comment, ...]]

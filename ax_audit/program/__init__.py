@@ -1,0 +1,1 @@
+"""Links the facts of many files: imports, values, calls and effects."""

@@ -1,0 +1,1 @@
+"""The result of a scan, and one module for each way to print it."""
