@@ -1,0 +1,45 @@
+name: agent-framework
+title: Microsoft Agent Framework
+language: python
+modules: [agent_framework, agent_framework_*]
+checked: agent-framework-core 1.23.0
+
+steps:
+  - call: ["*Client.{get_response,get_streaming_response}"]
+
+runs:
+  - call: ["{Agent,ChatAgent,as_agent,create_agent}.{run,run_stream}"]
+    when: [{option: tools}]
+    default-limit: 40
+    store:
+      options: [context_providers]
+      volatile: [InMemoryHistoryProvider]
+      writes: at-end
+      each-step-if: [{option: require_per_service_call_history_persistence}]
+      id: [session_id]
+    advice:
+      default: >-
+        Give the agent `context_providers=[FileHistoryProvider(path)]` and
+        `require_per_service_call_history_persistence=True`; without the flag, history is written only at the end. After
+        a crash, run it again with the same session.
+
+  - call: ["{Workflow,Sequential,Concurrent,GroupChat,Handoff,Magentic}Builder.**.build"]
+    start: ["*Builder.**.build.{run,run_stream}"]
+    limit: [max_iterations]
+    store:
+      options: [checkpoint_storage]
+      volatile: [InMemoryCheckpointStorage]
+      resume: [{option: checkpoint_id}]
+    advice:
+      default: >-
+        Give the builder of {name} `checkpoint_storage=FileCheckpointStorage(path)`. After a crash, find the last
+        checkpoint with the storage's `get_latest`, and continue with `run(checkpoint_id=...)`.
+
+engine:
+  workflow: {decorators: ["^workflow"], needs: [checkpoint_storage]}
+  unit: {decorators: ["^step"]}
+  advice: >-
+    Make each pass a `@step` function, and give `@workflow` `checkpoint_storage=FileCheckpointStorage(path)`. After a
+    crash, continue with `run(checkpoint_id=...)`.
+
+tools: [tool, ai_function]

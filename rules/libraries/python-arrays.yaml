@@ -1,0 +1,10 @@
+name: arrays
+title: NumPy and PyTorch files
+language: python
+modules: [numpy, torch]
+checked: ""
+
+stores:
+  - {call: ["numpy.{save,savez,savez_compressed,savetxt}"], does: write, kind: file}
+  - {call: [torch.save], does: write, kind: file, key: [1, f]}
+  - {call: ["{numpy,torch}.load", numpy.loadtxt], does: read, kind: file}

@@ -1,0 +1,45 @@
+name: crewai
+title: CrewAI
+language: python
+modules: [crewai]
+checked: crewai 1.15.30
+
+steps:
+  - call: ["LLM.{call,acall}", "Agent.{kickoff,kickoff_async,akickoff,execute_task}", "Task.{execute_sync,execute_async}"]
+
+runs:
+  - call: [Crew]
+    start: ["Crew.{kickoff,kickoff_async,akickoff,kickoff_for_each,kickoff_for_each_async,akickoff_for_each}"]
+    when: [{option: tasks, at-least: 2}, {option: tools}]
+    # Every crew logs its tasks' outputs unasked, but only `replay` reads them and the next `kickoff` clears them.
+    unless: [{call: [Crew.replay]}]
+    store:
+      options: [checkpoint, from_checkpoint]
+      resume:
+        - {call: [Crew.from_checkpoint], anywhere: true}
+        - {option: restore_from}
+    step-hooks: [task_callback, step_callback, callback]
+    end-hooks: [after_kickoff_callbacks]
+    advice:
+      default: >-
+        Give {name} `checkpoint=True`. After a crash, continue with
+        `Crew.from_checkpoint(CheckpointConfig(restore_from=path)).kickoff()`: a plain `kickoff()` starts over.
+      no-resume: >-
+        A plain `kickoff()` starts {name} over. After a crash, continue with
+        `Crew.from_checkpoint(CheckpointConfig(restore_from=path)).kickoff()`.
+
+  # `@persist` restores the state but not the position, so it is no store.
+  - call: ["Flow.{kickoff,kickoff_async,akickoff}"]
+    nodes: [start, listen, router]
+    edges: [router]
+    store:
+      options: [checkpoint, from_checkpoint]
+      resume:
+        - {call: [Flow.from_checkpoint], anywhere: true}
+        - {option: restore_from}
+    advice:
+      default: >-
+        Give the flow `checkpoint=CheckpointConfig(on_events=["method_execution_finished"])`. After a crash, continue
+        with `kickoff(from_checkpoint=CheckpointConfig(restore_from=path))`; `@persist` alone reruns every method.
+
+tools: [tools.tool]

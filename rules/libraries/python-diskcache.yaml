@@ -1,0 +1,9 @@
+name: diskcache
+title: DiskCache
+language: python
+modules: [diskcache]
+checked: ""
+
+stores:
+  - {call: ["{set,add,incr,setdefault,__setitem__}"], does: write, kind: key}
+  - {call: ["{get,__getitem__,__contains__}"], does: read, kind: key}

@@ -1,0 +1,15 @@
+name: hatchet
+title: Hatchet
+language: python
+modules: [hatchet_sdk]
+checked: hatchet-sdk 1.43.1
+
+# A durable task's own code is not recorded: only its child runs and waits are.
+engine:
+  workflow: {decorators: [durable_task]}
+  unit:
+    calls: ["{task,workflow}.{run,aio_run,run_many,aio_run_many}"]
+    decorators: ["{Hatchet,workflow}.task"]
+  advice: >-
+    Hatchet records a task only when it returns. Make each pass a `@hatchet.task()`, run it with `aio_run` from a
+    `@hatchet.durable_task()`, and set `retries=`, which is 0 by default.

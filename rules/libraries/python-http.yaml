@@ -1,0 +1,18 @@
+name: http
+title: Requests, HTTPX and aiohttp
+language: python
+modules: [requests, httpx, aiohttp, urllib3]
+checked: ""
+
+stores:
+  # Named so that `response.json().get("key")` is no request.
+  - call:
+      - "^{get,head,post,put,patch}"
+      - "{Session,session,Client,AsyncClient,ClientSession}.{get,head,post,put,patch}"
+    does: request
+    kind: backend
+    key: [0, url]
+  - call: ["^{request,stream}", "{Session,session,Client,AsyncClient,ClientSession,PoolManager}.{request,stream}"]
+    does: request
+    kind: backend
+    key: [1, url]

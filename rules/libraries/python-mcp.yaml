@@ -1,0 +1,12 @@
+name: mcp
+title: Model Context Protocol
+language: python
+modules: [mcp, fastmcp]
+checked: ""
+
+steps:
+  - call: ["{ClientSession,ClientSessionGroup,Client}.call_tool"]
+    tool: true
+  - call: [session.create_message, Context.sample]
+
+tools: ["{FastMCP,MCPServer}.{tool,add_tool}", Server.call_tool]

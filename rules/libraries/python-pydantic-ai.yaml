@@ -1,0 +1,31 @@
+name: pydantic-ai
+title: Pydantic AI
+language: python
+modules: [pydantic_ai, pydantic_ai_harness]
+checked: pydantic-ai-slim 2.68.0, pydantic-ai-harness 0.62.0
+
+steps:
+  - call: ["direct.model_request*"]
+
+runs:
+  - call: ["Agent.{run,run_sync,run_stream,run_stream_sync,run_stream_events,iter}"]
+    when:
+      - {option: tools}
+      - {option: toolsets}
+      - {option: mcp_servers}
+      - {call: ["Agent.{tool,tool_plain,toolset}"]}
+    limit: [request_limit]
+    default-limit: 50
+    history: [message_history]
+    advice:
+      default: >-
+        Drive {name} with `agent.iter(...)`, save `run.all_messages()` after each node, and pass them back as
+        `message_history=` with no prompt. Or add `DBOSDurability` or `TemporalDurability` and run it in a workflow.
+
+  # The wrapper opens a workflow of its own, which `DBOS.launch()` recovers.
+  - call: ["DBOSAgent.{run,run_sync}"]
+    store: {default: durable}
+    advice:
+      default: Call `DBOS.launch()` at start-up, and make the body of each tool of {name} a `@DBOS.step()`.
+
+tools: ["Agent.{tool,tool_plain}", Tool, FunctionToolset.tool]

@@ -1,0 +1,9 @@
+name: sql-drivers
+title: SQL drivers
+language: python
+modules: [psycopg, psycopg2, psycopg_pool, asyncpg, aiosqlite, pymysql, aiomysql, mysql.connector, pyodbc, duckdb]
+checked: ""
+
+stores:
+  - {call: ["{execute,executemany,executescript,execute_fetchall,fetch,fetchrow,fetchval}"], does: sql, kind: table}
+  - {call: [execute_values, execute_batch], does: sql, kind: table, key: [1]}

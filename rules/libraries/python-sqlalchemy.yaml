@@ -1,0 +1,15 @@
+name: sqlalchemy
+title: SQLAlchemy and SQLModel
+language: python
+modules: [sqlalchemy, sqlmodel, flask_sqlalchemy]
+checked: ""
+
+stores:
+  - {call: ["{*Session,*session,*sessionmaker}.**.{add,add_all,merge,bulk_save_objects}"], does: write, kind: table}
+  - {call: ["{*Session,*session,*sessionmaker}.**.{bulk_insert_mappings,bulk_update_mappings}"], does: write, kind: table}
+  # A commit writes whatever was changed on the session's objects.
+  - {call: ["{*Session,*session,*sessionmaker}.**.commit"], does: write, kind: table, key: [receiver]}
+  - {call: ["^{insert,update}", "{sql,expression,postgresql,sqlite,mysql}.{insert,update}"], does: write, kind: table}
+  - {call: ["query.**.update", "Table.{insert,update}"], does: write, kind: table, key: [receiver]}
+  - {call: [select, "{*Session,*session,*sessionmaker,__call__,begin}.{query,get,get_one}"], does: read, kind: table}
+  - {call: [text, exec_driver_sql], does: sql, kind: table}

@@ -1,0 +1,14 @@
+name: terminal-prompts
+title: Terminal prompts
+language: python
+modules: [click, typer, rich, prompt_toolkit, questionary, inquirer, InquirerPy, aioconsole]
+checked: ""
+
+waits:
+  - "{click,typer}.{prompt,confirm,getchar,pause,edit}"
+  - "{Prompt,IntPrompt,FloatPrompt,Confirm}.ask"
+  - "{Console,get_console}.input"
+  - "prompt_toolkit.**.{prompt,prompt_async,confirm}"
+  - "questionary.**.{ask,ask_async,unsafe_ask,unsafe_ask_async,prompt}"
+  - "{inquirer,InquirerPy}.**.{prompt,execute,execute_async}"
+  - aioconsole.ainput

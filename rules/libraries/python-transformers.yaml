@@ -1,0 +1,11 @@
+name: transformers
+title: Transformers
+language: python
+modules: [transformers]
+checked: ""
+
+# `pipeline(...)` is left out: the same call classifies, embeds or transcribes.
+steps:
+  - call:
+      - "{*ForCausalLM,*LMHeadModel,AutoModelForSeq2SeqLM,AutoModelForImageTextToText}.**.generate"
+      - TextGenerationPipeline.__call__

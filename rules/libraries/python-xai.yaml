@@ -1,0 +1,9 @@
+name: xai
+title: xAI
+language: python
+modules: [xai_sdk]
+checked: ""
+
+# `chat.create` only builds the request.
+steps:
+  - call: ["chat.create.{sample,sample_batch,stream,stream_batch,parse,defer}"]
