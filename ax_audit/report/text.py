@@ -1,0 +1,86 @@
+"""Each finding with its evidence: the source lines from the run down to its step, what is lost, and the remedy."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
+
+from ax_audit.model import Hop
+from ax_audit.report.escaping import printable
+from ax_audit.report.listing import Entry, entries, entry_for, headline
+from ax_audit.report.sources import Sources, indentation
+from ax_audit.report.terminal import Paint, heading, place, total_line, unread_lines
+from ax_audit.report.types import Report, Run
+
+
+def render(report: Report, *, show_all: bool, color: bool) -> str:
+    paint, sources = Paint(color), Sources(report)
+    blocks = [_block(entry, sources, paint) for entry in entries(report, show_all=show_all)]
+    blocks += ["\n".join(unread_lines(report, paint)), total_line(report, paint)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def render_run(report: Report, run: Run, *, color: bool) -> str:
+    """One run of any verdict, with its trace and, for a finding, its advice."""
+    return _block(entry_for(report, run), Sources(report), Paint(color)) + "\n"
+
+
+def _block(entry: Entry, sources: Sources, paint: Paint) -> str:
+    run = entry.run
+    hops = list(run.trace)
+    if not hops or (hops[0].file, hops[0].line) != (run.file, run.line):
+        hops.insert(0, Hop(run.file, run.line, "run", ""))
+    gutter = " " * len(str(max(hop.line for hop in hops)))
+    lines = [f"{heading(entry, paint)} {paint(headline(run.reason), 'strong')}"]
+    for index, (file, group) in enumerate(groupby(hops, key=lambda hop: hop.file)):
+        in_file = list(group)
+        if index:
+            lines.append(f"{gutter}{paint('-->', 'frame')} {place(file, in_file[0].line)}")
+        lines += _snippet(in_file, sources, gutter, entry.status, paint)
+    lines.append(f"{gutter} {paint('|', 'frame')}")
+    for label, remark in _remarks(entry):
+        lines.append(f"{gutter} {paint('=', 'frame')} {paint(f'{label}:', 'label')} {printable(remark)}")
+    return "\n".join(lines)
+
+
+def _snippet(hops: list[Hop], sources: Sources, gutter: str, status: str, paint: Paint) -> Iterator[str]:
+    """Hops that follow each other in one file, in the order of the path, each line with its labels below it."""
+    bar = paint("|", "frame")
+    code = sources.excerpt(hops[0].file, [hop.line for hop in hops])
+    yield f"{gutter} {bar}"
+    previous = None
+    for number, group in groupby(hops, key=lambda hop: hop.line):
+        if previous is not None and number != previous + 1:
+            yield f"{gutter} {paint(':', 'frame')}"
+        previous = number
+        line = code.get(number, "")
+        yield f"{paint(str(number).rjust(len(gutter)), 'frame')} {bar} {line}".rstrip()
+        margin = " " * indentation(line)
+        for index, hop in enumerate(group):
+            style = status if hop.role == "run" else "frame" if hop.role == "call" else "label"
+            mark = "^" if hop.role == "run" else "-"
+            label = f"{hop.role}: {printable(hop.note)}" if hop.note else hop.role
+            if index == 0 and line:
+                yield f"{gutter} {bar} {margin}{paint(mark * _width(line.strip()), style)}"
+            yield f"{gutter} {bar} {margin}{paint(label, style)}"
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(unicodedata.combining(char) > 0 for char in text)
+
+
+def _remarks(entry: Entry) -> Iterator[tuple[str, str]]:
+    run, finding = entry.run, entry.finding
+    if run.observed:
+        yield "seen", run.observed
+    if run.survives == "disconnect":
+        yield "survives", "a client's disconnect, but not a crash of the process"
+    if finding is None:
+        return
+    if finding.includes:
+        yield "includes", ", ".join(place(inner.file, inner.line) for inner in finding.includes)
+    if finding.loses:
+        yield "loses", finding.loses
+    if finding.fix:
+        yield "fix", finding.fix
+    yield "rule", f"{finding.rule} ({finding.assigned_tier}, {finding.confidence} confidence)"
