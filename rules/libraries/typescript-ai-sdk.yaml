@@ -1,0 +1,93 @@
+name: ai-sdk
+title: Vercel AI SDK
+language: typescript
+modules:
+  - ai
+  - "@ai-sdk/react"
+  - "@ai-sdk/vue"
+  - "@ai-sdk/svelte"
+  - "@ai-sdk/angular"
+  - resumable-stream
+  - workflow/api
+  - "@trigger.dev/sdk/ai"
+  - "@cloudflare/ai-chat"
+checked: ai 4.3.19, 5.0.299, 6.0.347 and 7.1.5, @ai-sdk/react 4.0.192, resumable-stream 2.2.13, @cloudflare/ai-chat 0.12.2
+
+steps:
+  - call:
+      - "{generateText,streamText,generateObject,streamObject,streamUI}"
+      - experimental_{generateText,streamText,generateObject,streamObject,decide,extract}
+      - LanguageModel*.{doGenerate,doStream}
+
+runs:
+  - call: ["{generateText,streamText}"]
+    # `tools` alone is one step.
+    when: &loops
+      - {option: stopWhen, at-least: 2}
+      - {option: stopWhen, holds: [hasToolCall, isLoopFinished]}
+      - {option: stopWhen, callable: true}
+      - {option: maxSteps, at-least: 2} # v4
+      - {option: maxToolRoundtrips, at-least: 1}
+      - {option: maxAutomaticRoundtrips, at-least: 1}
+    limit: [stopWhen, maxSteps]
+    deadline: &deadline {timeout: 0.001, totalMs: 0.001}
+    host: &host
+      calls: ["{toUIMessageStream,toUIMessageStreamResponse,pipeUIMessageStreamToResponse,createUIMessageStream}"]
+      bases: [AIChatAgent]
+    step-hooks: &step-hooks
+      - onStepEnd
+      - onStepFinish
+      - onStepStart
+      - prepareStep
+      - experimental_prepareStep
+      - onToolExecutionEnd
+      - experimental_onToolCallFinish
+    end-hooks: &end-hooks [onEnd, onFinish]
+    history: &history [messages, prompt, uiMessages]
+    advice: &advice
+      default: >-
+        Save each step's messages in the `onStepEnd` of {name} (`onStepFinish` before v7), and pass the saved ones as
+        `messages` at the next start. In v7 `step.response.messages` holds that step only, so append them.
+      saved-only-at-end: >-
+        Save each step's messages in the `onStepEnd` of {name} (`onStepFinish` before v7), and pass the saved ones as
+        `messages` at the next start. A killed process never reaches `onEnd` or `onFinish`.
+      no-resume: Load the messages that the step hook saved, and pass them to {name} as `messages`.
+
+  - call:
+      - ToolLoopAgent.{generate,stream}
+      - "{createAgentUIStream,createAgentUIStreamResponse,pipeAgentUIStreamToResponse}"
+    when: [{option: tools}]
+    limit: [stopWhen]
+    default-limit: 20
+    deadline: *deadline
+    host: *host
+    step-hooks: *step-hooks
+    end-hooks: *end-hooks
+    history: *history
+    advice: *advice
+
+  # This name stops after one step in v5 and after 20 from v6, so only a stated bound shows a run.
+  - call: ["Experimental_Agent.{generate,stream,respond}"]
+    when: *loops
+    limit: [stopWhen]
+    deadline: *deadline
+    host: *host
+    step-hooks: *step-hooks
+    end-hooks: *end-hooks
+    history: *history
+    advice: *advice
+
+reconnects:
+  - call: [useChat]
+    when: [{option: resume}]
+    server: &server
+      - [createNewResumableStream, resumableStream, workflow/api.start, chat.agent]
+      - [resumeExistingStream, resumableStream, workflow/api.getRun, chat.agent]
+    advice: &reconnect-advice >-
+      Hand the stream to `createNewResumableStream` in the POST route, and add a GET route at `/api/chat/[id]/stream`
+      that calls `resumeExistingStream`; or remove the resume. That survives a disconnect, not a server crash.
+  - call: ["{resumeStream,experimental_resume}"]
+    server: *server
+    advice: *reconnect-advice
+
+tools: [tool, dynamicTool]

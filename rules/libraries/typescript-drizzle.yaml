@@ -1,0 +1,11 @@
+name: drizzle
+title: Drizzle ORM
+language: typescript
+modules: [drizzle-orm]
+checked: no release
+
+stores:
+  - {call: ["{insert,update}"], does: write, kind: table}
+  - {call: ["{select,selectDistinct,selectDistinctOn}.from", "{innerJoin,leftJoin,$count}"], does: read, kind: table}
+  - {call: ["query.*.{findMany,findFirst}"], does: read, kind: table, key: [path]}
+  - {call: [sql], does: sql, kind: table}

@@ -1,0 +1,10 @@
+name: fan-outs
+title: Collection helpers (p-map, Bluebird, async, Lodash)
+language: typescript
+modules: [p-map, p-each-series, p-reduce, p-times, bluebird, async, lodash, lodash-es, "@supercharge/promise-pool"]
+checked: no release
+
+fan-outs:
+  - "{p-map,p-each-series,p-reduce,p-times}.default"
+  - "{map,mapSeries,mapLimit,each,eachSeries,eachLimit,eachOfLimit,forEach,flatMap,reduce,times,pMapIterable}"
+  - PromisePool.**.process

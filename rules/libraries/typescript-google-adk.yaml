@@ -1,0 +1,42 @@
+name: google-adk
+title: Google Agent Development Kit
+language: typescript
+modules: ["@google/adk"]
+checked: "@google/adk 2.0.0"
+
+runs:
+  - call: [Runner]
+    start: &start [runAsync, runEphemeral]
+    when: &several-steps
+      - {option: tools}
+      - {option: subAgents}
+      - {option: agent, holds: [Workflow]}
+    limit: [maxLlmCalls]
+    default-limit: 500
+    store:
+      options: [sessionService]
+      volatile: [InMemorySessionService]
+      off-if: [{call: [runEphemeral]}]
+      # An agent continues from its session's events. A `Workflow` has neither option, and starts over.
+      resume: [{option: tools}, {option: subAgents}]
+      id: [sessionId]
+    advice:
+      default: >-
+        Give {name} a `DatabaseSessionService` or `VertexAiSessionService` as its `sessionService`. After a crash, call
+        `runAsync` with the same `sessionId`.
+      no-resume: >-
+        A `Workflow` starts over after a crash, even with `isResumable`. Have each node of {name} save its output, and
+        return the saved one when there is one.
+
+  - call: [InMemoryRunner]
+    start: *start
+    when: *several-steps
+    limit: [maxLlmCalls]
+    default-limit: 500
+    store: {default: volatile}
+    advice:
+      default: >-
+        Replace {name} with a `Runner` whose `sessionService` is a `DatabaseSessionService` or `VertexAiSessionService`.
+        After a crash, call `runAsync` with the same `sessionId`.
+
+tools: [FunctionTool, LongRunningFunctionTool]

@@ -1,0 +1,10 @@
+name: kysely
+title: Kysely
+language: typescript
+modules: [kysely, "@vercel/postgres-kysely"]
+checked: no release
+
+stores:
+  - {call: ["{insertInto,replaceInto,mergeInto,updateTable}"], does: write, kind: table}
+  - {call: [selectFrom], does: read, kind: table}
+  - {call: [sql], does: sql, kind: table}

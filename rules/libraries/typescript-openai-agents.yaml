@@ -1,0 +1,24 @@
+name: openai-agents
+title: OpenAI Agents SDK
+language: typescript
+modules: ["@openai/agents", "@openai/agents-core", "@openai/agents-openai"]
+checked: "@openai/agents 0.20.0"
+
+runs:
+  - call: [^run, Runner.run]
+    when: [{option: tools}, {option: handoffs}, {option: mcpServers}]
+    limit: [maxTurns]
+    default-limit: 10
+    store:
+      options: [session]
+      volatile: [MemorySession]
+      needs-path: [OpenAIResponsesCompactionSession]
+      path-option: underlyingSession
+      writes: at-end
+    history: [1]
+    advice:
+      default: >-
+        Run {name} with `stream: true`, save `result.history` at each tool output, and pass the saved history as the
+        input at the next start. A `session` is not enough, because it is written when the run ends.
+
+tools: [tool]

@@ -1,0 +1,24 @@
+name: sql
+title: SQL drivers (pg, postgres, mysql2, better-sqlite3, libSQL, Neon)
+language: typescript
+modules:
+  - pg
+  - pg-promise
+  - postgres
+  - mysql
+  - mysql2
+  - better-sqlite3
+  - sqlite3
+  - "@libsql/client"
+  - "@neondatabase/serverless"
+  - "@vercel/postgres"
+  - "@planetscale/database"
+  - "@electric-sql/pglite"
+checked: no release
+
+stores:
+  - call: ["{query,execute,exec,prepare,unsafe,sql}", "{default,neon,begin,Sql}.__call__"]
+    does: sql
+    kind: table
+    key: [0, text, sql]
+  - {call: ["Database.{run,get,all,each}"], does: sql, kind: table}

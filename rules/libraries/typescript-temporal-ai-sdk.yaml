@@ -1,0 +1,14 @@
+name: temporal-ai-sdk
+title: Temporal with the AI SDK
+language: typescript
+modules: ["@temporalio/ai-sdk"]
+checked: no release
+
+engine:
+  # Such a workflow's file need not import `@temporalio/workflow`.
+  workflow: {module: "@temporalio/ai-sdk"}
+  unit: {}
+  adapters: [temporalProvider, temporalProvider.languageModel]
+  advice: >-
+    Make the call in the workflow, with `temporalProvider.languageModel(...)` as its `model` and activities as its
+    tools, and give the worker `AiSdkPlugin`.

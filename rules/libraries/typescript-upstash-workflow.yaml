@@ -1,0 +1,15 @@
+name: upstash-workflow
+title: Upstash Workflow
+language: typescript
+modules: ["@upstash/workflow"]
+checked: "@upstash/workflow 1.3.3"
+
+steps:
+  - call: ["api.{openai,anthropic}.call"]
+
+engine:
+  workflow: {calls: [serve, createWorkflow]}
+  unit: {calls: [run, call, invoke]}
+  advice: Keep the loop in the `serve` handler, and wrap each pass in its own `context.run` or `context.call`.
+
+waits: [waitForEvent]
