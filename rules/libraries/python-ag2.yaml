@@ -13,7 +13,7 @@ runs:
       resume: [{call: [Agent.resume]}]
     advice:
       default: >-
-        Pass `stream=RedisStream(...)` to {name}, with an id that a restart can find. After a crash, give that stream's
-        events to `Agent.resume`.
+        Pass `stream=RedisStream(url, id=run_id)` to {name}, with an id that a restart can find. After a crash, continue
+        with `agent.resume(*await stream.history.get_events(), stream=stream)`.
 
 tools: [tool]

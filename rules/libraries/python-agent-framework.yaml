@@ -2,7 +2,7 @@ name: agent-framework
 title: Microsoft Agent Framework
 language: python
 modules: [agent_framework, agent_framework_*]
-checked: agent-framework-core 1.23.0
+checked: agent-framework-core 1.23.0 and 1.26.0
 
 steps:
   - call: ["*Client.{get_response,get_streaming_response}"]
@@ -27,7 +27,7 @@ runs:
     start: ["*Builder.**.build.{run,run_stream}"]
     limit: [max_iterations]
     store:
-      options: [checkpoint_storage]
+      options: [checkpoint_storage, with_checkpointing]
       volatile: [InMemoryCheckpointStorage]
       resume: [{option: checkpoint_id}]
     advice:
@@ -36,10 +36,10 @@ runs:
         checkpoint with the storage's `get_latest`, and continue with `run(checkpoint_id=...)`.
 
 engine:
-  workflow: {decorators: ["^workflow"], needs: [checkpoint_storage]}
+  workflow: {decorators: ["^workflow"]}
   unit: {decorators: ["^step"]}
   advice: >-
-    Make each pass a `@step` function, and give `@workflow` `checkpoint_storage=FileCheckpointStorage(path)`. After a
-    crash, continue with `run(checkpoint_id=...)`.
+    Make each pass a `@step` function, and run the `@workflow` with `checkpoint_storage=FileCheckpointStorage(path)`.
+    After a crash, continue with `run(checkpoint_id=...)`.
 
 tools: [tool, ai_function]

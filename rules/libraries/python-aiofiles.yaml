@@ -2,7 +2,7 @@ name: aiofiles
 title: aiofiles
 language: python
 modules: [aiofiles]
-checked: ""
+checked: aiofiles 25.1.0
 
 stores:
   - {call: ["^open"], does: open, kind: file}

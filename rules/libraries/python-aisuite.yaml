@@ -2,7 +2,7 @@ name: aisuite
 title: aisuite
 language: python
 modules: [aisuite]
-checked: ""
+checked: aisuite 0.2.0
 
 steps:
   - call: [completions.create]

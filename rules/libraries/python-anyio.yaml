@@ -2,7 +2,7 @@ name: anyio
 title: AnyIO and Trio
 language: python
 modules: [anyio, trio]
-checked: ""
+checked: anyio 4.16.0
 
 stores:
   - {call: [open_file], does: open, kind: file}

@@ -2,7 +2,7 @@ name: arrays
 title: NumPy and PyTorch files
 language: python
 modules: [numpy, torch]
-checked: ""
+checked: numpy 2.4.6
 
 stores:
   - {call: ["numpy.{save,savez,savez_compressed,savetxt}"], does: write, kind: file}

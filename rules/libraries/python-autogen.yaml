@@ -7,7 +7,7 @@ checked: autogen-agentchat 0.7.5, pyautogen 0.2.35
 steps:
   - call:
       - "*ChatCompletionClient.{create,create_stream}"
-      - "{OpenAIWrapper.create}"
+      - OpenAIWrapper.create
       - "*Agent.{generate_reply,a_generate_reply,generate_oai_reply,on_messages,on_messages_stream}"
 
 runs:

@@ -2,7 +2,7 @@ name: azure-storage
 title: Azure Blob Storage
 language: python
 modules: [azure.storage.blob]
-checked: ""
+checked: azure-storage-blob 12.31.1
 
 stores:
   - {call: ["{get_blob_client,BlobClient}.**.{upload_blob,append_block}"], does: write, kind: object, key: [receiver]}

@@ -2,7 +2,7 @@ name: camel
 title: CAMEL
 language: python
 modules: [camel]
-checked: ""
+checked: camel-ai 0.2.90
 
 steps:
   - call: ["RolePlaying.{step,astep}", "ModelFactory.create.{run,arun}"]
@@ -12,11 +12,14 @@ runs:
     when: [{option: tools}]
     unless: [{option: max_iteration, equals: 1}]
     limit: [max_iteration]
-    # The agent writes each message to its memory, and builds each request from it.
-    store: {options: [storage], volatile: [InMemoryKeyValueStorage], id: [agent_id]}
+    # A `storage=` on its memory is no store: building the agent clears it.
     advice:
       default: >-
-        Give the agent `memory=ChatHistoryMemory(context_creator, storage=JsonStorage(path))` and a stable `agent_id`,
-        so that {name} finds the finished turns after a restart.
+        Split the task of {name} into several `step` calls, and call `agent.save_memory(path)` after each. After a
+        crash, call `load_memory_from_path(path)` and skip the finished ones.
+
+stores:
+  - {call: [ChatAgent.save_memory], does: write, kind: file}
+  - {call: [ChatAgent.load_memory_from_path], does: read, kind: file}
 
 tools: [FunctionTool]

@@ -2,7 +2,7 @@ name: cerebras
 title: Cerebras
 language: python
 modules: [cerebras.cloud.sdk]
-checked: ""
+checked: cerebras-cloud-sdk 2.0.0
 
 steps:
   - call: [completions.create]

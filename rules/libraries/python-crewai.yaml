@@ -11,7 +11,6 @@ runs:
   - call: [Crew]
     start: ["Crew.{kickoff,kickoff_async,akickoff,kickoff_for_each,kickoff_for_each_async,akickoff_for_each}"]
     when: [{option: tasks, at-least: 2}, {option: tools}]
-    # Every crew logs its tasks' outputs unasked, but only `replay` reads them and the next `kickoff` clears them.
     unless: [{call: [Crew.replay]}]
     store:
       options: [checkpoint, from_checkpoint]
@@ -27,6 +26,14 @@ runs:
       no-resume: >-
         A plain `kickoff()` starts {name} over. After a crash, continue with
         `Crew.from_checkpoint(CheckpointConfig(restore_from=path)).kickoff()`.
+
+  # Every crew logs its tasks' outputs to SQLite unasked. Only `replay` reads them, and the next `kickoff` clears them.
+  - call: [Crew]
+    start: [Crew.replay]
+    when: [{call: [Crew.replay]}]
+    store: {default: durable}
+    advice:
+      default: After a crash, call `replay(task_id)` on {name} before any new `kickoff()`, which clears the log.
 
   # `@persist` restores the state but not the position, so it is no store.
   - call: ["Flow.{kickoff,kickoff_async,akickoff}"]

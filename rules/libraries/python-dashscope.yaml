@@ -2,7 +2,7 @@ name: dashscope
 title: DashScope
 language: python
 modules: [dashscope]
-checked: ""
+checked: dashscope 2.0.2
 
 steps:
-  - call: ["{*Generation,*MultiModalConversation,Application}.call"]
+  - call: ["{Generation,AioGeneration,CodeGeneration,*Conversation,Application}.call"]

@@ -2,7 +2,7 @@ name: datasets
 title: Hugging Face Datasets
 language: python
 modules: [datasets]
-checked: ""
+checked: datasets 5.2.0
 
 stores:
   - {call: [save_to_disk, "to_{json,csv,parquet}"], does: write, kind: file}

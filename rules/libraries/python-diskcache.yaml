@@ -2,7 +2,7 @@ name: diskcache
 title: DiskCache
 language: python
 modules: [diskcache]
-checked: ""
+checked: diskcache 5.6.3
 
 stores:
   - {call: ["{set,add,incr,setdefault,__setitem__}"], does: write, kind: key}

@@ -2,7 +2,7 @@ name: file-formats
 title: YAML, TOML, JSON Lines and other file formats
 language: python
 modules: [yaml, ruamel.yaml, toml, tomli, tomli_w, tomlkit, ujson, simplejson, jsonlines, dill, cloudpickle, joblib]
-checked: ""
+checked: PyYAML 6.0.5, jsonlines 4.0.0
 
 stores:
   - {call: ["{dump,safe_dump,dump_all,safe_dump_all}"], does: write, kind: file, key: [1, stream, fp, file, filename]}

@@ -2,7 +2,7 @@ name: google-cloud
 title: Firestore and Google Cloud Storage
 language: python
 modules: [google.cloud, firebase_admin]
-checked: ""
+checked: google-cloud-firestore 2.34.3, google-cloud-storage 3.18.2
 
 stores:
   - {call: ["document.{set,update,create}", collection.add], does: write, kind: table, key: [receiver]}

@@ -2,7 +2,7 @@ name: google-generativeai
 title: Google Generative AI
 language: python
 modules: [google.generativeai]
-checked: ""
+checked: google-generativeai 0.8.6
 
 steps:
   - call: ["{generate_content,generate_content_async,send_message,send_message_async}", "^{generate_text,chat}"]

@@ -10,6 +10,7 @@ steps:
 runs:
   - call: ["Agent.{run,run_async}"]
     when: [{option: tools}]
+    unless: [{option: max_agent_steps, equals: 1}]
     limit: [max_agent_steps]
     default-limit: 100
     history: [messages, 0]

@@ -2,7 +2,7 @@ name: http
 title: Requests, HTTPX and aiohttp
 language: python
 modules: [requests, httpx, aiohttp, urllib3]
-checked: ""
+checked: requests 2.34.2, httpx 0.29.0, aiohttp 3.14.5
 
 stores:
   # Named so that `response.json().get("key")` is no request.

@@ -2,7 +2,7 @@ name: huggingface-hub
 title: Hugging Face Inference
 language: python
 modules: [huggingface_hub]
-checked: ""
+checked: huggingface-hub 2.8.0
 
 steps:
   - call: ["*InferenceClient.{chat_completion,text_generation}", "*InferenceClient.chat.completions.create"]

@@ -2,7 +2,7 @@ name: instructor
 title: Instructor
 language: python
 modules: [instructor]
-checked: ""
+checked: instructor 1.18.0
 
 steps:
   - call: ["{from_*,patch,apatch,Instructor,AsyncInstructor}.**.{create,create_with_completion,create_partial,create_iterable}"]

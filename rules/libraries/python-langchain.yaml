@@ -6,16 +6,21 @@ modules: [langchain, langchain_*, langgraph.checkpoint]
 checked: langchain 1.5.0 and 0.2.17, langchain-classic 1.0.8
 
 steps:
-  # Chat models. `ChatPromptTemplate`, `ChatMessage` and their like are kept out by the letter after `Chat`.
+  # Chat models. The letters after `Chat` keep `ChatPromptTemplate` out.
   - call:
-      - "{ChatA*,ChatB*,ChatC*,ChatD*,ChatE*,ChatF*,ChatGo*,ChatGr*,ChatH*,ChatL*,ChatMi*,ChatML*,ChatN*,ChatO*,ChatPe*,ChatQ*,ChatS*,ChatT*,ChatU*,ChatV*,ChatW*,ChatX*,ChatY*,ChatZ*}.**.{invoke,ainvoke,stream,astream,astream_events,batch,abatch,predict*,apredict*,generate,agenerate,__call__}"
-      - "{*Chat,*ChatOpenAI,*ChatModel,*ChatCompletionsModel,init_chat_model,BaseLanguageModel}.**.{invoke,ainvoke,stream,astream,astream_events,batch,abatch,predict*,apredict*,generate,agenerate,__call__}"
+      - "Chat{A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,Pe,Q,R,S,T,U,V,W,X,Y,Z}*.**.{invoke,ainvoke,stream,astream*,batch*,abatch*}"
+      - "Chat{A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,Pe,Q,R,S,T,U,V,W,X,Y,Z}*.{predict*,apredict*,generate,agenerate,__call__}"
+      - "{*Chat,*ChatOpenAI,*Model,init_chat_model}.**.{invoke,ainvoke,stream,astream*,batch*,abatch*}"
+      - "{*Chat,*ChatOpenAI,*Model,init_chat_model}.{predict*,apredict*,generate,agenerate,__call__}"
   # Text models.
   - call:
-      - "{*LLM,OpenAI,AzureOpenAI,Anthropic,Bedrock,Cohere,Ollama,LlamaCpp,GPT4All,VertexAI,GoogleGenerativeAI,Together,Fireworks,Tongyi,HuggingFaceEndpoint,HuggingFaceHub,HuggingFacePipeline}.**.{invoke,ainvoke,stream,astream,batch,abatch,predict,apredict,generate,agenerate,__call__}"
+      - "llms.**.{invoke,ainvoke,stream,astream,batch,abatch,predict,apredict,generate,agenerate,__call__}"
+      - "{*LLM,*OpenAI,VertexAI,GoogleGenerativeAI,HuggingFace*}.**.{invoke,ainvoke,stream,astream,batch,abatch}"
+      - "{*LLM,*OpenAI,VertexAI,GoogleGenerativeAI}.{predict,apredict,generate,agenerate,__call__}"
   # Chains from before 1.0.
   - call:
-      - "{*Chain,RetrievalQA,load_summarize_chain,load_qa_chain,create_*_chain}.**.{invoke,ainvoke,stream,astream,batch,abatch,run,arun,predict*,apredict*,apply,aapply,acall,__call__}"
+      - "{*Chain,RetrievalQA,load_*_chain,create_*_chain}.**.{invoke,ainvoke,stream,astream,batch,abatch}"
+      - "{*Chain,RetrievalQA,load_*_chain,create_*_chain}.**.{run,arun,predict*,apredict*,acall,__call__}"
   - call: ["{BaseTool,StructuredTool,Tool}.**.{invoke,ainvoke,run,arun}"]
     tool: true
 

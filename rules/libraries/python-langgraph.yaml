@@ -53,7 +53,6 @@ runs:
   # A prebuilt agent gets the thread's messages back with any input, so a stable id is enough.
   - call: [create_react_agent]
     start: ["create_react_agent.**.{invoke,ainvoke,stream,astream,stream_events,astream_events,batch,abatch}"]
-    unless: [{option: tools, equals: null}]
     limit: [recursion_limit]
     store: {<<: *store, resume: []}
     host: *host

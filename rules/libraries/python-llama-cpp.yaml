@@ -2,7 +2,7 @@ name: llama-cpp
 title: llama.cpp
 language: python
 modules: [llama_cpp]
-checked: ""
+checked: no release
 
 steps:
   - call: ["{Llama,from_pretrained}.{__call__,create_completion,create_chat_completion,create_chat_completion_openai_v1}"]

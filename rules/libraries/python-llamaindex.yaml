@@ -2,7 +2,7 @@ name: llamaindex
 title: LlamaIndex
 language: python
 modules: [llama_index, workflows, llama_agents]
-checked: llama-index-core 0.14.25 and 0.10.68, llama-index-workflows 2.26.1, llama-agents-server 0.8.0
+checked: llama-index-core 0.14.25 and 0.10.68.post1, llama-index-workflows 2.26.1, llama-agents-server 0.8.0
 
 steps:
   - call:
@@ -15,7 +15,8 @@ steps:
     tool: true
 
 runs:
-  - call: ["{FunctionAgent,ReActAgent,CodeActAgent,AgentWorkflow}.**.run"]
+  - call: ["{FunctionAgent,ReActAgent}.run"]
+    when: [{option: tools}, {option: tool_retriever}]
     limit: [max_iterations]
     default-limit: 20
     deadline: {timeout: 1}
@@ -29,6 +30,15 @@ runs:
       volatile-store: >-
         Give the server `workflow_store=SqliteWorkflowStore(path)` or a `PostgresWorkflowStore`. It continues unfinished
         runs when it starts.
+
+  - call: ["{CodeActAgent,AgentWorkflow}.**.run"]
+    limit: [max_iterations]
+    default-limit: 20
+    deadline: {timeout: 1}
+    store: *store
+    host: *host
+    history: [ctx, chat_history]
+    advice: *advice
 
   - call: [Workflow.run]
     nodes: [step]

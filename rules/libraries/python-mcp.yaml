@@ -2,7 +2,7 @@ name: mcp
 title: Model Context Protocol
 language: python
 modules: [mcp, fastmcp]
-checked: ""
+checked: mcp 2.4.1
 
 steps:
   - call: ["{ClientSession,ClientSessionGroup,Client}.call_tool"]

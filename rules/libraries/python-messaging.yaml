@@ -2,7 +2,7 @@ name: messaging
 title: Mail, text and chat messages
 language: python
 modules: [resend, sendgrid, twilio, slack_sdk, aiosmtplib]
-checked: twilio 9.13.0
+checked: resend 2.60.0, sendgrid 6.12.5, twilio 9.13.0, slack-sdk 3.53.0
 
 sends:
   - "resend.{Emails,Batch}.send"

@@ -2,10 +2,9 @@ name: pandas
 title: pandas and Polars
 language: python
 modules: [pandas, polars]
-checked: ""
+checked: pandas 3.1.2
 
 stores:
-  # With no path, these return text instead.
   - {call: ["to_{csv,parquet,excel,pickle,feather}"], does: write, kind: file, anywhere: true}
   - {call: [to_json, "write_{csv,parquet,json,ndjson,excel}"], does: write, kind: file}
   - {call: ["{read,scan}_{csv,parquet,json,ndjson,excel,pickle,feather}"], does: read, kind: file}

@@ -2,7 +2,7 @@ name: peewee
 title: peewee
 language: python
 modules: [peewee, playhouse]
-checked: ""
+checked: peewee 4.5.3
 
 stores:
   - call: ["Model.**.{save,create,insert,insert_many,update,replace,get_or_create,bulk_create,bulk_update}"]

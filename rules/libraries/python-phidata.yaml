@@ -2,7 +2,7 @@ name: phidata
 title: Phidata
 language: python
 modules: [phi]
-checked: ""
+checked: phidata 2.7.10
 
 runs:
   - call: [Agent, Assistant]

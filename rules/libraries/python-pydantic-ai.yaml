@@ -16,11 +16,20 @@ runs:
       - {call: ["Agent.{tool,tool_plain,toolset}"]}
     limit: [request_limit]
     default-limit: 50
+    # The harness's `StepPersistence(store=...)`.
+    store:
+      options: [store]
+      volatile: [InMemoryStepStore]
+      resume: [{call: [continue_run], anywhere: true}]
     history: [message_history]
     advice:
       default: >-
         Drive {name} with `agent.iter(...)`, save `run.all_messages()` after each node, and pass them back as
         `message_history=` with no prompt. Or add `DBOSDurability` or `TemporalDurability` and run it in a workflow.
+      volatile-store: >-
+        Give `StepPersistence` a `FileStepStore` or a `SqliteStepStore`. After a crash, pass
+        `await continue_run(store, run_id=...)` to {name} as `message_history=`.
+      no-resume: After a crash, pass the saved messages to {name} as `message_history=`, with no prompt.
 
   # The wrapper opens a workflow of its own, which `DBOS.launch()` recovers.
   - call: ["DBOSAgent.{run,run_sync}"]

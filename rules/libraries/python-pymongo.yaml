@@ -2,7 +2,7 @@ name: pymongo
 title: MongoDB
 language: python
 modules: [pymongo, motor]
-checked: ""
+checked: pymongo 4.20.3
 
 stores:
   - call: ["{insert,update,replace}_one", "{insert,update}_many", "find_one_and_{update,replace}", bulk_write]

@@ -2,7 +2,7 @@ name: redis
 title: Redis
 language: python
 modules: [redis, aioredis, valkey, upstash_redis]
-checked: ""
+checked: redis 8.2.1
 
 stores:
   - call: ["{set,setex,psetex,setnx,mset,incr,incrby,hset,hmset,hsetnx,hincrby,sadd,zadd,rpush,lpush,lset,xadd}"]

@@ -2,11 +2,8 @@ name: replicate
 title: Replicate
 language: python
 modules: [replicate]
-checked: ""
+checked: replicate 1.0.7
 
-# The same calls run image and audio models, which take no `system_prompt` but cannot be told apart here. Only the
-# streaming calls are for text alone.
+# `run` is left out: the same call runs image and audio models. Only text is streamed.
 steps:
   - call: ["^{stream,async_stream}", "Client.{stream,async_stream}"]
-  - call: ["^{run,async_run}", "Client.{run,async_run}"]
-    unless: image

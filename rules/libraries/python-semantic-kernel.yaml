@@ -2,7 +2,7 @@ name: semantic-kernel
 title: Semantic Kernel
 language: python
 modules: [semantic_kernel]
-checked: ""
+checked: semantic-kernel 1.45.0
 
 steps:
   - call:

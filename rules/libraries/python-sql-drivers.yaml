@@ -2,7 +2,7 @@ name: sql-drivers
 title: SQL drivers
 language: python
 modules: [psycopg, psycopg2, psycopg_pool, asyncpg, aiosqlite, pymysql, aiomysql, mysql.connector, pyodbc, duckdb]
-checked: ""
+checked: psycopg 3.3.11, asyncpg 0.32.0
 
 stores:
   - {call: ["{execute,executemany,executescript,execute_fetchall,fetch,fetchrow,fetchval}"], does: sql, kind: table}

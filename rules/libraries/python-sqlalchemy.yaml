@@ -2,7 +2,7 @@ name: sqlalchemy
 title: SQLAlchemy and SQLModel
 language: python
 modules: [sqlalchemy, sqlmodel, flask_sqlalchemy]
-checked: ""
+checked: SQLAlchemy 2.1.10
 
 stores:
   - {call: ["{*Session,*session,*sessionmaker}.**.{add,add_all,merge,bulk_save_objects}"], does: write, kind: table}

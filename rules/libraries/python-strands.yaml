@@ -9,7 +9,7 @@ runs:
     start: ["Agent.{__call__,invoke_async,stream_async,structured_output,structured_output_async}"]
     when: [{option: tools}, {option: load_tools_from_directory}]
     # `checkpointing=True` only pauses between cycles, and stores no messages.
-    store: &store
+    store:
       options: [session_manager]
       volatile: [InMemoryStorage]
       each-step-if: [{option: save_latest_on, equals: message}]
@@ -38,7 +38,6 @@ runs:
   - call: [GraphBuilder.build]
     start: ["GraphBuilder.**.build.{__call__,invoke_async,stream_async}"]
     store: {options: [session_manager, set_session_manager], id: [session_id]}
-    unless: [{call: [set_session_manager]}]
     advice:
       default: >-
         Call `set_session_manager(FileSessionManager(session_id=run_id))` on the builder of {name}. Built again with

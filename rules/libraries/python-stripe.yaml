@@ -2,7 +2,7 @@ name: stripe
 title: Stripe
 language: python
 modules: [stripe]
-checked: ""
+checked: stripe 17.2.0
 
 sends:
   - "{Charge,PaymentIntent,Refund,Transfer,Payout,Invoice,InvoiceItem,Subscription}.{create,create_async}"

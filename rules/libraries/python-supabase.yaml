@@ -2,7 +2,7 @@ name: supabase
 title: Supabase
 language: python
 modules: [supabase]
-checked: ""
+checked: postgrest 2.34.3
 
 stores:
   - {call: ["{table,from_}.{insert,upsert,update}"], does: write, kind: table, key: [receiver]}

@@ -2,7 +2,7 @@ name: terminal-prompts
 title: Terminal prompts
 language: python
 modules: [click, typer, rich, prompt_toolkit, questionary, inquirer, InquirerPy, aioconsole]
-checked: ""
+checked: click 8.5.1, rich 15.0.0, prompt-toolkit 3.0.53, questionary 2.1.1
 
 waits:
   - "{click,typer}.{prompt,confirm,getchar,pause,edit}"

@@ -2,7 +2,7 @@ name: tortoise
 title: Tortoise ORM
 language: python
 modules: [tortoise]
-checked: ""
+checked: tortoise-orm 1.1.9
 
 stores:
   - {call: ["Model.**.{save,create,update,*_or_create,bulk_create,bulk_update}"], does: write, kind: table, key: [receiver]}

@@ -2,7 +2,7 @@ name: transformers
 title: Transformers
 language: python
 modules: [transformers]
-checked: ""
+checked: transformers 5.27.1
 
 # `pipeline(...)` is left out: the same call classifies, embeds or transcribes.
 steps:

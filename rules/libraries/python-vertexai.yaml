@@ -2,7 +2,7 @@ name: vertexai
 title: Vertex AI
 language: python
 modules: [vertexai]
-checked: ""
+checked: google-cloud-aiplatform 2.13.0
 
 steps:
   - call:

@@ -2,7 +2,7 @@ name: xai
 title: xAI
 language: python
 modules: [xai_sdk]
-checked: ""
+checked: xai-sdk 1.21.0
 
 # `chat.create` only builds the request.
 steps:
