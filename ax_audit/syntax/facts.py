@@ -208,13 +208,13 @@ class Exit(_Fact):
 
 
 class Block(_Fact):
-    """A stretch of code with its own way of running. Only a scope's `body` has no parent (-1), so blocks stop at scopes.
+    """A stretch of code with its own way of running. Only a scope's `body` has no parent (-1): blocks stop at scopes.
 
     for      over `test`, which is evaluated in the parent block; also each `for` clause of a comprehension
     while    also `do` and the three-part `for`, whose initialiser is in the parent block, and whose `test` and update
              are inside; `test` is `Const(True)` where there is none
-    if       one arm of an `if`, `switch`, `match` or conditional expression, or a comprehension's `if` clause. Arms that
-             exclude each other are siblings, `elif` and `else if` too, and share `group`, the index of the first.
+    if       one arm of an `if`, `switch`, `match` or conditional expression, or a comprehension's `if` clause. Arms
+             that exclude each other are siblings, `elif` and `else if` too, and share `group`, the index of the first.
              `test` is evaluated in the parent block; it is `None` for `else`, and `Op("==")` for a case
     try      its `catch` and `finally` blocks are siblings with the same `group`; Python's `else` is part of the `try`
     with     `test` is the `Items` of its context managers
@@ -260,7 +260,8 @@ class Scope(_Fact):
     `body` spans the whole definition without its decorators, whose `line` and `column` are those of its header.
     `is_stub` says that the body is missing, or only a docstring, `...`, `pass` or a raise of "not implemented".
     Overload signatures beside an implementation are left out. `bases` has `extends` and `implements` alike.
-    `outer` lists the `global` and `nonlocal` names. An assignment to an outer variable stays in the scope that makes it.
+    `outer` lists the `global` and `nonlocal` names. An assignment to an outer variable stays in the scope that makes
+    it.
     """
 
     kind: Literal["module", "function", "class"]

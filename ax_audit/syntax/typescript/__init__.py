@@ -1,0 +1,1 @@
+"""Lowers TypeScript, JavaScript and JSX."""
