@@ -1,0 +1,127 @@
+"""`ax-audit drill`."""
+
+import math
+import os
+import re
+import shutil
+import sys
+from importlib.util import find_spec
+from typing import Any, NoReturn
+
+import click
+
+from ax_audit.drill.outcome import Outcome
+from ax_audit.drill.plan import DrillError, Interrupted, Plan
+from ax_audit.drill.render import as_json, as_text
+
+
+def _pattern(_context: click.Context, _option: click.Parameter, text: str | None) -> re.Pattern[str] | None:
+    if text == "":
+        raise click.BadParameter("an empty pattern would match every line")
+    try:
+        return None if text is None else re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise click.BadParameter(f"'{text}' is not a regular expression: {error}") from None
+
+
+def _seconds(_context: click.Context, _option: click.Parameter, value: float) -> float:
+    if math.isnan(value):
+        raise click.BadParameter("nan is not a number of seconds")
+    return value
+
+
+def _not_blank(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not text.strip():
+        raise click.BadParameter("it is empty")
+    return text
+
+
+@click.command(context_settings={"allow_interspersed_args": False}, options_metavar="[OPTIONS] --")
+@click.option(
+    "--step",
+    required=True,
+    metavar="REGEX",
+    callback=_pattern,
+    help="A line that matches is one finished step. The first group, or else the whole line, is its id.",
+)
+@click.option(
+    "--interrupt-after", required=True, metavar="N", type=click.IntRange(min=1), help="Kill after this many steps."
+)
+@click.option(
+    "--resume-command", metavar="CMD", callback=_not_blank, help="Shell command for the second run. [default: COMMAND]"
+)
+@click.option("--expect", metavar="REGEX", callback=_pattern, help="Fail unless a line of the second run matches.")
+@click.option("--max-repeated", metavar="K", type=click.IntRange(min=0), help="Fail if more steps run again.")
+@click.option(
+    "--max-lost",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0),
+    callback=_seconds,
+    default=60,
+    show_default=True,
+    help="Fail if the first run spent longer on the steps that ran again.",
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, min_open=True),
+    callback=_seconds,
+    default=600,
+    show_default=True,
+    help="Give up if either run takes longer.",
+)
+@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def drill(output_format: str, **options: Any) -> None:
+    """Kill a real run and count what repeats.
+
+    Runs COMMAND, kills it after its Nth step, starts it again and lets it finish. COMMAND really runs, twice, with
+    all its costs and side effects. Its output goes to standard error.
+
+    Exits 0 if it resumes within the limits, 1 if it does not, and 2 if nothing was proved.
+
+    \b
+    Examples:
+      ax-audit drill --step 'done (\\S+)' --interrupt-after 3 -- python job.py
+      ax-audit drill --step 'step (\\d+)' --interrupt-after 6 --expect 'sum 36' \\
+          --resume-command 'node job.js --resume' -- node job.js
+    """
+    if not (hasattr(os, "killpg") and hasattr(os, "openpty") and find_spec("termios")):
+        _stop("drill needs process groups and pseudo-terminals, which this system lacks; on Windows, run it in WSL")
+    from ax_audit.drill.runner import run
+
+    try:
+        outcome = run(Plan(**options))
+    except DrillError as error:
+        _stop(str(error))
+    except Interrupted as interrupted:
+        _stop("interrupted; the command was killed", 128 + interrupted.signal_number)
+
+    if output_format == "json":
+        click.echo(as_json(outcome))
+    else:
+        text = as_text(outcome, shutil.get_terminal_size().columns, sys.stdout.encoding or "ascii")
+        click.echo(text, color=_colour())
+    if outcome.verdict == "not-interrupted":
+        _stop(f"nothing was proved: {_why_unproved(outcome)}")
+    sys.exit(outcome.exit_code)
+
+
+def _why_unproved(outcome: Outcome) -> str:
+    plan, steps = outcome.plan, len(outcome.initial.steps)
+    if steps == 0:
+        return f"no line of the output matched --step '{plan.step.pattern}'"
+    if steps < plan.interrupt_after:
+        return f"the command ended after {steps} of the {plan.interrupt_after} steps that --interrupt-after waits for"
+    return "the command ended before the kill landed; interrupt it earlier, or give it slower steps"
+
+
+def _colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def _stop(message: str, exit_code: int = 2) -> NoReturn:
+    click.echo(f"error: {message}", err=True)
+    sys.exit(exit_code)
