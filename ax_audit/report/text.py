@@ -11,6 +11,9 @@ from ax_audit.report.sources import Sources, indentation
 from ax_audit.report.terminal import Paint, heading, place, total_line, unread_lines
 from ax_audit.report.types import Report, Run
 
+# A label stands beside its underline if both fit in this many columns, and below it if not.
+_WIDTH = 94
+
 
 def render(report: Report, *, show_all: bool, color: bool) -> str:
     paint, sources = Paint(color), Sources(report)
@@ -33,6 +36,7 @@ def _block(entry: Entry, sources: Sources, paint: Paint) -> str:
     lines = [f"{heading(entry, paint)} {paint(headline(run.reason), 'strong')}"]
     for index, (file, group) in enumerate(groupby(hops, key=lambda hop: hop.file)):
         in_file = list(group)
+        lines.append(f"{gutter} {paint('|', 'frame')}")
         if index:
             lines.append(f"{gutter}{paint('-->', 'frame')} {place(file, in_file[0].line)}")
         lines += _snippet(in_file, sources, gutter, entry.status, paint)
@@ -46,7 +50,6 @@ def _snippet(hops: list[Hop], sources: Sources, gutter: str, status: str, paint:
     """Hops that follow each other in one file, in the order of the path, each line with its labels below it."""
     bar = paint("|", "frame")
     code = sources.excerpt(hops[0].file, [hop.line for hop in hops])
-    yield f"{gutter} {bar}"
     previous = None
     for number, group in groupby(hops, key=lambda hop: hop.line):
         if previous is not None and number != previous + 1:
@@ -59,8 +62,11 @@ def _snippet(hops: list[Hop], sources: Sources, gutter: str, status: str, paint:
             style = status if hop.role == "run" else "frame" if hop.role == "call" else "label"
             mark = "^" if hop.role == "run" else "-"
             label = f"{hop.role}: {printable(hop.note)}" if hop.note else hop.role
-            if index == 0 and line:
-                yield f"{gutter} {bar} {margin}{paint(mark * _width(line.strip()), style)}"
+            underline = mark * _width(line.strip()) if index == 0 else ""
+            if underline and len(margin + underline + label) < _WIDTH:
+                label = f"{underline} {label}"
+            elif underline:
+                yield f"{gutter} {bar} {margin}{paint(underline, style)}"
             yield f"{gutter} {bar} {margin}{paint(label, style)}"
 
 

@@ -13,7 +13,7 @@ if (form) {
     for (const run of runs) {
       const text = run.dataset.search.toLowerCase();
       run.hidden = !(
-        ["", run.dataset.verdict].includes(verdict.value) &&
+        ["all", run.dataset.verdict].includes(verdict.value) &&
         ["", run.dataset.framework].includes(framework.value) &&
         words.every((word) => text.includes(word))
       );
@@ -25,7 +25,7 @@ if (form) {
   };
 
   const choose = (frameworkName = "", words = "") => {
-    verdict.value = "";
+    verdict.value = "all";
     framework.value = frameworkName;
     query.value = words;
     apply();
@@ -42,7 +42,7 @@ if (form) {
   });
   for (const row of document.querySelectorAll("[data-filter]")) {
     row.disabled = false;
-    row.addEventListener("click", () => (row.dataset.filter === "framework" ? choose(row.value) : choose("", row.value)));
+    row.addEventListener("click", () => (row.dataset.filter === "framework" ? choose(row.value) : choose("", `reason:${row.value}`)));
   }
   form.hidden = false;
   apply();
