@@ -10,7 +10,7 @@ modules:
   - "@aws-sdk/client-ses"
   - "@aws-sdk/client-sesv2"
   - aws-sdk
-checked: no release
+checked: ""
 
 # A command holds the key, so building it stands for sending it.
 stores:

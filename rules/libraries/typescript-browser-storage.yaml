@@ -2,7 +2,7 @@ name: browser-storage
 title: Browser storage (idb, idb-keyval, Dexie, localForage, AsyncStorage)
 language: typescript
 modules: [idb, idb-keyval, dexie, localforage, "@react-native-async-storage/async-storage"]
-checked: no release
+checked: ""
 
 stores:
   - {call: [setItem, "idb-keyval.{set,update}", "{openDB,IDBPDatabase}.{put,add}"], does: write, kind: browser}

@@ -2,7 +2,7 @@ name: claude-agent-sdk
 title: Claude Agent SDK
 language: typescript
 modules: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"]
-checked: "@anthropic-ai/claude-agent-sdk 0.3.358"
+checked: "@anthropic-ai/claude-agent-sdk 0.3.358, @anthropic-ai/claude-code 1.0.100"
 
 steps:
   - call: [unstable_v2_prompt, "unstable_v2_{createSession,resumeSession}.send"]

@@ -2,7 +2,7 @@ name: convex
 title: Convex
 language: typescript
 modules: [convex]
-checked: no release
+checked: ""
 
 # `ctx` comes from generated code, so its type is unknown. A document's id does not name its table, nor does a
 # function reference, so a deployment counts as one store.

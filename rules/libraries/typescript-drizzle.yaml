@@ -2,7 +2,7 @@ name: drizzle
 title: Drizzle ORM
 language: typescript
 modules: [drizzle-orm]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["{insert,update}"], does: write, kind: table}

@@ -2,7 +2,7 @@ name: fan-outs
 title: Collection helpers (p-map, Bluebird, async, Lodash)
 language: typescript
 modules: [p-map, p-each-series, p-reduce, p-times, bluebird, async, lodash, lodash-es, "@supercharge/promise-pool"]
-checked: no release
+checked: ""
 
 fan-outs:
   - "{p-map,p-each-series,p-reduce,p-times}.default"

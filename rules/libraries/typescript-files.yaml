@@ -2,7 +2,7 @@ name: files
 title: File helpers (glob, write-file-atomic, jsonfile, tmp)
 language: typescript
 modules: [glob, fast-glob, globby, tinyglobby, write-file-atomic, jsonfile, tmp, tmp-promise, tempy]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["write-file-atomic.{default,sync}"], does: write, kind: file}

@@ -2,7 +2,7 @@ name: firestore
 title: Firestore
 language: typescript
 modules: [firebase/firestore, firebase-admin, "@firebase/firestore", "@google-cloud/firestore"]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["{setDoc,updateDoc,addDoc}"], does: write, kind: table}

@@ -2,7 +2,7 @@ name: knex
 title: Knex
 language: typescript
 modules: [knex]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["{insert,update,upsert,increment}"], does: write, kind: table, key: [receiver]}

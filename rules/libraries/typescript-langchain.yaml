@@ -2,7 +2,7 @@ name: langchain
 title: LangChain
 language: typescript
 modules: [langchain, "@langchain/*"]
-checked: langchain 1.6.7
+checked: "langchain 0.1.37 and 1.6.7"
 
 steps:
   # The chat models are named one by one, because `Chat*` would take in `ChatPromptTemplate`.

@@ -2,7 +2,7 @@ name: local-stores
 title: Local stores (lowdb, conf, electron-store, Keyv, Level, unstorage)
 language: typescript
 modules: [lowdb, conf, configstore, electron-store, keyv, level, classic-level, node-persist, unstorage]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["{JSONFile*Preset,Low,LowSync}.{write,update}"], does: write, kind: file, key: [receiver]}

@@ -2,6 +2,6 @@ name: messaging
 title: Mail and messages (Resend, Nodemailer, SendGrid, Postmark, Twilio, Slack)
 language: typescript
 modules: [resend, nodemailer, "@sendgrid/mail", postmark, twilio, "@slack/web-api", "@slack/bolt", "@slack/webhook"]
-checked: no release
+checked: ""
 
 sends: ["{send,sendMail,sendMultiple,sendEmail*}", "{messages,calls}.create", chat.postMessage]

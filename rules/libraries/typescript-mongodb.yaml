@@ -2,7 +2,7 @@ name: mongodb
 title: MongoDB and Mongoose
 language: typescript
 modules: [mongodb, mongoose]
-checked: no release
+checked: ""
 
 stores:
   - call:

@@ -2,7 +2,7 @@ name: openai
 title: OpenAI
 language: typescript
 modules: [openai]
-checked: openai 7.79.0
+checked: "openai 3.3.0 and 7.79.0"
 
 steps:
   - call:

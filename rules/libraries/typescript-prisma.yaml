@@ -2,7 +2,7 @@ name: prisma
 title: Prisma
 language: typescript
 modules: ["@prisma/client", ".prisma/client"]
-checked: no release
+checked: ""
 
 # The client is often generated into the project, so its type is unknown.
 stores:

@@ -2,7 +2,7 @@ name: redis
 title: Redis (node-redis, ioredis, Upstash, Vercel KV)
 language: typescript
 modules: [redis, "@redis/client", ioredis, iovalkey, "@upstash/redis", "@vercel/kv"]
-checked: no release
+checked: ""
 
 stores:
   - call:

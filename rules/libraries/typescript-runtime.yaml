@@ -2,7 +2,7 @@ name: runtime
 title: Node.js, Bun, Deno and browser built-ins
 language: typescript
 modules: [builtins, fs, fs-extra, graceful-fs, os, crypto, readline, sqlite, bun, "bun:sqlite"]
-checked: no release
+checked: ""
 
 stores:
   # Handles and streams come first, because `open.writeFile` also ends in `writeFile`.

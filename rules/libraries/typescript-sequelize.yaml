@@ -2,7 +2,7 @@ name: sequelize
 title: Sequelize
 language: typescript
 modules: [sequelize, sequelize-typescript, "@sequelize/core"]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["{create,bulkCreate,upsert,update,save,increment}"], does: write, kind: table, key: [receiver]}

@@ -14,7 +14,7 @@ modules:
   - "@vercel/postgres"
   - "@planetscale/database"
   - "@electric-sql/pglite"
-checked: no release
+checked: ""
 
 stores:
   - call: ["{query,execute,exec,prepare,unsafe,sql}", "{default,neon,begin,Sql}.__call__"]

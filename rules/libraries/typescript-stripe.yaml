@@ -2,6 +2,6 @@ name: stripe
 title: Stripe
 language: typescript
 modules: [stripe]
-checked: no release
+checked: ""
 
 sends: ["{charges,paymentIntents,refunds,transfers,payouts,invoiceItems,subscriptions}.create", invoices.pay]

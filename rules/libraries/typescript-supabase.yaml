@@ -2,7 +2,7 @@ name: supabase
 title: Supabase
 language: typescript
 modules: ["@supabase/*"]
-checked: no release
+checked: ""
 
 stores:
   - {call: ["storage.from.{upload,update}"], does: write, kind: object, key: [receiver, 0]}

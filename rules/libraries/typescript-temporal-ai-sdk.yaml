@@ -2,7 +2,7 @@ name: temporal-ai-sdk
 title: Temporal with the AI SDK
 language: typescript
 modules: ["@temporalio/ai-sdk"]
-checked: no release
+checked: "@temporalio/ai-sdk 1.17.0"
 
 engine:
   # Such a workflow's file need not import `@temporalio/workflow`.

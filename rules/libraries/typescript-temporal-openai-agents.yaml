@@ -2,7 +2,7 @@ name: temporal-openai-agents
 title: Temporal with the OpenAI Agents SDK
 language: typescript
 modules: ["@temporalio/openai-agents"]
-checked: no release
+checked: "@temporalio/openai-agents 1.23.0"
 
 runs:
   - call: [TemporalOpenAIRunner.run]

@@ -2,7 +2,7 @@ name: terminal-prompts
 title: Terminal prompts (Inquirer, prompts, Clack, Enquirer)
 language: typescript
 modules: [inquirer, "@inquirer/*", prompts, "@clack/prompts", enquirer, readline-sync, prompt-sync]
-checked: no release
+checked: ""
 
 waits:
   - "{prompt,input,text,confirm,select,multiselect,checkbox,password,editor,search,autocomplete,question,keyInYN}"
