@@ -1,0 +1,4 @@
+from ax_audit.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="ax-audit")

@@ -1,0 +1,55 @@
+"""A project's verdicts, each with the identity and the marks that policy gives it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ax_audit.catalog import load_rule
+from ax_audit.discovery import Project
+from ax_audit.model import Analysis, Verdict
+from ax_audit.options import Options
+
+Duplicates = Counter[tuple[str, str, str]]
+
+
+@dataclass(slots=True)
+class Case:
+    """A verdict of `fail` or `warn`. `ordinal` counts earlier runs with the same file, symbol and header."""
+
+    verdict: Verdict
+    ordinal: int
+    turned_off: bool = False
+    suppressed: bool = False
+    baselined: bool = False
+    old: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        parts = (load_rule().id, self.verdict.file, self.verdict.surface, self.verdict.header, str(self.ordinal))
+        return hashlib.sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    project: Project
+    analysis: Analysis
+    cases: list[Case]
+
+    def fully_read(self, options: Options) -> set[str]:
+        """The files in which the lack of a finding means that there is none."""
+        damaged = {problem.file for problem in self.analysis.problems}
+        files = self.project.files
+        return {file.path for file in files if file.reported and (options.include_tests or not file.is_test)} - damaged
+
+
+def cases_of(verdicts: Iterable[Verdict], options: Options, seen: Duplicates) -> list[Case]:
+    """Passing runs count as duplicates too, so that repairing one of two equal loops leaves the other as it was."""
+    cases = []
+    for verdict in verdicts:
+        identity = (verdict.file, verdict.surface, verdict.header)
+        if verdict.result in ("fail", "warn"):
+            is_doubtful = options.min_confidence == "high" and verdict.confidence != "high"
+            cases.append(Case(verdict, seen[identity], turned_off=is_doubtful or verdict.reason in options.disable))
+        seen[identity] += 1
+    return cases
