@@ -10,7 +10,7 @@ modules:
   - "@aws-sdk/client-ses"
   - "@aws-sdk/client-sesv2"
   - aws-sdk
-checked: ""
+checked: "@aws-sdk/client-s3 3.1194.0, @aws-sdk/lib-dynamodb 3.1186.0"
 
 # A command holds the key, so building it stands for sending it.
 stores:

@@ -2,7 +2,7 @@ name: browser-storage
 title: Browser storage (idb, idb-keyval, Dexie, localForage, AsyncStorage)
 language: typescript
 modules: [idb, idb-keyval, dexie, localforage, "@react-native-async-storage/async-storage"]
-checked: ""
+checked: "idb 8.0.4, idb-keyval 6.3.0, dexie 4.4.7"
 
 stores:
   - {call: [setItem, "idb-keyval.{set,update}", "{openDB,IDBPDatabase}.{put,add}"], does: write, kind: browser}

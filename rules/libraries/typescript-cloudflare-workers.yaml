@@ -2,7 +2,7 @@ name: cloudflare-workers
 title: Cloudflare Workers AI, KV, R2, D1 and Durable Objects
 language: typescript
 modules: [builtins, "cloudflare:workers", "@cloudflare/workers-types", agents]
-checked: ""
+checked: "@cloudflare/workers-types 5.20261217.1"
 
 # The bindings' types are globals.
 steps:

@@ -2,7 +2,7 @@ name: drizzle
 title: Drizzle ORM
 language: typescript
 modules: [drizzle-orm]
-checked: ""
+checked: "drizzle-orm 0.45.4"
 
 stores:
   - {call: ["{insert,update}"], does: write, kind: table}

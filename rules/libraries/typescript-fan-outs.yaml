@@ -2,7 +2,7 @@ name: fan-outs
 title: Collection helpers (p-map, Bluebird, async, Lodash)
 language: typescript
 modules: [p-map, p-each-series, p-reduce, p-times, bluebird, async, lodash, lodash-es, "@supercharge/promise-pool"]
-checked: ""
+checked: "p-map 7.1.2, @types/async 3.2.26"
 
 fan-outs:
   - "{p-map,p-each-series,p-reduce,p-times}.default"

@@ -2,7 +2,7 @@ name: files
 title: File helpers (glob, write-file-atomic, jsonfile, tmp)
 language: typescript
 modules: [glob, fast-glob, globby, tinyglobby, write-file-atomic, jsonfile, tmp, tmp-promise, tempy]
-checked: ""
+checked: "glob 15.0.10, @types/write-file-atomic 4.0.3, @types/jsonfile 6.1.4, tempy 3.2.0"
 
 stores:
   - {call: ["write-file-atomic.{default,sync}"], does: write, kind: file}

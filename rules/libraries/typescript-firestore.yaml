@@ -2,7 +2,7 @@ name: firestore
 title: Firestore
 language: typescript
 modules: [firebase/firestore, firebase-admin, "@firebase/firestore", "@google-cloud/firestore"]
-checked: ""
+checked: "@firebase/firestore 4.17.2, @google-cloud/firestore 8.7.1"
 
 stores:
   - {call: ["{setDoc,updateDoc,addDoc}"], does: write, kind: table}

@@ -2,7 +2,7 @@ name: http
 title: HTTP clients (axios, got, ky, node-fetch, undici, ofetch)
 language: typescript
 modules: [axios, got, ky, node-fetch, cross-fetch, isomorphic-fetch, undici, ofetch]
-checked: ""
+checked: "axios 1.23.0, got 14.6.6, ky 1.14.3"
 
 stores:
   - call: ["{default,fetch,ofetch,request,post,put,patch}", "{create,extend}.__call__"]

@@ -2,7 +2,7 @@ name: knex
 title: Knex
 language: typescript
 modules: [knex]
-checked: ""
+checked: "knex 3.3.0"
 
 stores:
   - {call: ["{insert,update,upsert,increment}"], does: write, kind: table, key: [receiver]}

@@ -2,7 +2,7 @@ name: kysely
 title: Kysely
 language: typescript
 modules: [kysely, "@vercel/postgres-kysely"]
-checked: ""
+checked: "kysely 0.28.21"
 
 stores:
   - {call: ["{insertInto,replaceInto,mergeInto,updateTable}"], does: write, kind: table}

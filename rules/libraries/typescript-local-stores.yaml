@@ -2,7 +2,7 @@ name: local-stores
 title: Local stores (lowdb, conf, electron-store, Keyv, Level, unstorage)
 language: typescript
 modules: [lowdb, conf, configstore, electron-store, keyv, level, classic-level, node-persist, unstorage]
-checked: ""
+checked: "lowdb 7.0.1, conf 15.1.0, keyv 5.6.0"
 
 stores:
   - {call: ["{JSONFile*Preset,Low,LowSync}.{write,update}"], does: write, kind: file, key: [receiver]}

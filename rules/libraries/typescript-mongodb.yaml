@@ -2,7 +2,7 @@ name: mongodb
 title: MongoDB and Mongoose
 language: typescript
 modules: [mongodb, mongoose]
-checked: ""
+checked: "mongodb 7.10.1, mongoose 9.13.6"
 
 stores:
   - call:

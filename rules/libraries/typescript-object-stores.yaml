@@ -2,7 +2,7 @@ name: object-stores
 title: Object stores (Google Cloud Storage, Azure Blob, Vercel Blob, Netlify Blobs, MinIO)
 language: typescript
 modules: ["@google-cloud/storage", "@azure/storage-blob", "@vercel/blob", "@netlify/blobs", minio]
-checked: ""
+checked: "@vercel/blob 2.9.0, @google-cloud/storage 7.22.0"
 
 stores:
   - {call: [file.save, "*BlobClient.{upload,uploadData,appendBlock}"], does: write, kind: object, key: [receiver]}

@@ -2,6 +2,6 @@ name: queues
 title: Message queues (amqplib, NATS, pg-boss, Pub/Sub, Service Bus)
 language: typescript
 modules: [amqplib, nats, pg-boss, "@google-cloud/pubsub", "@azure/service-bus"]
-checked: ""
+checked: "nats 2.29.3"
 
 queues: ["{createChannel,Channel}.get", "{subscribe,consume,fetch,pull,receiveMessages,getMessageIterator}"]

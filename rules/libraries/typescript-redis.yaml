@@ -2,7 +2,7 @@ name: redis
 title: Redis (node-redis, ioredis, Upstash, Vercel KV)
 language: typescript
 modules: [redis, "@redis/client", ioredis, iovalkey, "@upstash/redis", "@vercel/kv"]
-checked: ""
+checked: "@redis/client 6.4.0, ioredis 6.2.0, @upstash/redis 1.41.1"
 
 stores:
   - call:

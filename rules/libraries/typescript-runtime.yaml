@@ -2,7 +2,7 @@ name: runtime
 title: Node.js, Bun, Deno and browser built-ins
 language: typescript
 modules: [builtins, fs, fs-extra, graceful-fs, os, crypto, readline, sqlite, bun, "bun:sqlite"]
-checked: ""
+checked: "@types/node 26.6.12, bun-types 1.4.5, @types/fs-extra 11.0.4"
 
 stores:
   # Handles and streams come first, because `open.writeFile` also ends in `writeFile`.
@@ -22,8 +22,8 @@ stores:
     kind: file
     replaces: true
   - {call: [appendFile, appendFileSync, writeSync], does: write, kind: file}
-  - {call: ["{copyFile,copyFileSync,cp,cpSync,copy,copySync}"], does: write, kind: file, key: [1]}
-  - {call: ["{rename,renameSync,move,moveSync}"], does: move, kind: file, key: [1]}
+  - {call: ["{copyFile,copyFileSync,cp,cpSync,copySync}", ^copy], does: write, kind: file, key: [1]}
+  - {call: ["{rename,renameSync,moveSync}", ^move], does: move, kind: file, key: [1]}
   - call:
       - "{readFile,readTextFile,readJson,readJSON,readdir,readDir,opendir,glob,exists,pathExists,access,stat,lstat}"
       - "{readFile,readTextFile,readJson,readJSON,readdir,readDir,opendir,glob,exists,pathExists,access,stat,lstat}Sync"

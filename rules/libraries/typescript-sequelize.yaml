@@ -2,7 +2,7 @@ name: sequelize
 title: Sequelize
 language: typescript
 modules: [sequelize, sequelize-typescript, "@sequelize/core"]
-checked: ""
+checked: "sequelize 6.37.8"
 
 stores:
   - {call: ["{create,bulkCreate,upsert,update,save,increment}"], does: write, kind: table, key: [receiver]}

@@ -14,7 +14,7 @@ modules:
   - "@vercel/postgres"
   - "@planetscale/database"
   - "@electric-sql/pglite"
-checked: ""
+checked: "@types/pg 8.23.1, postgres 4.3.0, mysql2 3.27.0, @types/better-sqlite3 9.6.0"
 
 stores:
   - call: ["{query,execute,exec,prepare,unsafe,sql}", "{default,neon,begin,Sql}.__call__"]

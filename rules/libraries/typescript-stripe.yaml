@@ -2,6 +2,6 @@ name: stripe
 title: Stripe
 language: typescript
 modules: [stripe]
-checked: ""
+checked: "stripe 23.4.0"
 
 sends: ["{charges,paymentIntents,refunds,transfers,payouts,invoiceItems,subscriptions}.create", invoices.pay]

@@ -2,7 +2,7 @@ name: supabase
 title: Supabase
 language: typescript
 modules: ["@supabase/*"]
-checked: ""
+checked: "@supabase/postgrest-js 2.109.0, @supabase/storage-js 2.109.0"
 
 stores:
   - {call: ["storage.from.{upload,update}"], does: write, kind: object, key: [receiver, 0]}

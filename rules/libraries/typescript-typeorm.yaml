@@ -2,7 +2,7 @@ name: typeorm
 title: TypeORM
 language: typescript
 modules: [typeorm]
-checked: ""
+checked: "typeorm 1.1.4"
 
 stores:
   - {call: ["{manager,EntityManager}.{save,insert,update,upsert,increment}"], does: write, kind: table}
