@@ -5,7 +5,7 @@ modules: [crewai]
 checked: crewai 1.15.30
 
 steps:
-  - call: ["LLM.{call,acall}", "Agent.{kickoff,kickoff_async,akickoff,execute_task}", "Task.{execute_sync,execute_async}"]
+  - call: ["LLM.{call,acall}", "Agent.{kickoff,kickoff_async,akickoff,execute_task}", "Task.execute_{sync,async}"]
 
 runs:
   - call: [Crew]

@@ -6,7 +6,8 @@ checked: dspy 3.4.1
 
 steps:
   - call:
-      - "{Predict,ChainOfThought*,TypedPredictor,TypedChainOfThought,MultiChainComparison,BestOfN,Refine}.{__call__,forward,acall,aforward,batch}"
+      - "{Predict,*ChainOfThought*,TypedPredictor}.{__call__,forward,acall,aforward,batch}"
+      - "{MultiChainComparison,BestOfN,Refine}.{__call__,forward}"
       - "{LM,OpenAI}.{__call__,forward,acall,aforward}"
 
 runs:

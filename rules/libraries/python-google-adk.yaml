@@ -19,7 +19,6 @@ runs:
       options: [session_service]
       volatile: [InMemorySessionService]
       id: [session_id]
-    host: {names: [root_agent, app]}
     advice:
       default: >-
         Give {name} `session_service=DatabaseSessionService(db_url=...)` and keep the session id. After a crash, call

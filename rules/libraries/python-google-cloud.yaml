@@ -8,7 +8,7 @@ stores:
   - {call: ["document.{set,update,create}", collection.add], does: write, kind: table, key: [receiver]}
   - {call: ["{collection,document}.**.{get,stream,list_documents}"], does: read, kind: table, key: [receiver]}
   - {call: ["upload_from_{string,file,filename}"], does: write, kind: object, key: [receiver], anywhere: true}
-  - {call: ["download_as_{text,bytes,string}", "download_to_file*", blob.exists], does: read, kind: object, key: [receiver]}
+  - {call: ["download_as_*", "download_to_file*", blob.exists], does: read, kind: object, key: [receiver]}
   - {call: [get_blob], does: read, kind: object}
   - {call: [list_blobs], does: read, kind: object, key: [prefix]}
 

@@ -5,6 +5,6 @@ modules: [instructor]
 checked: instructor 1.18.0
 
 steps:
-  - call: ["{from_*,patch,apatch,Instructor,AsyncInstructor}.**.{create,create_with_completion,create_partial,create_iterable}"]
+  - call: ["{from_*,*patch,*Instructor}.**.{create,create_with_completion,create_partial,create_iterable}"]
 
 wraps: ["from_*", patch, apatch]

@@ -10,8 +10,8 @@ steps:
   - call:
       - "Chat{A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,Pe,Q,R,S,T,U,V,W,X,Y,Z}*.**.{invoke,ainvoke,stream,astream*,batch*,abatch*}"
       - "Chat{A,B,C,D,E,F,G,H,I,J,K,L,M,N,O,Pe,Q,R,S,T,U,V,W,X,Y,Z}*.{predict*,apredict*,generate,agenerate,__call__}"
-      - "{*Chat,*ChatOpenAI,*Model,init_chat_model}.**.{invoke,ainvoke,stream,astream*,batch*,abatch*}"
-      - "{*Chat,*ChatOpenAI,*Model,init_chat_model}.{predict*,apredict*,generate,agenerate,__call__}"
+      - "{*Chat,*ChatModel,BaseLanguageModel,init_chat_model}.**.{invoke,ainvoke,stream,astream*,batch*,abatch*}"
+      - "{*Chat,*ChatModel,BaseLanguageModel,init_chat_model}.{predict*,apredict*,generate,agenerate,__call__}"
   # Text models.
   - call:
       - "llms.**.{invoke,ainvoke,stream,astream,batch,abatch,predict,apredict,generate,agenerate,__call__}"

@@ -5,4 +5,4 @@ modules: [llama_cpp]
 checked: no release
 
 steps:
-  - call: ["{Llama,from_pretrained}.{__call__,create_completion,create_chat_completion,create_chat_completion_openai_v1}"]
+  - call: ["{Llama,from_pretrained}.{__call__,create_completion,create_chat_completion*}"]

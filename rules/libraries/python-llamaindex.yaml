@@ -49,7 +49,7 @@ runs:
     advice: *advice
 
   # Before 0.13.
-  - call: ["{ReActAgent,OpenAIAgent,FunctionCallingAgent}.{from_tools,from_llm}", AgentRunner, "*AgentWorker.**.as_agent"]
+  - call: ["{ReActAgent,OpenAIAgent,FunctionCallingAgent}.{from_tools,from_llm}", AgentRunner, as_agent]
     start: ["{*Agent,AgentRunner,as_agent}.**.{chat,achat,stream_chat,astream_chat,query,aquery}"]
     limit: [max_iterations, max_function_calls]
     history: [chat_history]

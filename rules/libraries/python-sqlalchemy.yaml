@@ -6,7 +6,7 @@ checked: SQLAlchemy 2.1.10
 
 stores:
   - {call: ["{*Session,*session,*sessionmaker}.**.{add,add_all,merge,bulk_save_objects}"], does: write, kind: table}
-  - {call: ["{*Session,*session,*sessionmaker}.**.{bulk_insert_mappings,bulk_update_mappings}"], does: write, kind: table}
+  - {call: ["{*Session,*session,*sessionmaker}.**.bulk_{insert,update}_mappings"], does: write, kind: table}
   # A commit writes whatever was changed on the session's objects.
   - {call: ["{*Session,*session,*sessionmaker}.**.commit"], does: write, kind: table, key: [receiver]}
   - {call: ["^{insert,update}", "{sql,expression,postgresql,sqlite,mysql}.{insert,update}"], does: write, kind: table}

@@ -15,12 +15,13 @@ stores:
   - {call: ["{open,fdopen}.{read,readline,readlines}"], does: read, kind: file, key: [receiver]}
   - {call: [write_text, write_bytes], does: write, kind: file, key: [receiver], replaces: true, anywhere: true}
   - {call: [touch], does: write, kind: file, key: [receiver], anywhere: true}
-  - {call: [read_text, read_bytes, exists, is_file, iterdir], does: read, kind: file, key: [receiver], anywhere: true}
-  - {call: ["*Path.**.{stat,is_dir}"], does: read, kind: file, key: [receiver]}
-  - {call: ["*Path.**.{glob,rglob}"], does: read, kind: file, key: [receiver, 0]}
+  # The first entry that matches decides, so `os.path.exists(path)` comes before `path.exists()`.
   - call: ["os.path.{exists,isfile,isdir,getsize,getmtime}", "os.{listdir,scandir,walk,stat}", "glob.{glob,iglob}"]
     does: read
     kind: file
+  - {call: [read_text, read_bytes, exists, is_file, iterdir], does: read, kind: file, key: [receiver], anywhere: true}
+  - {call: ["*Path.**.{stat,is_dir}"], does: read, kind: file, key: [receiver]}
+  - {call: ["*Path.**.{glob,rglob}"], does: read, kind: file, key: [receiver, 0]}
   - {call: ["os.{replace,rename}", shutil.move], does: move, kind: file, key: [1, dst]}
   # Named so that `path.name.replace("a", "b")` is no move.
   - call: ["{*Path,parent,with_*,joinpath,resolve,absolute,expanduser,home,cwd}.{replace,rename}"]
@@ -32,7 +33,7 @@ stores:
   - {call: ["csv.{writer,DictWriter}.{writerow,writerows}"], does: write, kind: file, key: [receiver]}
 
   - {call: ["{shelve,dbm}.open.{__setitem__,update,setdefault,sync}"], does: write, kind: key, key: [receiver]}
-  - {call: ["{shelve,dbm}.open.{__getitem__,__contains__,get,keys,items,values}"], does: read, kind: key, key: [receiver]}
+  - {call: ["{shelve,dbm}.open.{__getitem__,__contains__,get,keys,items}"], does: read, kind: key, key: [receiver]}
   - {call: ["sqlite3.**.{execute,executemany,executescript}"], does: sql, kind: table}
   - {call: [request.urlopen, request.Request], does: request, kind: backend, key: [0, url]}
 
