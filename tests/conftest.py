@@ -16,6 +16,17 @@ def isolated_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty project, which is also the working folder."""
+    from scratch import Scratch
+
+    scratch = Scratch(tmp_path / "project")
+    scratch.write({"package.json": "{}"})
+    monkeypatch.chdir(scratch.root)
+    return scratch
+
+
 def refuse_skip(report):
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("AX_AUDIT_NO_SKIPS") == "1":
         report.outcome = "failed"

@@ -25,6 +25,8 @@ Examples:
   git show :src/agent.py | ax-audit - --stdin-filename src/agent.py
 
 Exit codes: 0 nothing at or above --fail-on; 1 findings; 2 bad usage, bad config or an internal error.
+
+\b
 Defaults come from .ax-audit.yaml, or [tool.ax-audit] in pyproject.toml.
 """
 

@@ -1,0 +1,109 @@
+"""Says why one line of a file was flagged, passed, skipped or never looked at."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ax_audit.catalog import load_rule
+from ax_audit.cli import terminal
+from ax_audit.discovery import Project, discover
+from ax_audit.errors import InputError, counted
+from ax_audit.model import Folded, Verdict
+from ax_audit.options import Options
+from ax_audit.pipeline import judge
+from ax_audit.policy import baseline
+from ax_audit.policy.judged import Judged
+from ax_audit.policy.reporting import build_report
+from ax_audit.policy.suppressions import suppress
+from ax_audit.report.escaping import printable
+from ax_audit.report.text import render_run
+from ax_audit.userfiles import shown
+
+_NEAREST_RUNS = 5
+_WHAT_A_RUN_IS = (
+    "A run is a loop over steps (calls to a model, an agent or a tool), three steps in a row, or a framework's loop.\n"
+    "If a step here was missed, name its function under `steps` in .ax-audit.yaml."
+)
+
+
+def explain_place(file: str, line: int, options: Options) -> str:
+    if os.path.isdir(file):
+        raise InputError(f"{file} is a folder; give FILE:LINE")
+    (project,) = discover([file], options)
+    source = next((source for source in project.files if source.reported), None)
+    if source is None:
+        causes = [*project.left_out.values(), *(problem.message for problem in project.problems)]
+        return printable(f"{file} is not scanned: {'; '.join(causes)}.") + "\n"
+    if not 1 <= line <= (length := len(source.text.splitlines())):
+        raise InputError(f"{file} has {counted(length, 'line')}, so there is no line {line}")
+    # The run that takes this place in may be in any file.
+    everything = [replace(each, reported=True) for each in project.files]
+    with terminal.progress_bar() as progress:
+        judged = judge(replace(project, files=everything), options, progress)
+    suppress(judged, options)
+    baseline.apply(baseline.load(options), [judged], options)
+    return "\n".join(_answer(judged, source.path, line, options))
+
+
+def _answer(judged: Judged, path: str, line: int, options: Options) -> Iterator[str]:
+    project, analysis = judged.project, judged.analysis
+    here = _name(project, path, line)
+    places: list[Verdict | Folded] = [*analysis.verdicts, *analysis.folded]
+    around = [run for run in places if run.file == path and run.line <= line <= run.end_line]
+    innermost = [run for run in around if run.line == max(other.line for other in around)]
+    through = [run for run in analysis.verdicts if any((hop.file, hop.line) == (path, line) for hop in run.trace)]
+    for run in innermost:
+        start = _name(project, run.file, run.line)
+        if run.line != line:
+            yield f"{here} is inside the run at {start}.\n"
+        if isinstance(run, Verdict):
+            yield _verdict(run, judged, options)
+            continue
+        outer = _name(project, run.into.file, run.into.line)
+        yield f"The run at {start} has no verdict of its own: it is part of the run at {outer}, which decides.\n"
+        into = [
+            verdict for verdict in analysis.verdicts if (verdict.file, verdict.line) == (run.into.file, run.into.line)
+        ]
+        yield from (_verdict(verdict, judged, options) for verdict in into)
+    if through and not innermost:
+        yield f"No run starts at {here}, but it is on the path of {counted(len(through), 'run')}.\n"
+        yield from (_verdict(verdict, judged, options) for verdict in through)
+    elif not innermost:
+        yield from _no_run(judged, path, line)
+    for problem in analysis.problems:
+        if problem.file == path:
+            yield f"Part of this file was not read: line {problem.line}: {printable(problem.message)}\n"
+
+
+def _no_run(judged: Judged, path: str, line: int) -> Iterator[str]:
+    yield f"No run at {_name(judged.project, path, line)}.\n{_WHAT_A_RUN_IS}\n"
+    in_file = [verdict for verdict in judged.analysis.verdicts if verdict.file == path]
+    if closest := sorted(in_file, key=lambda verdict: abs(verdict.line - line))[:_NEAREST_RUNS]:
+        rows = "".join(f"  {_name(judged.project, path, run.line)}  {run.result} ({run.reason})\n" for run in closest)
+        yield f"The nearest runs in this file:\n{rows}"
+
+
+def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
+    """The run as a scan shows it, even where the config hides it, then what its reason means."""
+    cases = [case for case in judged.cases if case.verdict is verdict]
+    alone = Judged(
+        judged.project,
+        replace(judged.analysis, verdicts=(verdict,)),
+        [replace(case, turned_off=False) for case in cases],
+    )
+    report = build_report([alone], options, ())
+    remarks = [f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}"]
+    for case in cases:
+        if case.turned_off:
+            key = "disable" if verdict.reason in options.disable else "min-confidence"
+            remarks.append(f"A scan leaves this finding out, because of `{key}` in the config.")
+        elif case.suppressed:
+            remarks.append("This finding is suppressed by an ax-audit-ignore comment.")
+        elif case.baselined:
+            remarks.append("This finding is in the baseline, so it does not fail a scan.")
+    block = render_run(report, report.runs[0], color=terminal.use_color(options.color))
+    return "\n".join([block, *remarks, ""])
+
+
+def _name(project: Project, path: str, line: int) -> str:
+    return printable(f"{shown(project.root / path)}:{line}")
