@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
+from ax_audit.cli import terminal
 from ax_audit.drill.outcome import Outcome
 from ax_audit.drill.plan import DrillError, Interrupted, Plan
 from ax_audit.drill.render import as_json, as_text
@@ -98,10 +99,10 @@ def drill(output_format: str, **options: Any) -> None:
         _stop("interrupted; the command was killed", 128 + interrupted.signal_number)
 
     if output_format == "json":
-        click.echo(as_json(outcome))
+        terminal.show(as_json(outcome) + "\n")
     else:
         text = as_text(outcome, shutil.get_terminal_size().columns, sys.stdout.encoding or "ascii")
-        click.echo(text, color=_colour())
+        terminal.show((text if terminal.use_color("auto") else click.unstyle(text)) + "\n")
     if outcome.verdict == "not-interrupted":
         _stop(f"nothing was proved: {_why_unproved(outcome)}")
     sys.exit(outcome.exit_code)
@@ -116,12 +117,6 @@ def _why_unproved(outcome: Outcome) -> str:
     return "the command ended before the kill landed; interrupt it earlier, or give it slower steps"
 
 
-def _colour() -> bool:
-    if os.environ.get("NO_COLOR"):
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
-
-
 def _stop(message: str, exit_code: int = 2) -> NoReturn:
-    click.echo(f"error: {message}", err=True)
+    terminal.say("error", message)
     sys.exit(exit_code)

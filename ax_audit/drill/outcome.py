@@ -7,6 +7,7 @@ from typing import Literal
 
 from ax_audit.drill.plan import Plan
 from ax_audit.drill.transcript import Step
+from ax_audit.errors import counted
 
 Verdict = Literal["resumes", "restarts", "recovery-failed", "not-interrupted"]
 
@@ -83,7 +84,7 @@ class Outcome:
     def broken_limits(self) -> Iterator[str]:
         plan, repeated = self.plan, len(self.repeated)
         if plan.max_repeated is not None and repeated > plan.max_repeated:
-            yield f"{count(repeated, 'step')} ran again, and --max-repeated is {plan.max_repeated}"
+            yield f"{counted(repeated, 'step')} ran again, and --max-repeated is {plan.max_repeated}"
         if self.lost_seconds > plan.max_lost:
             yield f"{self.lost_seconds:g} s of work was lost, and --max-lost is {plan.max_lost:g}"
         if plan.expect and self.expect_met is False:
@@ -94,15 +95,11 @@ class Outcome:
         if self.recovery is None:
             return
         if late := len(self.initial.steps) - self.plan.interrupt_after:
-            yield f"{count(late, 'more step')} finished before the kill landed; the counts include every one"
+            yield f"{counted(late, 'more step')} finished before the kill landed; the counts include every one"
         if any(len(set(ids)) < len(ids) for ids in (self.initial.ids, self.recovery_ids)):
             yield "some steps of one run share an id, so repeats may be overcounted; capture a unique id in --step"
         if self.recovery.status == 0 and not self.new_ids:
             yield "the second run took no new step: the kill came after the last one, or the rest were dropped"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _found_in(ids: Sequence[str], others: Sequence[str]) -> list[bool]:

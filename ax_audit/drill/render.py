@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from click import style, unstyle
 
-from ax_audit.drill.outcome import Outcome, count
+from ax_audit.drill.outcome import Outcome
+from ax_audit.errors import counted
+from ax_audit.report.escaping import printable
 
 _LABEL_WIDTH = len("second run  ")
 _ENDING_WIDTH = len("x signal 15 ")
@@ -56,7 +58,7 @@ def as_text(outcome: Outcome, width: int, encoding: str) -> str:
     """The text has colour codes, and only characters that `encoding` can hold."""
     marks = _UNICODE if encoding.lower().startswith("utf") else _ASCII
     colour = {0: "green", 1: "red", 2: "yellow"}[outcome.exit_code]
-    remarks = [f"{style('failed', fg='red', bold=True)}: {_printable(text)}" for text in outcome.broken_limits()]
+    remarks = [f"{style('failed', fg='red', bold=True)}: {printable(text)}" for text in outcome.broken_limits()]
     remarks += [f"{style('note', bold=True)}: {text}" for text in outcome.notes()]
     blocks = [
         [f"{style(outcome.verdict, fg=colour, bold=True)}: {_headline(outcome)}"],
@@ -68,7 +70,7 @@ def as_text(outcome: Outcome, width: int, encoding: str) -> str:
 
 
 def _headline(outcome: Outcome) -> str:
-    finished = count(len(outcome.initial.steps), "finished step")
+    finished = counted(len(outcome.initial.steps), "finished step")
     if outcome.recovery is None:
         return f"the command ended by itself ({outcome.initial.ending}) with {finished}"
     if outcome.verdict == "recovery-failed":
@@ -145,12 +147,8 @@ def _listed(ids: list[str]) -> str:
 
 def _short(name: str) -> str:
     """Cuts the middle, since ids tend to differ at one end."""
-    text, half = _printable(name), _LONGEST_ID // 2 - 2
+    text, half = printable(name), _LONGEST_ID // 2 - 2
     return text if len(text) <= _LONGEST_ID else f"{text[:half]}...{text[-half:]}"
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _encodable(text: str, encoding: str) -> str:

@@ -11,10 +11,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from ax_audit.drill.outcome import Attempt, Outcome, count
+from ax_audit.drill.outcome import Attempt, Outcome
 from ax_audit.drill.plan import DrillError, Plan
 from ax_audit.drill.processes import Descendants, supervised
 from ax_audit.drill.transcript import Transcript
+from ax_audit.errors import counted
 
 # Wide and fixed, so that a program which wraps its output does not break a step's line in two.
 _ROWS_AND_COLUMNS = (50, 200)
@@ -29,7 +30,7 @@ def run(plan: Plan) -> Outcome:
         first = _attempt("first", plan.command, plan, descendants, kill_after=plan.interrupt_after)
         if len(first.steps) < plan.interrupt_after or first.status != -signal.SIGKILL:
             return Outcome(plan, first, None)
-        _echo(f"ax-audit: killed after {count(len(first.steps), 'step')}; starting again\n".encode())
+        _echo(f"ax-audit: killed after {counted(len(first.steps), 'step')}; starting again\n".encode())
         return Outcome(plan, first, _attempt("second", second_command, plan, descendants))
 
 
@@ -59,7 +60,7 @@ def _attempt(
                 if time.monotonic() - start > plan.timeout:
                     raise DrillError(
                         f"the {which} run timed out after {plan.timeout:g} s and was killed, with "
-                        f"{count(len(transcript.steps), 'line')} matching --step; --timeout sets the limit"
+                        f"{counted(len(transcript.steps), 'line')} matching --step; --timeout sets the limit"
                     )
                 chunk = _read(terminal, _POLL_SECONDS)
                 if chunk == b"":
