@@ -38,7 +38,7 @@ def _next_code(source: Source, root: Node, line: int) -> int:
             at = node.end_byte
         else:
             return source.line(code.start())
-    return len(source.line_starts) + 1
+    return source.line(len(source.text) - 1) + 1
 
 
 def _is_jsx_comment(node: Node) -> bool:

@@ -1,12 +1,39 @@
-"""Hands out the facts of a project's files, lowering each at most once."""
+"""Hands out the facts of a project's files: from the cache, from this process, or from a pool."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Self
+from __future__ import annotations
 
-from ax_audit.syntax.facts import FileFacts
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from msgspec import DecodeError, msgpack
+
+from ax_audit.cache import Store, key_of
+from ax_audit.syntax.facts import Fault, FileFacts
+from ax_audit.syntax.packing import dialect, pack, unpack, unread
+from ax_audit.syntax.worker import Request, perform
+
+if TYPE_CHECKING:
+    from ax_audit.syntax.pool import Pool
+
+SECONDS_PER_FILE = 20.0
+SECONDS_PER_OPINION = 8.0
+# A worker starts in about the time that it takes to lower this much.
+BYTES_PER_WORKER = 300_000
+# Parsers take more than linear time on some input, so a larger file is read where it can be stopped.
+MAX_BYTES_IN_PROCESS = 128_000
+
+_MAX_DEFAULT_JOBS = 8
+_PARSERS = ("libcst", "tree_sitter", "tree_sitter_python", "tree_sitter_typescript")
+_FAULTS_OF_THE_MOMENT = (b"out-of-memory", b"internal-error")
 
 
 class Loader:
+    """Lowers each file at most once. `progress` is told how many files are done, of those asked for so far."""
+
     def __init__(
         self,
         files: Mapping[str, bytes],
@@ -16,21 +43,121 @@ class Loader:
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self._files = files
+        self._jobs = jobs or min(_processors(), _MAX_DEFAULT_JOBS)
+        self._store = Store() if cache else None
+        self._progress = progress
+        self._packed: dict[str, bytes] = {}
         self._facts: dict[str, FileFacts] = {}
+        self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        pass
+        if self._pool is not None:
+            self._pool.close()
+        if self._store is not None:
+            self._store.trim()
 
     def prefetch(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self.get(path)
+        """Find these files in the cache, or else lower them now, in parallel if that pays."""
+        keys = {}
+        for path in dict.fromkeys(paths):
+            if path not in self._facts and path not in self._packed:
+                key = self._key(dialect(path), path)
+                if self._store is not None and (packed := self._store.read(key)):
+                    self._packed[path] = packed
+                else:
+                    keys[path] = key
+        total = len(self._facts) + len(self._packed) + len(keys)
+        for path, packed, is_final in self._lowered(keys):
+            self._packed[path] = packed
+            # A fault is the last field, so its kind is near the end.
+            is_final = is_final and not any(kind in packed[-1000:] for kind in _FAULTS_OF_THE_MOMENT)
+            if self._store is not None and is_final:
+                self._store.write(keys[path], packed)
+            if self._progress is not None:
+                self._progress(len(self._facts) + len(self._packed), total)
 
     def get(self, path: str) -> FileFacts:
-        if path not in self._facts:
-            from ax_audit.syntax.lower import lower
+        """Always decoded from msgpack, so that facts share no objects, wherever they came from."""
+        if (facts := self._facts.get(path)) is not None:
+            return facts
+        self.prefetch([path])
+        try:
+            facts = unpack(self._packed.pop(path))
+        except DecodeError:
+            [(_, packed, _)] = self._lowered([path])
+            facts = unpack(packed)
+        if facts.fault is not None and facts.fault.kind == "syntax-error" and dialect(path) == "python":
+            facts.fault = self._second_opinion(path, facts.fault)
+        self._facts[path] = facts
+        return facts
 
-            self._facts[path] = lower(path, self._files[path])
-        return self._facts[path]
+    def _key(self, purpose: str, path: str) -> str:
+        return "" if self._store is None else key_of(_lowering_version(), purpose.encode(), self._files[path])
+
+    def _lowered(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes, bool]]:
+        """Each path, its packed facts, and whether they come from its text and not from a mishap."""
+        requests: list[Request] = [("lower", path, self._files[path]) for path in paths]
+        requests.sort(key=lambda request: len(request[2]), reverse=True)
+        jobs = min(self._jobs, sum(len(text) for _, _, text in requests) // BYTES_PER_WORKER)
+        remote = [request for request in requests if jobs > 1 or len(request[2]) > MAX_BYTES_IN_PROCESS]
+        if remote:
+            yield from self._lowered_by_workers(remote, max(jobs, 1))
+        for request in requests[len(remote) :]:
+            yield request[1], perform(*request), True
+
+    def _lowered_by_workers(self, requests: list[Request], jobs: int) -> Iterator[tuple[str, bytes, bool]]:
+        from ax_audit.syntax.pool import Failure
+
+        for request, answer in self._workers().run(requests, jobs, SECONDS_PER_FILE):
+            if answer is Failure.DIED:
+                yield request[1], pack(unread("crashed", "the process that was reading this file died")), False
+            elif answer is Failure.TIMED_OUT:
+                yield request[1], pack(unread("timeout", f"not read within {SECONDS_PER_FILE:g} seconds")), False
+            else:
+                yield request[1], answer if isinstance(answer, bytes) else perform(*request), True
+
+    def _second_opinion(self, path: str, first: Fault) -> Fault | None:
+        key = self._key("second opinion", path)
+        verdict = self._store.read(key) if self._store is not None else None
+        if verdict is None:
+            [(_, answer)] = self._workers().run([("judge", path, self._files[path])], 1, SECONDS_PER_OPINION)
+            verdict = answer if isinstance(answer, bytes) else pack(first)
+            if self._store is not None and verdict is answer:
+                self._store.write(key, verdict)
+        try:
+            fault: Fault | None = msgpack.decode(verdict, type=Fault | None)
+        except DecodeError:
+            return first
+        return fault
+
+    def _workers(self) -> Pool:
+        from ax_audit.syntax.pool import Pool
+
+        self._pool = self._pool or Pool()
+        return self._pool
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _lowering_version() -> bytes:
+    """Changes with this package's code and with the parsers' releases."""
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    return key_of(*code, *(_release(name).encode() for name in _PARSERS)).encode()
+
+
+def _release(package: str) -> str:
+    # Importing importlib.metadata takes longer than the whole of a warm look-up, so it is the last resort.
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        return ""
+    if found := sorted(path.name for path in Path(spec.origin).parents[1].glob(f"{package}-*.dist-info")):
+        return " ".join(found)
+    from importlib.metadata import distributions
+
+    return " ".join(each.version for each in distributions(name=package))

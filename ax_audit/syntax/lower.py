@@ -1,6 +1,7 @@
 """From the text of one file to its facts."""
 
 import gc
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ from ax_audit.syntax.facts import Fault, FileFacts
 from ax_audit.syntax.packing import dialect, unread
 
 _FRAMES_PER_LEVEL = 8
+# The Python grammar's scanner overruns its buffer at 384 open indents, which take at least 48 tabs.
+_MAX_INDENTS = 380
+_DEEP_INDENT = re.compile(rb"\n[ \t]{47}")
 
 
 def lower(path: str, text: bytes) -> FileFacts:
@@ -52,6 +56,8 @@ def _grammar(language: str) -> tuple[Grammar, Callable[[bytes], bytes]]:
 
 
 def _lower(language: str, text: bytes) -> FileFacts:
+    if language == "python" and _has_too_many_indents(text):
+        return unread("too-deep", f"a file with over {_MAX_INDENTS} different indents was not read")
     grammar, repair = _grammar(language)
     parser = Parser(grammar.language)
     parsed = text.replace(b"\0", b" ")
@@ -71,6 +77,10 @@ def _lower(language: str, text: bytes) -> FileFacts:
     return FileFacts(b.scopes, b.blocks, b.calls, tuple(b.stars), remarks, fault)
 
 
+def _has_too_many_indents(text: bytes) -> bool:
+    return _DEEP_INDENT.search(text) is not None and len(set(re.findall(rb"\n[ \t]+", text))) > _MAX_INDENTS
+
+
 def _built(grammar: Grammar, text: bytes, root: Node) -> Builder:
     b = Builder(grammar, text, broken=root.has_error)
     b.statement(root)
@@ -85,6 +95,9 @@ def _first_error(node: Node) -> Node:
 
 def _syntax_fault(b: Builder, root: Node) -> Fault:
     error = _first_error(root)
-    near = " ".join(b.text[error.start_byte : error.end_byte][:40].decode(errors="ignore").split("\n")[0].split())
+    # An error may take in the sound statements before it.
+    unsound = (part for part in error.children if part.kind_id not in b.grammar.statements and part.type != ";")
+    start = next(unsound, error).start_byte
+    near = " ".join(b.text[start : error.end_byte][:40].decode(errors="ignore").split("\n")[0].split())
     message = f"expected `{error.type}`" if error.is_missing else f"invalid syntax at `{near}`" if near else ""
-    return Fault("syntax-error", b.line(min(error.start_byte, len(b.text) - 1)), message or "invalid syntax")
+    return Fault("syntax-error", b.line(min(start, len(b.text) - 1)), message or "invalid syntax")

@@ -16,7 +16,9 @@ _TYPESCRIPT = [
     (rb"\bexport\s+(type)\s*\*", b" "),
     (rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)\s+(?!of\b)[\w$]", b"const"),
     # a function named `using`
-    (rb"\b(using)\s*[(<.,)]", b"_"),
+    (rb"\b(using)\s*[(<.,);=:]", b"_"),
+    # `a?.5:1`
+    (rb"\?(\.)\d", b"0"),
     # variance: `<in out T>`
     (rb"[<,]\s*(in\s+out|in|out)\s+(?=\w+\s*(?:[,>=]|extends\b))", b" "),
     # sql<Row[]>`...`
@@ -32,6 +34,8 @@ _TYPESCRIPT = [
 _PYTHON = [
     (rb"(?m)^[ \t]*+(lazy[ \t]+import)\b", b"import"),
     (rb"(?m)^[ \t]*+(lazy[ \t]+from)\b", b"from"),
+    # `Union[*(a, b)]`
+    (rb"\w\[\s*(\*)[(\[]", b" "),
     # type parameters, which may have defaults
     (rb"\b(?:class|def|type)[ \t]+\w+(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])++\])\s*[(:=]", b" "),
 ]
