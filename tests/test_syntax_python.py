@@ -92,6 +92,10 @@ f"{shown():{width()}}"
     assert [lowered.spell(arm.test) for arm in arms] == ["first()", "second()", "-"]
 
 
+def test_the_arguments_of_super_are_read():
+    assert python("super(A, make()).run()").calls == ["make", "<super>.run"]
+
+
 def test_positions_count_characters_and_headers_drop_comments():
     lowered = python("'é'; (a\n  .b())\nasync for x in f(  # why\n    '#'):\n  pass\n")
     call, loop = lowered.facts.calls[0], lowered.blocks[1]

@@ -123,6 +123,10 @@ declare function outside(): void
     assert [scope.name for scope in lowered.facts.scopes if scope.is_getter] == ["name"]
 
 
+def test_a_computed_member_name_is_read():
+    assert typescript("class A { [(a = new WeakMap(), b)]() {} }").calls == ["WeakMap"]
+
+
 def test_a_compiled_async_function_is_a_call_of_its_body():
     lowered = typescript("__awaiter(this, void 0, void 0, function* () { const a = yield step(); })", "a.js")
     body = lowered.facts.scopes[1]

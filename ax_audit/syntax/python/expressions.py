@@ -52,8 +52,11 @@ def call(b: Builder, node: Node) -> Expr:
         function = node.child(0) or node
     else:
         value = b.expr(function)
-        is_super = type(value) is Name and value.id == "super"
-        value = This("super") if is_super else _called(b, value, node, function)
+        if type(value) is Name and value.id == "super":
+            b.expr(field(node, "arguments"))
+            value = This("super")
+        else:
+            value = _called(b, value, node, function)
     for node, function in reversed(chain):
         value = _called(b, Attr(value, b.word(field(function, "attribute"))), node, function)
     return value

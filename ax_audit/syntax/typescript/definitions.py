@@ -113,7 +113,10 @@ def class_(b: Builder, node: Node) -> Defined:
 def _member(b: Builder, node: Node, decorators: tuple[Expr, ...]) -> None:
     b.this = "class" if any(child.type == "static" for child in node.children) else "instance"
     key = field(node, "name")
-    name = key_name(b, key) or b.word(key)
+    name = key_name(b, key)
+    if key is not None and not name:
+        b.expr(key)
+        name = b.word(key)
     if node.type in _METHODS:
         if not _is_overload(b, node, name):
             name = "__init__" if name == "constructor" else name
