@@ -1,0 +1,248 @@
+"""What a file does with its variables, in records that are the same for both languages.
+
+Offsets count characters of the text with LF line ends.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+COMPUTED = "[]"
+How = Literal["read", "call", "bind", "update", "assign", "change"]
+
+
+class Unfit(Exception):
+    """Why a finding is left as it is. `cause` is the same for every finding of its sort, and `detail` has the names."""
+
+    def __init__(self, cause: str, detail: str) -> None:
+        super().__init__(cause, detail)
+        self.cause, self.detail = cause, detail
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def holds(self, other: Span) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+@dataclass(eq=False)
+class Variable:
+    name: str
+    kind: Literal["parameter", "variable", "import", "definition"]
+    scope: Scope
+    at: int
+    function: Function | None = None
+
+
+@dataclass(eq=False)
+class Scope:
+    span: Span
+    parent: Scope | None
+    function: Function
+    is_class: bool = False
+    names: dict[str, Variable] = field(default_factory=dict)
+    outer: set[str] = field(default_factory=set)
+
+    def find(self, name: str) -> Variable | None:
+        scope: Scope | None = self
+        while scope:
+            if name in scope.names and (scope is self or not scope.is_class):
+                return scope.names[name]
+            scope = scope.parent
+        return None
+
+
+@dataclass(eq=False)
+class Use:
+    """One mention of `name.field["key"][computed]`, whose parts are `path`.
+
+    read, call   the path is read, or called with `arguments` many arguments; a call's span takes them in
+    bind         the name is given `value`, which may be the same object as one of `aliases`
+    update       `name += value` and its like
+    assign       a part of the object is given `value`
+    change       a part of the object is updated or deleted
+
+    A path that starts at no variable, as in `load().save()`, has an empty name. `receiver` is what a call is made on.
+    """
+
+    how: How
+    path: tuple[str, ...]
+    span: Span
+    scope: Scope
+    value: Span | None = None
+    aliases: tuple[str, ...] = ()
+    receiver: Span | None = None
+    arguments: int = 0
+    awaited: bool = False
+
+    @property
+    def variable(self) -> Variable | None:
+        return self.scope.find(self.path[0])
+
+
+@dataclass(eq=False)
+class Statement:
+    """`follows` is set where the statement is a body with no braces, to the end of the header before it."""
+
+    span: Span
+    follows: int | None = None
+
+
+@dataclass(eq=False)
+class Jump:
+    """`target` is the loop or labelled statement that a `break` or `continue` acts on."""
+
+    kind: Literal["break", "continue", "return", "raise"]
+    statement: Statement
+    function: Function
+    target: Span | None = None
+
+
+@dataclass(eq=False)
+class Branch:
+    """One of the arms runs. In a `try`, the first may run in part before another."""
+
+    arms: list[list[Node]]
+    is_try: bool = False
+
+
+@dataclass(eq=False)
+class Loop:
+    """`header` is all that decides the passes, and `collection` what is left of it without `enumerate` and its like.
+
+    `opens` is the end of the `:`, `{` or `)` before the body, and `statements` spans the body's statements.
+    `is_plain` says that evaluating the collection twice is harmless.
+    """
+
+    statement: Statement
+    scope: Scope
+    keyword: int
+    header: Span
+    opens: int
+    statements: Span
+    targets: list[Use] = field(default_factory=list)
+    body: list[Node] = field(default_factory=list)
+    collection: Span | None = None
+    is_plain: bool = True
+    closes: int | None = None
+    otherwise: Span | None = None
+    counts: bool = False
+    obstacle: str = ""
+
+
+@dataclass(eq=False)
+class Function:
+    """A function, or the module. `receiver` is its name for the instance, and `siblings` the methods of its class."""
+
+    name: str
+    span: Span
+    parent: Function | None = None
+    is_async: bool = False
+    receiver: str = ""
+    siblings: dict[str, Function] = field(default_factory=dict)
+    body: list[Node] = field(default_factory=list)
+
+
+Node = Use | Jump | Branch | Loop | Function
+
+
+class Import(NamedTuple):
+    """`leads` is true for a top-level import above the file's own code."""
+
+    module: str
+    span: Span
+    leads: bool = False
+    names: tuple[str, ...] = ()
+
+
+@dataclass
+class Outline:
+    """`tests` are conditions, `fences` the `with` and `try` statements that have work to do on the way out."""
+
+    text: str
+    is_python: bool
+    module: Function
+    uses: list[Use] = field(default_factory=list)
+    jumps: list[Jump] = field(default_factory=list)
+    loops: list[Loop] = field(default_factory=list)
+    imports: list[Import] = field(default_factory=list)
+    tests: list[Span] = field(default_factory=list)
+    handlers: list[Span] = field(default_factory=list)
+    fences: list[Span] = field(default_factory=list)
+    awaits: list[Span] = field(default_factory=list)
+    yields: list[tuple[Span, Function]] = field(default_factory=list)
+    code_start: int = 0
+
+    def source(self, span: Span | None) -> str:
+        return self.text[span.start : span.end] if span else ""
+
+    def line(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def within(self, span: Span | None) -> list[Use]:
+        return [use for use in self.uses if span.holds(use.span)] if span else []
+
+
+def inside(spans: Sequence[Span], use: Use) -> bool:
+    return any(span.holds(use.span) for span in spans)
+
+
+def spell(path: Sequence[str]) -> str:
+    return "".join(part if part.startswith("[") else f".{part}" for part in path).lstrip(".").replace(COMPUTED, "[...]")
+
+
+def trace(nodes: Sequence[Node], bound: set[Variable | None], exposed: list[Use]) -> bool:
+    """Add to `bound` what `nodes` are sure to bind, and to `exposed` what they may use before that.
+
+    Returns whether control can reach their end.
+    """
+    reaches = True
+    for node in nodes:
+        if isinstance(node, Use):
+            if node.how != "bind" and node.variable not in bound:
+                exposed.append(node)
+            if node.how == "bind":
+                bound.add(node.variable)
+        elif isinstance(node, Jump):
+            reaches = False
+        elif isinstance(node, Branch):
+            outcomes = [after for arm in node.arms if trace(arm, after := set(bound), exposed)]
+            if outcomes:
+                bound |= set.intersection(*outcomes)
+            reaches &= bool(outcomes)
+        else:
+            trace(_arms(node)[0], set(bound), exposed)
+    return reaches
+
+
+def around(nodes: Sequence[Node], loop: Loop) -> tuple[list[Node], list[Node]] | None:
+    """What is sure to run before `loop`, and what may run after it."""
+    for index, node in enumerate(nodes):
+        before, after = list(nodes[:index]), list(nodes[index + 1 :])
+        if node is loop:
+            return before, after
+        for arm in [] if isinstance(node, Function) else _arms(node):
+            if found := around(arm, loop):
+                if isinstance(node, Loop):
+                    return before + found[0], [Branch([found[1], found[0], []]), *after]
+                handlers = node.arms[1:] if isinstance(node, Branch) and node.is_try and arm is node.arms[0] else []
+                return before + found[0], [Branch([found[1], *handlers]), *after]
+    return None
+
+
+def _arms(node: Node) -> list[list[Node]]:
+    if isinstance(node, Branch):
+        return node.arms
+    if isinstance(node, Loop):
+        return [[*node.targets, *node.body]]
+    return [node.body] if isinstance(node, Function) else []
+
+
+def enclosing(function: Function | None) -> Iterator[Function]:
+    while function:
+        yield function
+        function = function.parent
