@@ -140,4 +140,110 @@ reasons:
 test-files: ["test_*.py", "*_test.py", "conftest.py", "*.test.*", "*.spec.*", "*.stories.*"]
 test-folders: [test, tests, __tests__, e2e, fixtures, __fixtures__, __mocks__]
 
-vocabulary: {}
+# Names are the last resort: a callee is judged by these only where its behaviour cannot be seen, or has no signature.
+# Each entry is a regular expression for a whole name in snake case, unless its comment says that it is searched for.
+vocabulary:
+  # Steps
+  tool-dispatch:
+    - (\w+_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_(\w+_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?
+    - (execute|run)_agent_step|execute_step(_async)?|tool_call
+  tool-batches: ['\w+_(tools|calls|uses)(_\w+)?']
+  tool-bodies: ['\w*tool\w*', '(write|edit|create)_file']
+  tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']
+  tool-lists: ['(\w+_)?tools']
+  tool-routers: [tools_condition]
+  agents: ['(?!\w*(user|https?|proxy|ssh|socks|mock|keep_?alive|pool|retry|forever|super|global|tls)_?agent)(\w+_)?(sub)?agent\d?']
+  housekeeping:
+    - (a?get|set|is|has|add|remove|on|off|to|with|from|as|list|register|unregister|load|save|update|clear|reset|format|print|log|find|validate|create|delete|emit|can|should|check|count)(_\w+)?
+    - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool)(_\w+)?
+  models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
+  generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
+  model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?']
+  # Searched for in a call as it is written, in a URL, in a file's text and in its words.
+  model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|anthropic|openai|claude)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
+  model-endpoints:
+    - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
+    - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
+  other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
+  model-request: ['/chat/completions', '/v1/(messages|responses|completions)', '[gG]enerateContent', 'api/(chat|generate)', 'anthropic\.com', 'chat\.completions', 'responses\.(create|parse)', 'AI\.run', '"role"|''role''|role: ["'']']
+  step-hints: ['agent|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content']
+
+  # Calls
+  plain-methods:
+    - strip|lstrip|rstrip|lower|upper|startswith|endswith|splitlines|isdigit|trim(_start|_end)?|to_(lower|upper)_case
+    - starts_with|ends_with|to_fixed|pad_(start|end)|char_at|substring|index_of|debug|isoformat|encode|decode
+  collection-methods: ['append|push|extend|keys|values|items|entries|includes|join|split|len|isinstance|str|print|warn|warning|error|info']
+  common-methods:
+    - get|set|add|has|append|push|pop|extend|update|keys|values|items|entries|copy|clear|remove|delete|insert|join|split
+    - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
+    - json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
+  registers:
+    - on|once|off|use|route|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
+    - (add|remove|set|on)_\w+|use_(?!effect)\w+|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
+  bodies: [execute, start, pull]
+  fan-outs: ['(p_)?map(_(limit|series|async|concurrent))?', 'imap(_unordered)?', 'starmap', '(progress_)?apply', 'from']
+  callable-objects: ['\w*(agent|swarm|graph|react|program|module|executor|orchestrator)\w*']
+  payloads: [messages, prompt, input, inputs, instructions, system, description, parameters, schema, input_schema, output_schema, metadata, context, env]
+  option-bags: ['(\w+_)?(options|opts|config|kwargs)']
+  counts: ['\w*(count|limit)\w*']
+
+  # Guards
+  retries: ['(\w+_)?(attempts?|retry|retries|retrying|retried|tries|try|backoff|fallback)(_\w+)?']
+  fallbacks: ['(\w+_)?(provider|model|backend|endpoint|client|key|llm)s?(_\w+)?']
+  conversations: ['send(_\w+)?', 'chat', '(\w+_)?(step|turn)']
+  waits: ['(raw_|a)?input', 'question', 'prompt_async', '(get|read|wait_for|ask|prompt)_(for_)?(user|human)(_\w+)?', 'ask_question', 'read_line']
+  asks: ['\w*(input|prompt|ask|question|read_line|menu|select|choose)\w*']
+  terminals: [stdin, create_interface, rl, readline]
+  readers: ['(\w+_)?reader']
+  takes-job:
+    - \w*(queue|inbox|channel|mailbox|bus)_(get|get_nowait|take|next|receive|dequeue|read)
+    - (recv|receive|consume|dequeue|b[lr]pop|xread(group)?|accept|get_updates|listen)(_\w+)?
+    - (claim|lease|reserve|poll|next|get_next|fetch_next|pop)_(\w+_)?(job|request|event|update|notification)s?
+  channels: ['(\w+_)?(websocket|ws|socket|consumer|subscription|sub|queue|inbox|channel|connection|events|messages|requests|updates|listen)']
+  due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
+  sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
+  polls: ['(\w+_)?(retrieve|poll|status)(_\w+)?']
+  streams: ['\w*(stream|events|chat|query|run|process|receive|generate|send|complet)\w*']
+  completions: [as_completed, wait]
+  deadlines: [max_duration]
+  selects: ['range|slice|splice|islice|filter|difference|skip|find_index|some|every|has|includes']
+
+  # Stores
+  saves:
+    - a?(save|write|store|persist|put|set|update|record|create|commit|append|add)_(\w+_)?(checkpoint|snapshot)(s|er|_store)?(_\w+)?
+    - a?(save|write|store|persist)_(\w+_)?(state|session|progress|transcript)(_\w+)?
+    - checkpoint
+  loads:
+    - a?(load|read|restore|get|fetch|find|resume|recover)_(\w+_)?(checkpoint|snapshot)(s|er|_store)?(_\w+)?
+    - a?(load|read|restore|resume|recover)_(\w+_)?(state|session|progress|transcript)(_\w+)?
+  checkpoint-objects: ['(\w+_)?(checkpoint|snapshot)s?(_(store|map|cache))?']
+  store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|checkpointer|persistence|saver|journal|backend)']
+  store-writes: ['a?(save|put|set|write|persist|store|insert|upsert|append|record|mark|commit|update)(_\w+)?']
+  hooks: ['(on|after)_(\w+_)?(step|turn|pass|item|iteration|round|checkpoint|batch|chunk|result)(_(done|end|finish|finished|complete|completed))?', '(save|persist|checkpoint|store)(_\w+)?', 'step_(hook|callback)']
+  displays: ['\w*(tool|token|progress|stream)\w*', on_chunk]
+  keeps: ['(add|append|push|record|remember)(_\w+)?']
+  bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|duration|stats|warnings?|logs?)(_\w+)?']
+  logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
+  # Searched for in a path or a table's name.
+  log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)']
+  sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
+  selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']
+  handles: ['self|this|db|database|session|conn|connection|client|tx|trx|objects|supabase|prisma|cursor|schema|models?']
+  row-plumbing: ['id|\w+_id|where|data|eq|filter|filter_by|select|update|from|set|table|execute|db|session|self|objects|all|query|prisma|']
+  same-path: ['str|string|fspath|open|expanduser|abspath|realpath|normpath|normalize|absolute|as_posix|to_string|strip|trim|lower|create_write_stream|writer|dict_writer|file|dedent|text|sql']
+  path-builders: ['join|joinpath|resolve|(pure_|posix_)?path|url|with_suffix|with_name|with_stem|format|replace|concat|ref|doc|blob|bucket|from']
+  path-editors: [with_suffix, format, replace, concat]
+  base-classes: ['base\w*|\w*abc|session|protocol']
+  in-memory: ['\w*memory\w*']
+
+  # Warnings. The first five are searched for.
+  temporary-paths: ['(sqlite\S*?:|file:)?/(var/|private/)?tmp(/|$)']
+  in-progress: ['(?i:running|started|starting|processing|in.progress|claimed|locked|pending|attempt|lease)']
+  idempotency: ['(?i:idempoten|dedup)']
+  cancelled: ['(?i:\b(cancell?(ed|ing)|cancel_requested|aborted|aborting|stopping|stopped)\b)']
+  finished: ['(?i:\b(done|completed?|finished|succeeded|success)\b)']
+  receipts: ['\w*(sent|notified|charged|paid|receipt|delivered|emailed)\w*']
+  payments: ['\w*(stripe|charge|payment|transfer|refund|payout)\w*']
+  hands-out: ['print|log|info|echo|secho|write|json|send\w*|emit|redirect|set_header|\w*response|push|warn|error']
+  content-reads: ['(?!\w*(exist|stat|access|is_|dir|glob|walk))\w+']
+  parsers: ['loads?|parse\w*|safe_load|read_json(_sync)?|\w*validate_json|from_json']

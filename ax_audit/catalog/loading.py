@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
+from ax_audit.cache import remembered
 from ax_audit.catalog.schema import Library, Rule
 
 _PACKAGE = Path(__file__).parent.parent
@@ -13,6 +14,7 @@ _PACKAGE = Path(__file__).parent.parent
 RULES = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent / "rules"
 
 _Entry = TypeVar("_Entry", Library, Rule)
+_libraries: list[Library] = []
 
 
 class RulesError(Exception):
@@ -33,6 +35,14 @@ def load_rule() -> Rule:
     return read_entry(RULES / "context-no-checkpoint-resume.yaml", Rule)
 
 
-@cache
-def load_libraries() -> tuple[Library, ...]:
-    return tuple(read_entry(path, Library) for path in sorted(RULES.glob("libraries/*.yaml")))
+def load_libraries(use_cache: bool = False) -> list[Library]:
+    """Read once in a process. The user's cache spares the next process the parsing of the YAML."""
+    if not _libraries:
+        paths = sorted(RULES.glob("libraries/*.yaml"))
+
+        def read() -> list[Library]:
+            return [read_entry(path, Library) for path in paths]
+
+        key = b"\0".join(path.read_bytes() for path in (_PACKAGE / "catalog" / "schema.py", *paths))
+        _libraries[:] = remembered(key, list[Library], read) if use_cache else read()
+    return _libraries

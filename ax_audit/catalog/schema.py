@@ -32,7 +32,7 @@ class Condition(_Entry, frozen=True):
     """Holds when all of its parts do. A list of conditions holds when any of them does.
 
     option     is given, and is not empty, false or null; or else as `equals`, `at-least`, `holds` or `callable` say
-    equals     the option may have this value
+    equals     the option may have this value; `empty` means that it is surely an empty list
     at-least   the option is a number, a list, or a call on a number (`stepCountIs(5)`), that is not known to be less
     holds      the option may hold an object from one of these calls
     callable   the option holds a function, or a list with one
@@ -136,7 +136,7 @@ class Runner(_Entry, frozen=True):
     when, unless  what makes it several steps; always, if there is no `when` and there are no `nodes`
     nodes         calls on the object or its builder that are given its steps; for a subclass, decorators of its methods
     step-nodes    library objects that are a step when given as a node (`ToolNode`)
-    edges         calls that can make a cycle
+    edges         calls that branch or repeat, and `links` those that lead from one named node to the next
     limit         options that bound the steps, and `default-limit` where none is given
     deadline      options that bound the whole run, and the seconds in one unit of each
     step-hooks    options called after each step, and `end-hooks` after the run: the application's own writes
@@ -152,6 +152,7 @@ class Runner(_Entry, frozen=True):
     nodes: Patterns = ()
     step_nodes: Patterns = ()
     edges: Patterns = ()
+    links: Patterns = ()
     limit: tuple[str, ...] = ()
     default_limit: int | None = None
     deadline: dict[str, float] = {}

@@ -15,6 +15,7 @@ runs:
     nodes: [add_node, add_sequence]
     step-nodes: [ToolNode]
     edges: [add_conditional_edges]
+    links: [add_edge]
     limit: [recursion_limit]
     store: &store
       options: [checkpointer]

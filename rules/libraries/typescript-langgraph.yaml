@@ -16,6 +16,7 @@ runs:
     nodes: [addNode, addSequence]
     step-nodes: [ToolNode]
     edges: [addConditionalEdges]
+    links: [addEdge]
     limit: [recursionLimit]
     default-limit: 25
     store:

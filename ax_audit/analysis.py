@@ -1,0 +1,67 @@
+"""From source files to verdicts: lower, link, find the runs, and judge them."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ax_audit.catalog import load_libraries
+from ax_audit.durability.judge import Judge
+from ax_audit.model import Analysis, Folded, Problem, Settings, SourceFile, Verdict
+from ax_audit.program.program import Program
+from ax_audit.program.project import File, Project
+from ax_audit.syntax.loader import Loader
+
+# Following a value through a long chain of calls takes more frames than Python allows by default.
+_FRAMES = 12_000
+
+
+def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
+    load_libraries(settings.cache)
+    texts = {file.path: file.text for file in files}
+    with _room_to_work(), Loader(texts, jobs=settings.jobs, cache=settings.cache, progress=settings.progress) as loader:
+        project = Project(files, loader, settings)
+        reported = [file for file in project.files.values() if file.source.reported]
+        relevant = [file for file in reported if project.can_step(file.group)]
+        judged = reported if os.environ.get("AX_AUDIT_PARSE_ALL") else relevant
+        loader.prefetch(file.path for group in dict.fromkeys(file.group for file in judged) for file in group.files)
+        judge = Judge(Program(project))
+        results = [result for file in judged for result in _judged(judge, file)]
+        faults = [(file.path, fault) for file in relevant if (fault := loader.get(file.path).fault)]
+        comments = {file.path: loader.get(file.path).comments for file in reported if b"ax-audit" in file.source.text}
+    problems = [Problem(path, fault.line, fault.kind, fault.message) for path, fault in faults]
+    problems += [each for each in results if isinstance(each, Problem)]
+    problems += [
+        project.manifests.problems[f.path] for f in files if f.reported and f.path in project.manifests.problems
+    ]
+    verdicts = (each for each in results if isinstance(each, Verdict))
+    return Analysis(
+        verdicts=tuple(sorted(verdicts, key=lambda each: (each.file, each.line, each.column))),
+        folded=tuple(
+            sorted((each for each in results if isinstance(each, Folded)), key=lambda each: (each.file, each.line))
+        ),
+        problems=tuple(sorted(problems, key=lambda each: (each.file, each.line))),
+        comments=comments,
+    )
+
+
+def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:
+    try:
+        return list(judge.module(file.module))
+    except RecursionError:
+        return [Problem(file.path, 1, "too-deep", "its expressions are nested too deeply to follow")]
+
+
+@contextmanager
+def _room_to_work() -> Iterator[None]:
+    """The analysis keeps nearly all that it makes, so collecting garbage on the way only costs time."""
+    frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(frames, _FRAMES))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(frames)
+        if was_collecting:
+            gc.enable()

@@ -1,0 +1,121 @@
+"""Counts the steps of a graph or workflow from its nodes and edges."""
+
+from dataclasses import dataclass, field
+
+from ax_audit.catalog.lookup import named
+from ax_audit.durability.guards import is_plain, waits
+from ax_audit.durability.sequences import longest_path
+from ax_audit.durability.setups import Setup
+from ax_audit.program.code import Scope, Site
+from ax_audit.program.expressions import last_name, words_of
+from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in
+from ax_audit.syntax.facts import Const, Result
+
+_RUNS_AS = ("invoke", "run")
+
+
+@dataclass
+class Graph:
+    """`functions` are the nodes' own, and `objects` the library objects that are given as nodes."""
+
+    functions: list[Scope] = field(default_factory=list)
+    objects: list[Foreign] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    sites: list[Site] = field(default_factory=list)
+
+
+def graph_of(setup: Setup) -> Graph:
+    program, runner = setup.program, setup.runner
+    graph = Graph(sites=setup.calls_on(runner.nodes, setup.made_by) if runner.nodes else [])
+    for site in graph.sites:
+        values: Values = tuple(value for arg in site.arguments for value in program.values.of(arg, site.scope))
+        values += program.values.elements(tuple(value for value in values if isinstance(value, Data)))
+        functions = program.calls.given(site) + [
+            method
+            for value in values
+            if isinstance(value, Instance)
+            for method in program.values.members((value,), "__call__")
+            if isinstance(method, Scope)
+        ]
+        objects = [value for value in foreign_in(values) if value.sites]
+        graph.functions += functions
+        graph.objects += objects
+        if program.steps.any.nearest(functions) or any(_is_step(setup, each) for each in objects):
+            graph.names.update(_strings(setup, site, site.arguments[:1]) or [function.name for function in functions])
+    for value in program.values.of(setup.site.receiver, setup.site.scope) if runner.nodes else ():
+        for cls in program.calls.classes.lineage(value.of) if isinstance(value, Instance) else ():
+            graph.functions += [method for method in cls.children if _is_marked(setup, method)]
+    graph.functions = list(dict.fromkeys(graph.functions))
+    return graph
+
+
+def _is_marked(setup: Setup, method: Scope) -> bool:
+    values = (
+        value for each in method.facts.decorators for value in setup.program.values.of(each, method.parent or method)
+    )
+    return any(value.known.fits(setup.runner.nodes) for value in foreign_in(tuple(values)))
+
+
+def _is_step(setup: Setup, node: Foreign) -> bool:
+    runs_as = [node.member(name).known for name in _RUNS_AS]
+    return node.known.fits(setup.runner.step_nodes) or any(known.step or known.starts for known in runs_as)
+
+
+def _strings(setup: Setup, site: Site, exprs: tuple[object, ...]) -> list[str]:
+    values = (value for arg in site.arguments if arg in exprs for value in setup.program.values.of(arg, site.scope))
+    return [str(v.expr.value) for v in values if isinstance(v, Data) and isinstance(v.expr, Const) and v.expr.value]
+
+
+def guard_of_graph(setup: Setup, graph: Graph) -> str | None:
+    """A guard, the empty string for a run, or `None` where no node takes a step."""
+    program = setup.program
+    functions = program.steps.any.nearest(graph.functions)
+    objects = {node.sites[-1]: node for node in graph.objects if _is_step(setup, node)}
+    if not functions and not objects:
+        return None
+    steps = [
+        site
+        for function in functions
+        for site in longest_path(function, [s for s in function.sites if program.steps.at(s)])
+    ]
+    is_agent = any(
+        node.member("invoke").known.starts or node.known.fits(setup.runner.step_nodes) for node in objects.values()
+    )
+    if is_agent or _repeats(setup, graph) or len(functions) + len(objects) > 2:
+        return ""
+    if len(functions) + len(objects) == 1:
+        step = program.steps.direct(steps[0]) if len(steps) == 1 else None
+        return "" if step and step.library is setup.library and not is_plain(program, steps[0]) else "single-step"
+    pauses = any(waits(program, site) for function in graph.functions for site in function.sites)
+    return "" if pauses or len(steps) > 2 or not all(is_plain(program, site) for site in steps) else "short"
+
+
+def _repeats(setup: Setup, graph: Graph) -> bool:
+    """Whether the graph can come back to a node that takes a step."""
+    branches = setup.calls_on(setup.runner.edges, setup.made_by)
+    if any(site in graph.sites for site in branches):
+        return True
+    onward: dict[str, set[str]] = {}
+    for site in branches + setup.calls_on(setup.runner.links, setup.made_by):
+        module = site.scope.module
+        targets = {*words_of(module.facts, site.arguments[1:]), *_strings(setup, site, site.arguments[1:])}
+        targets.update(
+            word
+            for f in setup.program.calls.given(site)
+            for word in words_of(f.module.facts, [e.value for e in f.facts.exits])
+        )
+        for source in _strings(setup, site, site.arguments[:1]):
+            onward.setdefault(source, set()).update(targets)
+    for name in graph.names:
+        reached = list(onward.get(name, ()))
+        for each in reached:
+            reached += [target for target in onward.get(each, ()) if target not in reached]
+        if name in reached:
+            return True
+    # A router from the library, such as the one that sends tool calls to a `tools` node.
+    return any(
+        named("tool-routers", last_name(arg))
+        for site in branches
+        for arg in site.arguments
+        if not isinstance(arg, Result)
+    )

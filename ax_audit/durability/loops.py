@@ -1,0 +1,163 @@
+"""Finds the loops that take a step on each pass: `for`, `while`, comprehensions, fan-outs and recursion."""
+
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import named
+from ax_audit.durability.run import Run, at_block
+from ax_audit.program.arguments import ITERATING, argument_for
+from ax_audit.program.code import Scope, Site
+from ax_audit.program.expressions import spell
+from ax_audit.program.kinds import Instance, functions_in
+from ax_audit.program.origins import Frame
+from ax_audit.program.program import Program
+from ax_audit.syntax.facts import Block, Defined, Expr, Result
+
+LOOPS = ("for", "while")
+_ITERATOR_METHODS = ("__next__", "__anext__")
+_LONGEST_CYCLE = 3
+
+
+def loops_in(program: Program, scope: Scope, steps: list[Site]) -> Iterator[Run]:
+    blocks = scope.module.facts.blocks
+    for index in scope.facts.blocks:
+        if (block := blocks[index]).kind in LOOPS and (run := _loop(program, scope, block, steps)):
+            yield run
+    for site in steps:
+        if (items := _fanned_out(program, site)) is not None:
+            call = site.call
+            line = call.name_line if site.receiver else call.line
+            header = f"{spell(scope.module.facts, call.callee)}(...)"
+            column = call.column if line == call.line else 1
+            yield Run(
+                "fan-out", scope, call.start, call.end, line, column, call.end_line, header, [site], [site], items
+            )
+
+
+def _is_in(site: Site, block: Block) -> bool:
+    return block.start <= site.call.start <= block.end and block in site.scope.blocks_around(site.call.block)
+
+
+def _loop(program: Program, scope: Scope, block: Block, steps: list[Site]) -> Run | None:
+    # A helper that runs whichever inline function it is given is a fan-out at each of its calls.
+    inside = [site for site in steps if _is_in(site, block) and not _runs_inline_function(program, site)]
+    stream = _stream(program, scope, block, steps)
+    if block.kind == "for" and not inside and not stream:
+        iterators = tuple(value for value in program.values.of(block.test, scope) if isinstance(value, Instance))
+        advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
+        inside = [next(program.steps.any.path(function)) for function in program.steps.any.nearest(advances)]
+    if not inside and not stream:
+        return None
+    sites = [site for site in scope.sites if _is_in(site, block)]
+    run = at_block(block.kind, scope, block, block.header, sites, inside or stream)
+    run.block, run.source = block, block.test
+    run.guard = "stream" if stream and not (inside and _yields_work(program, stream)) else ""
+    return run
+
+
+def _stream(program: Program, scope: Scope, block: Block, steps: list[Site]) -> list[Site]:
+    """The step whose chunks or events a loop reads, if that is what it does."""
+    if block.kind != "for" or not block.test or not (steps or block.is_async):
+        return []
+    sources = {site for root, at in program.origins.roots(block.test, Frame(scope)) for site in at.scope.sites_in(root)}
+    near = [site for site in steps if site.call.start < block.end and not _is_in(site, block)]
+    direct = [
+        site for site in near if site in sources or (isinstance(block.test, Result) and block.test.call == site.index)
+    ]
+    if block.is_async:
+        return (direct or [site for site in sorted(sources, key=lambda each: each.order) if program.steps.at(site)])[:1]
+    return [site for site in direct if _is_streaming(program, site)][:1]
+
+
+def _is_streaming(program: Program, site: Site) -> bool:
+    if any(each.how == "yield" for function in program.steps.below(site) for each in function.facts.exits):
+        return True
+    return (
+        "stream" in site.call.keywords
+        or "stream" in site.name.lower()
+        or (site.name in ("run", "run_live") and bool(program.steps.direct(site)))
+    )
+
+
+def _yields_work(program: Program, stream: list[Site]) -> bool:
+    """Whether the stream is a project generator, whose items may be a work list."""
+    return not program.steps.direct(stream[0]) and not named("streams", stream[0].name)
+
+
+def _runs_inline_function(program: Program, site: Site) -> bool:
+    if not program.calls.calls_parameter(site) or not (helper := site.scope.declaring(site.name)):
+        return False
+    given = [
+        (argument_for(each, helper, helper.params[site.name]), each) for each in program.calls.direct_callers(helper)
+    ]
+    stepping = [arg for arg, at in given if program.steps.any.nearest(functions_in(program.values.of(arg, at.scope)))]
+    return bool(stepping) and all(isinstance(arg, Defined) for arg in stepping) and _is_pool(program, helper, site.name)
+
+
+def _fanned_out(program: Program, site: Site) -> Expr | None:
+    """The items of a call that runs a stepping function once for each of them."""
+    if not program.steps.any.nearest(program.calls.invoked(site)):
+        return None
+    callees = program.calls.callees(site)
+    lists = [arg for arg in site.arguments if not program.calls.is_function(arg, site.scope)]
+    if not callees.functions and site.name in ITERATING and site.receiver:
+        return lists[0] if lists and site.scope.module.language == "python" else site.receiver
+    if callees.has_role("fan-outs") or (not callees.functions and named("fan-outs", site.name)):
+        return lists[0] if lists else site.receiver
+    for helper in callees.functions:
+        for position, param in enumerate(helper.facts.params):
+            if (
+                lists
+                and isinstance(argument_for(site, helper, position), Defined)
+                and _is_pool(program, helper, param.name)
+            ):
+                return lists[0]
+    return None
+
+
+def _is_pool(program: Program, helper: Scope, name: str) -> bool:
+    """Whether a helper calls its parameter `name` on item after item. A retry helper returns what the call gives."""
+    for site in program.calls.uses_of_function(helper, name):
+        repeats = any(block.kind in LOOPS for block in site.scope.blocks_around(site.call.block))
+        is_mapped = any(
+            each.name in ITERATING
+            for scope in site.scope.enclosing()
+            for each in scope.module.sites_given.get(scope.index, ())
+        )
+        if (repeats or is_mapped) and site.arguments and not named("retries", helper.name):
+            return True
+    return False
+
+
+def recursion_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None:
+    """A function that takes a step and calls itself, directly or through a few others."""
+    if not scope.name or not scope.parent or program.steps.any.distance(scope) is None:
+        return None
+    again = [site for site in steps if _leads_back(program, site, scope, _LONGEST_CYCLE)]
+    if not again:
+        return None
+    run = at_block(
+        "recursion", scope, scope.body, scope.name, scope.sites, [s for s in steps if s not in again] or again
+    )
+    run.again = again
+    return run
+
+
+def _leads_back(program: Program, site: Site, start: Scope, hops: int) -> bool:
+    is_exact = not site.receiver or bool(program.values.of(site.receiver, site.scope))
+    for function in program.steps.any.nearest(program.steps.entered(site)):
+        if function is start:
+            # `self.inner.generate()` in a wrapper's `generate` is another object's method.
+            return is_exact and (len(program.calls.callees(site).functions) == 1 or not site.receiver)
+        is_inline = function.parent is not None and start in function.enclosing()
+        if hops and function.module is start.module and is_exact:
+            if any(
+                _leads_back(program, inner, start, hops - 1)
+                for inner in function.sites
+                if is_inline or _is_plain(inner)
+            ):
+                return True
+    return False
+
+
+def _is_plain(site: Site) -> bool:
+    return not any(block.kind in LOOPS for block in site.scope.blocks_around(site.call.block))

@@ -1,0 +1,141 @@
+"""Puts a judged run into words, in the names of its own code."""
+
+from collections.abc import Iterator
+
+from ax_audit.catalog import load_rule
+from ax_audit.durability.flow import Flow
+from ax_audit.durability.run import Outcome, Run
+from ax_audit.durability.sequences import takes_model_step
+from ax_audit.durability.wording import Terms, advice, loses, observed
+from ax_audit.model import Hop, Role, Verdict
+from ax_audit.program.code import Site
+from ax_audit.program.expressions import last_name, spell
+from ax_audit.program.keys import text_of
+from ax_audit.program.program import Program
+from ax_audit.program.stores import Touch
+from ax_audit.syntax.facts import Expr, Result
+
+
+def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]) -> Verdict:
+    result = load_rule().reasons[outcome.reason].result
+    first = next((site for site in run.steps if takes_model_step(program, site)), run.steps[0])
+    path = program.steps.path(first)
+    step = program.steps.direct(path[-1])
+    library = run.setup.library if run.setup else outcome.library or (step.library if step else None)
+    flow = Flow(program, run)
+    is_finding = result in ("fail", "warn")
+    terms = Terms(
+        run=run,
+        name=_name_of(run),
+        step=_callee(first),
+        items=spell(run.scope.module.facts, _collection(run)) if run.form != "while" else "",
+        state=flow.state() if run.kind in ("loop", "sequence") else (),
+        write=_callee(outcome.write.site_in(run.scope) or outcome.write.site) if outcome.write else "",
+        store=_store(outcome.write) if outcome.write else "",
+        title=library.title if library else "",
+    )
+    return Verdict(
+        file=run.scope.module.path,
+        line=run.line,
+        column=run.column,
+        end_line=max(run.end_line, run.line),
+        kind=run.kind,
+        surface=run.scope.symbol or "<module>",
+        header=run.header,
+        result=result,
+        reason=outcome.reason,
+        observed=observed(terms, outcome),
+        loses=loses(terms, outcome) if is_finding else "",
+        fix=advice(terms, outcome) if is_finding else "",
+        survives=outcome.survives if result == "pass" else None,
+        confidence="medium" if outcome.by_name or (step and step.by_name and not run.setup) else "high",
+        framework=library.name if library else None,
+        trace=tuple(_trace(program, run, path, outcome)),
+        includes=tuple(sorted({each.place for each in included}, key=lambda place: (place.file, place.line))),
+        state=terms.state,
+        max_steps=run.bound,
+    )
+
+
+def _collection(run: Run) -> Expr | None:
+    """`items`, for `enumerate(items)` and `items.entries()`."""
+    source = run.source
+    while isinstance(source, Result):
+        site = run.scope.module.sites[source.call]
+        if site.name not in ("enumerate", "entries", "items", "values", "keys", "tqdm", "sorted", "list", "zip"):
+            return None
+        source = site.call.args[0] if site.call.args else site.receiver
+    return source
+
+
+def _callee(site: Site) -> str:
+    return spell(site.scope.module.facts, site.call.callee, 5).removeprefix("....") or "the callback"
+
+
+def _name_of(run: Run) -> str:
+    """The variable that holds a framework's object, or else its call."""
+    site = run.sites[0] if run.sites else None
+    if site and run.setup and run.setup.runner.start:
+        for bind in run.scope.facts.binds:
+            if site in run.scope.sites_in(bind.value) and last_name(bind.target) not in ("", "default"):
+                return spell(run.scope.module.facts, bind.target)
+    return run.header.removeprefix("....") if run.kind in ("framework", "client") else run.scope.name
+
+
+def _store(write: Touch) -> str:
+    if write.access.statement:
+        return f"the table `{write.access.statement.tables[0]}`"
+    texts = [text for text in map(text_of, write.keys) if any(map(str.isalnum, text)) and len(text) < 60]
+    if texts:
+        return f"`{texts[0]}`"
+    return {"file": "a file", "table": "the database", "backend": "a backend", "browser": "browser storage"}.get(
+        write.access.kind, "a store"
+    )
+
+
+def _hop(site: Site, role: Role, note: str) -> Hop:
+    return Hop(site.scope.module.path, site.call.name_line, role, note)
+
+
+def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> Iterator[Hop]:
+    note = {
+        "sequence": f"takes {len(run.steps)} steps in a row",
+        "recursion": "calls itself after a step",
+        "framework": "the framework's loop is set up here",
+        "client": "the client asks to resume",
+    }
+    yield Hop(run.scope.module.path, run.line, "run", note.get(run.form, "takes a step on each pass"))
+    if run.form == "client":
+        return
+    yield from (
+        _hop(site, "call", f"calls `{_callee(site)}`")
+        for site in path[:-1]
+        if site not in run.sites or run.form != "fan-out"
+    )
+    step = program.steps.direct(path[-1])
+    does = {"model": "calls the model", "agent": "runs an agent", "tool": "runs a tool"}.get(
+        step.does if step else "", "runs an agent"
+    )
+    yield _hop(
+        path[-1], "step", f"`{_callee(path[-1])}` {does}" + (", going by its name" if step and step.by_name else "")
+    )
+    if outcome.write:
+        when = "only after the run" if outcome.reason == "saved-only-at-end" else "as the run goes"
+        yield _hop(outcome.write.site, "write", f"writes to {_store(outcome.write)} {when}")
+    if outcome.site:
+        notes = {
+            "volatile-store": "keeps checkpoints in memory",
+            "unguarded-side-effect": "happens again on a replay",
+            "unstable-run-id": "gives a new value at each start",
+            "resumes-cancelled": "selects cancelled runs too",
+        }
+        role: Role = (
+            "read"
+            if outcome.reason == "resumes-cancelled"
+            else "call"
+            if outcome.reason in ("unguarded-side-effect", "unstable-run-id")
+            else "write"
+        )
+        yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {notes.get(outcome.reason, 'is the store')}")
+    if outcome.read:
+        yield _hop(outcome.read.site, "read", "reads it back to decide what runs")

@@ -1,0 +1,125 @@
+"""The sentences of a verdict: what the code does, what a crash costs, and what to do about it."""
+
+from dataclasses import dataclass
+
+from ax_audit.catalog import load_rule
+from ax_audit.durability.run import Outcome, Run
+
+_MOST_NAMES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """The run in its own code's words. Any of them may be empty."""
+
+    run: Run
+    name: str
+    step: str
+    items: str
+    state: tuple[str, ...]
+    write: str
+    store: str
+    title: str
+
+    @property
+    def kept(self) -> str:
+        names = [f"`{name}`" for name in self.state[:_MOST_NAMES]]
+        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+    @property
+    def does(self) -> str:
+        owner = f"`{self.name}`" if self.name else "The script"
+        match self.run.form:
+            case "sequence":
+                return f"{owner} takes {len(self.run.steps)} steps in a row"
+            case "recursion":
+                return f"{owner} calls `{self.step}` and then itself"
+            case "framework":
+                return f"{owner} runs several {self.title} steps"
+            case "client":
+                return f"{owner} asks the server to resume a run"
+        if self.run.form == "fan-out":
+            return f"`{self.step}` takes a step for each " + (f"of `{self.items}`" if self.items else "item")
+        return f"The loop calls `{self.step}` " + (f"for each of `{self.items}`" if self.items else "on each pass")
+
+
+def observed(terms: Terms, outcome: Outcome) -> str:
+    subject = f"`{outcome.subject}`" if outcome.subject and " " not in outcome.subject else outcome.subject
+    writes = f"`{terms.write}` writes to {terms.store}" if terms.write else f"{subject or 'its store'} is written"
+    outer = outcome.outer.place if outcome.outer else None
+    endings = {
+        "no-checkpoint": "and saves nothing on the way",
+        "saved-only-at-end": f"and {writes} only when it ends",
+        "no-resume": f"and {writes} as it goes, but nothing continues from that",
+        "volatile-store": f"and keeps its checkpoints in {subject + ', which is ' if subject else ''}process memory",
+        "client-only-resume": "but no route in this project keeps the run and serves it again",
+        "partial-snapshot": f"and saves its position, but not {subject}",
+        "unstable-run-id": "and keeps its checkpoint under a key that is new at each start",
+        "checkpoint-before-step": f"and `{terms.write}` marks the item as done before that",
+        "torn-write": f"and overwrites its only state, {terms.store}, in place",
+        "temp-dir-store": "and keeps its checkpoint under the system's temporary folder",
+        "unguarded-side-effect": f"and a replayed step calls {subject} again, with no idempotency key",
+        "resumes-cancelled": f"for runs that include those marked {subject}",
+        "own-checkpoint": f"saves to {terms.store} as it goes, and reads that back to continue",
+        "framework-store": "and the server keeps the stream"
+        if terms.run.form == "client"
+        else f"and continues from {subject or 'a durable store'}",
+        "durable-engine": f"and {outcome.library.title if outcome.library else 'an engine'} records each step",
+        "covered": f"inside the passing run on line {outer.line} of {outer.file.rpartition('/')[2]}" if outer else "",
+        "external-store": f"and {subject or 'its store'} comes from outside the scanned code",
+        "external-hook": f"and hands each result to {subject}, which comes from outside the scanned code",
+    }
+    if outcome.reason not in endings:
+        summary = load_rule().reasons[outcome.reason].summary
+        return f"Not judged: {summary}."
+    return f"{terms.does}, {endings[outcome.reason]}."
+
+
+def loses(terms: Terms, outcome: Outcome) -> str:
+    bound = f", up to {terms.run.bound}" if terms.run.bound and terms.run.form != "sequence" else ""
+    with_state = f", and with them {terms.kept}" if terms.kept else ""
+    subject = f"`{outcome.subject}`"
+    return {
+        "no-resume": f"A restart runs every finished step again{bound}.",
+        "client-only-resume": "A reload gets nothing back, and the answer in progress is lost to the user.",
+        "partial-snapshot": f"A resumed run skips the finished steps, so their part of {subject} is missing.",
+        "unstable-run-id": "A restart looks under a new key, finds nothing, and runs every step again.",
+        "checkpoint-before-step": "The item in progress at a crash is skipped for good.",
+        "torn-write": "A crash during the write leaves a file that the resume cannot parse, and all progress with it.",
+        "temp-dir-store": "A reboot or a new container empties that folder, and every step runs again.",
+        "unguarded-side-effect": f"A resume repeats {subject}, so its recipient gets it twice.",
+        "resumes-cancelled": "A restart brings back runs that their users stopped.",
+    }.get(outcome.reason, f"A crash loses every finished step{bound}{with_state}.")
+
+
+def advice(terms: Terms, outcome: Outcome) -> str:
+    run, reason = terms.run, outcome.reason
+    if outcome.advice:
+        return outcome.advice.replace("{name}", f"`{terms.name}`")
+    if run.setup and load_rule().reasons[reason].result == "fail":
+        given = run.setup.runner.advice
+        return (given.get(reason) or given["default"]).replace("{name}", f"`{terms.name}`")
+    is_python = run.scope.module.language == "python"
+    subject = f"`{outcome.subject}`" if outcome.subject else "memory"
+    state = terms.kept or "each result"
+    after = "each step" if run.form in ("sequence", "fan-out") else f"each `{terms.step}` call"
+    if run.form == "sequence":
+        resume = "skip each step whose result is already there"
+    elif terms.items or (run.form != "while" and run.form != "recursion" and not terms.state):
+        resume = "skip the " + (f"items of `{terms.items}`" if terms.items else "items") + " that it already holds"
+    else:
+        resume = "continue from there"
+    rename = "`os.replace`" if is_python else "`rename`"
+    return {
+        "no-checkpoint": f"Write {state} to a file or database after {after}. At the start, load that and {resume}.",
+        "saved-only-at-end": f"Call `{terms.write}` after {after}, not only at the end. At the start, load what it wrote and {resume}.",
+        "no-resume": f"At the start, read what `{terms.write}` wrote and {resume}.",
+        "volatile-store": f"Keep what goes into {subject} in a file or database, and load it at the start.",
+        "partial-snapshot": f"Save {subject} in the same `{terms.write}` call as the position, and restore both.",
+        "unstable-run-id": f"Derive the key from the input in place of {subject}, or print it and accept it back as an argument.",
+        "checkpoint-before-step": f"Move `{terms.write}` below `{terms.step}`, after its result is stored.",
+        "torn-write": f"Write to a temporary file beside {terms.store}, then move it into place with {rename}.",
+        "temp-dir-store": "Keep the checkpoint beside the output, or in the user's state folder.",
+        "unguarded-side-effect": f"Give {subject} an idempotency key made from the run and the item, or move it to a step of its own and record a receipt.",
+        "resumes-cancelled": f"Leave {subject} out of the selection, and finish those cancellations at start-up.",
+    }[reason]

@@ -1,0 +1,259 @@
+"""The call graph: what a call runs, and who calls a function. Both are worked out when first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ax_audit.catalog.lookup import Known, named
+from ax_audit.program.arguments import ITERATING, argument_for
+from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.expressions import is_this, last_name
+from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, Values, foreign_in, functions_in
+from ax_audit.program.project import Project
+from ax_audit.program.values import Evaluator
+from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
+
+_CALLED_AS_OBJECT = ("__call__", "forward")
+
+
+@dataclass(slots=True)
+class Callees:
+    """`is_open` says that neither the project nor the catalogue knows the callee, which leaves only its name."""
+
+    functions: list[Scope] = field(default_factory=list)
+    classes: list[Scope] = field(default_factory=list)
+    foreign: list[Foreign] = field(default_factory=list)
+    is_open: bool = False
+    is_outside: bool = False
+    is_declared: bool = False
+
+    @property
+    def known(self) -> list[Known]:
+        return [each.known for each in self.foreign]
+
+    def has_role(self, role: str) -> bool:
+        return any(role in each.known.roles for each in self.foreign)
+
+
+_NOTHING = Callees()
+
+
+class Calls:
+    """The graph is built twice over. The `first` one does without arguments, and tells the second who passes them."""
+
+    def __init__(self, project: Project, first: Calls | None = None) -> None:
+        self.project = project
+        self.values: Evaluator = (
+            Evaluator(project, first.values.classes, first.direct_callers) if first else Evaluator(project)
+        )
+        self.classes = self.values.classes
+        self._callees: dict[Site, Callees] = {}
+        self._invoked: dict[Site, list[Scope]] = {}
+        self._direct_callers: dict[Scope, list[Site]] = {}
+        self._callers: dict[Scope, list[Site]] = {}
+
+    def callees(self, site: Site) -> Callees:
+        if (found := self._callees.get(site)) is None:
+            found = self._callees[site] = self._resolve(site)
+        return found
+
+    def _resolve(self, site: Site) -> Callees:
+        receiver = site.receiver
+        if receiver and named("plain-methods", site.name) and not is_this(receiver):
+            return _NOTHING
+        values = self.values.of(site.call.callee, site.scope)
+        found = Callees(is_outside=any(isinstance(value, Outside) for value in values))
+        for value in values:
+            match value:
+                case Scope(is_class=True):
+                    found.classes.append(value)
+                    found.functions += functions_in(self.values.members((Instance(value, exact=True),), "__init__"))
+                    found.foreign += self.classes.library_bases(value)
+                case Scope():
+                    found.functions.append(value)
+                case Foreign():
+                    found.foreign.append(value.as_callee(site))
+                case Instance() | Namespace():
+                    for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
+                        members = self.values.members((value,), name)
+                        found.functions += functions_in(members)
+                        found.foreign += foreign_in(members) if name == "__call__" else ()
+        if site.name == "bind":
+            found.functions = []
+        if any(self.is_proxy(each) for each in found.foreign):
+            found.functions += self._functions_named(found.foreign[0].path[-1], site.scope)
+        stubs = [function for function in found.functions if function.facts.is_stub]
+        found.functions = [function for function in dict.fromkeys(found.functions) if not function.facts.is_stub]
+        if not (found.functions or found.classes or any(known.libraries for known in found.known)):
+            found.functions = self._by_name(site, stubs) if receiver and not found.foreign else []
+            found.is_open, found.is_declared = not found.functions, bool(stubs)
+        return found
+
+    def is_proxy(self, callee: Foreign) -> bool:
+        return bool(callee.sites) and "proxies" in Foreign(callee.language, callee.path[:-1]).known.roles
+
+    def _functions_named(self, name: str, asker: Scope) -> list[Scope]:
+        modules = self.project.mentioning(name, asker.module, defined=True)
+        return [scope for module in modules for scope in module.scopes if scope.name == name and not scope.is_class]
+
+    def _by_name(self, site: Site, stubs: list[Scope]) -> list[Scope]:
+        """The methods of that name that fit a declared interface, or else that the file's imports reach."""
+        owners = self.values.of(site.receiver, site.scope)
+        declared = [owner.of for owner in owners if isinstance(owner, Instance)]
+        is_structural = any(map(self.classes.is_structural, declared))
+        if (declared and not is_structural) or (named("common-methods", site.name) and not stubs):
+            return []
+        if owners and all(isinstance(owner, Data | Part) and not _may_be_anything(owner) for owner in owners):
+            return []
+        methods = [each for each in self.classes.methods_named(site.name, site.scope) if not each.facts.is_stub]
+        if is_structural and methods:
+            return methods
+        files = self.project.files
+        return [each for each in methods if files[each.module.path] in files[site.scope.module.path].reach]
+
+    def invoked(self, site: Site) -> list[Scope]:
+        """The functions that are given to a call, and that it runs before it ends."""
+        if (found := self._invoked.get(site)) is None:
+            found = self._invoked[site] = list(dict.fromkeys(self._find_invoked(site)))
+        return found
+
+    def _find_invoked(self, site: Site) -> Iterator[Scope]:
+        callees = self.callees(site)
+        if callees.has_role("unit"):
+            # child.triggerAndWait() runs what `child` was declared with.
+            for each in [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]:
+                yield from self.given(each)
+            return
+        given = [(arg, functions) for arg in site.arguments if (functions := self._runnable(arg, site.scope))]
+        if not given or self._only_registers(site, callees):
+            return
+        for arg, functions in given:
+            if not callees.functions or any(self._may_call(site, arg, callee) for callee in callees.functions):
+                yield from functions
+
+    def _runnable(self, arg: Expr, scope: Scope) -> list[Scope]:
+        if isinstance(arg, Record):
+            bodies = [value for key, value in arg.fields.items() if named("bodies", key)]
+            return [function for body in bodies for function in functions_in(self.values.of(body, scope))]
+        if isinstance(arg, Name):
+            declaring = scope.declaring(arg.id)
+            binds = declaring.names.get(arg.id, ()) if declaring else ()
+            # A function that only passes its parameter on does not take the steps of all that it is ever given.
+            if not any(isinstance(bind.value, Defined | Imported | Result | Attr | Name) for bind in binds):
+                return []
+        elif isinstance(arg, Result):
+            if scope.module.sites[arg.call].name not in ("partial", "bind"):
+                return []
+        elif not isinstance(arg, Defined | Attr):
+            return []
+        return functions_in(self.values.of(arg, scope))
+
+    def is_function(self, expr: Expr, scope: Scope) -> bool:
+        return bool(functions_in(self.values.of(expr, scope)))
+
+    def given(self, site: Site) -> list[Scope]:
+        """Every function among a call's arguments, also in a list or an object."""
+        values = tuple(value for arg in site.arguments for value in self.values.of(arg, site.scope))
+        for _ in range(2):
+            values += self.values.elements(tuple(value for value in values if isinstance(value, Data)))
+        return list(dict.fromkeys(functions_in(values)))
+
+    def _only_registers(self, site: Site, callees: Callees) -> bool:
+        first = site.call.args[0] if site.call.args else None
+        return (
+            site.call.form == "jsx"
+            or (isinstance(first, Const) and str(first.value).startswith("/"))
+            or (not callees.functions and (named("registers", site.name) or bool(callees.classes)))
+            or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
+        )
+
+    def _may_call(self, site: Site, arg: Expr, callee: Scope) -> bool:
+        for position, param in enumerate(callee.facts.params):
+            if argument_for(site, callee, position) is arg:
+                return isinstance(arg, Record) or any(self.uses_of_function(callee, param.name))
+        return False
+
+    def uses_of_function(self, function: Scope, name: str) -> Iterator[Site]:
+        """Where a function calls its parameter `name`, or hands it to something that may."""
+        for scope in function.family():
+            for site in scope.sites:
+                callee = site.receiver if site.name in ("call", "apply") else site.call.callee
+                passed = site.arguments if not named("registers", site.name) and site.name != "__init__" else ()
+                if any(isinstance(each, Name) and each.id == name for each in (callee, *passed)):
+                    yield site
+
+    def calls_parameter(self, site: Site) -> bool:
+        """Whether what runs here is up to each caller of a named function."""
+        callee = site.call.callee
+        declaring = site.scope.declaring(callee.id) if isinstance(callee, Name) else None
+        if not declaring or site.name not in declaring.params or site.name in declaring.names:
+            return False
+        given_to = declaring.module.sites_given.get(declaring.index, ())
+        return not any(each.name in ITERATING for each in given_to)
+
+    def runs(self, site: Site) -> list[Scope]:
+        """Every function that a call runs."""
+        return self.callees(site).functions + self.invoked(site)
+
+    def direct_callers(self, function: Scope) -> list[Site]:
+        if function not in self._direct_callers:
+            self._direct_callers[function] = [
+                site
+                for module, name in self._spellings(function)
+                for site in module.sites_named.get(name, ())
+                if function in (callees := self.callees(site)).functions or function in callees.classes
+            ]
+        return self._direct_callers[function]
+
+    def callers(self, function: Scope) -> list[Site]:
+        """The calls that run a function, directly or by being given it."""
+        if function not in self._callers:
+            given = [site for module, name in self._spellings(function) for site in module.sites_given.get(name, ())]
+            given += function.module.sites_given.get(function.index, ())
+            found = self.direct_callers(function) + [site for site in given if function in self.invoked(site)]
+            if not found and function.parent and function.parent.parent and not function.parent.is_class:
+                # A closure that is stored, and called under another name.
+                inside = (site for scope in function.parent.family() for site in scope.sites)
+                found = [site for site in inside if function in self.callees(site).functions]
+            self._callers[function] = sorted(set(found), key=lambda site: site.order)
+        return self._callers[function]
+
+    def _spellings(self, function: Scope) -> list[tuple[Module, str]]:
+        """Each module that may call `function`, with a name under which it would."""
+        cls = function if function.is_class else function.parent if function.name == "__init__" else None
+        home = function.module
+        if cls:
+            names = [each.name for each in (cls, *self.classes.descendants(cls))]
+        elif function.name in _CALLED_AS_OBJECT and function.parent:
+            made = self.direct_callers(function.parent)
+            names = [name for site in made for name in _names_bound_to(site)]
+        else:
+            wrappers = home.sites_given.get(function.index, ())
+            names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
+        is_local = not cls and function.parent and function.parent.parent and not function.parent.is_class
+        found: list[tuple[Module, str]] = []
+        for name in filter(None, names):
+            is_private = is_local and function.module.language == "python"
+            for module in [home] if is_private else self.project.mentioning(name, home):
+                found += [(module, alias) for alias in (name, *module.aliases.get(name, ()))]
+                found += [(module, "__init__"), (module, "cls")] if cls else ()
+        if (cls or function) in _default_export(self.values, home):
+            importers = [file.module for file in self.project.importers(home)]
+            found += [(module, alias) for module in importers for alias in module.aliases.get("default", ())]
+        return list(dict.fromkeys(found))
+
+
+def _may_be_anything(owner: Data | Part) -> bool:
+    return isinstance(owner.expr, Record) or (isinstance(owner.expr, Const) and owner.expr.value is None)
+
+
+def _default_export(values: Evaluator, module: Module) -> Values:
+    return tuple(value for bind in module.top.names.get("default", ()) for value in values.of(bind.value, module.top))
+
+
+def _names_bound_to(site: Site) -> list[str]:
+    binds = site.scope.facts.binds
+    return [
+        last_name(bind.target) for bind in binds if isinstance(bind.value, Result) and bind.value.call == site.index
+    ]

@@ -1,0 +1,301 @@
+"""Modules, scopes and call sites: a file's facts, with the indexes that later stages ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+from ax_audit.program.expressions import last_name, place_of, walk
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Attr, Bind, Block, Expr, Index, Name, Result
+
+ADDS = frozenset(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set", "setdefault"])
+MERGES = frozenset(["extend", "update", "assign"])
+REMOVES = frozenset(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"])
+
+
+@dataclass(eq=False, slots=True)
+class Change:
+    """An assignment to a variable or field (`whole`), or to a part of it, or a call that alters it.
+
+    `member` is the field or literal key that is set; `depth` counts the steps from the place down to what changes.
+    """
+
+    scope: Scope
+    block: int
+    at: int
+    line: int
+    values: tuple[Expr, ...]
+    how: str
+    member: str = ""
+    depth: int = 0
+
+
+class Site:
+    """A call, in its scope."""
+
+    __slots__ = ("call", "index", "name", "scope")
+
+    def __init__(self, scope: Scope, call: facts.Call, index: int) -> None:
+        self.scope = scope
+        self.call = call
+        self.index = index
+        self.name = last_name(call.callee)
+
+    @property
+    def receiver(self) -> Expr | None:
+        return self.call.callee.of if isinstance(self.call.callee, Attr) else None
+
+    @property
+    def arguments(self) -> tuple[Expr, ...]:
+        return (*self.call.args, *self.call.keywords.values())
+
+    @property
+    def order(self) -> tuple[str, int]:
+        return self.scope.module.path, self.index
+
+
+class Scope:
+    """A module's top level, a function or a class."""
+
+    def __init__(self, module: Module, index: int, parent: Scope | None) -> None:
+        self.module = module
+        self.index = index
+        self.parent = parent
+        self.facts = module.facts.scopes[index]
+        self.name = self.facts.name
+        self.is_class = self.facts.kind == "class"
+        self.body = module.facts.blocks[self.facts.body]
+        self.sites: list[Site] = []
+        self.children: list[Scope] = []
+
+    @cached_property
+    def names(self) -> dict[str, list[Bind]]:
+        found: dict[str, list[Bind]] = {}
+        for bind in self.facts.binds:
+            if isinstance(bind.target, Name):
+                found.setdefault(bind.target.id, []).append(bind)
+        return found
+
+    @cached_property
+    def params(self) -> dict[str, int]:
+        return {param.name: position for position, param in enumerate(self.facts.params)}
+
+    @cached_property
+    def owner(self) -> Scope | None:
+        """The class that `this` means here."""
+        return self if self.is_class else self.parent.owner if self.parent else None
+
+    @cached_property
+    def symbol(self) -> str:
+        outer = self.parent.symbol if self.parent else ""
+        return ".".join(filter(None, [outer, self.name if self.parent else ""]))
+
+    def enclosing(self) -> Iterator[Scope]:
+        """This scope, then those around it."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def family(self) -> Iterator[Scope]:
+        """This scope and those inside it."""
+        yield self
+        for child in self.children:
+            yield from child.family()
+
+    def declaring(self, name: str) -> Scope | None:
+        """The scope whose variable `name` is, seen from here."""
+        is_python = self.module.language == "python"
+        assigned = None
+        scope: Scope | None = self
+        while scope:
+            if not scope.is_class or (scope is self and is_python):
+                if name in scope.params:
+                    return scope
+                if (binds := scope.names.get(name)) and name not in scope.facts.outer:
+                    if is_python or any(bind.how not in ("assign", "update") for bind in binds):
+                        return scope
+                    assigned = scope
+            scope = scope.parent
+        return assigned
+
+    def blocks_around(self, index: int) -> Iterator[Block]:
+        """A block, then those around it, without the scope's body."""
+        blocks = self.module.facts.blocks
+        while blocks[index].parent >= 0:
+            yield blocks[index]
+            index = blocks[index].parent
+
+    def reaching(self, name: str, at: int) -> tuple[list[Bind], bool]:
+        """The assignments before `at` that may give `name` its value, and whether one of them surely does."""
+        blocks = self.module.facts.blocks
+        found = []
+        for bind in reversed(self.names.get(name, ())):
+            block = blocks[bind.block]
+            encloses = block.parent < 0 or block.start <= at <= block.end
+            is_early = bind.at <= at or bind.how == "define" or (bind.how == "loop" and encloses)
+            if is_early and (encloses or bind.how not in ("declare", "loop")):
+                found.append(bind)
+                if encloses and bind.value is not None and bind.how != "define":
+                    return found[::-1], True
+        return found[::-1], False
+
+    def visible(self, name: Name, user: Scope) -> tuple[list[Bind], bool]:
+        """`reaching`, for a use of this scope's variable in `user`. A nested function may run after any assignment."""
+        if user is self:
+            return self.reaching(name.id, name.at)
+        blocks = self.module.facts.blocks
+        binds = [
+            bind
+            for bind in self.names.get(name.id, ())
+            if bind.how not in ("declare", "loop")
+            or blocks[bind.block].parent < 0
+            or blocks[bind.block].start <= name.at <= blocks[bind.block].end
+        ]
+        return binds, False
+
+    @cached_property
+    def returned_params(self) -> list[int]:
+        """The parameters that are returned untouched."""
+        returned = {each.value.id for each in self.facts.exits if each.how == "return" and isinstance(each.value, Name)}
+        return [position for name, position in self.params.items() if name in returned and name not in self.names]
+
+    def sites_in(self, expr: Expr | None) -> list[Site]:
+        """The calls in an expression, and in their receivers and arguments."""
+        return [self.module.sites[part.call] for part in self.parts(expr) if isinstance(part, Result)]
+
+    def parts(self, *exprs: Expr | None) -> Iterator[Expr]:
+        return walk(self.module.facts, exprs)
+
+
+class Module:
+    def __init__(self, path: str, language: str, is_test: bool, file_facts: facts.FileFacts) -> None:
+        self.path = path
+        self.language = language
+        self.is_test = is_test
+        self.facts = file_facts
+        self.scopes: list[Scope] = []
+        for index, scope in enumerate(file_facts.scopes):
+            parent = self.scopes[scope.parent] if index else None
+            self.scopes.append(Scope(self, index, parent))
+            if parent:
+                parent.children.append(self.scopes[-1])
+        self.top = self.scopes[0]
+        blocks = file_facts.blocks
+        self.sites = [Site(self.scopes[blocks[call.block].scope], call, at) for at, call in enumerate(file_facts.calls)]
+        for site in self.sites:
+            site.scope.sites.append(site)
+
+    @cached_property
+    def subclasses(self) -> list[Scope]:
+        return [scope for scope in self.scopes if scope.facts.bases]
+
+    @cached_property
+    def methods(self) -> dict[str, list[Scope]]:
+        """The functions of classes and of object literals, by name."""
+        found: dict[str, list[Scope]] = {}
+        for scope in self.scopes:
+            if scope.parent and not scope.is_class and (scope.parent.is_class or scope.index in self._records):
+                found.setdefault(scope.name, []).append(scope)
+        return found
+
+    @cached_property
+    def _records(self) -> dict[int, tuple[Expr, Scope]]:
+        if self.language == "python":
+            return {}
+        return {
+            value.scope: (record, scope)
+            for scope in self.scopes
+            if scope.children
+            for record in chain((each.value for each in scope.facts.binds), (each.value for each in scope.facts.exits))
+            if isinstance(record, facts.Record)
+            for value in record.fields.values()
+            if isinstance(value, facts.Defined)
+        }
+
+    def record_holding(self, scope: Scope) -> tuple[Expr, Scope] | None:
+        """The object literal that `this` means in `scope`, where no class does."""
+        if scope.owner:
+            return None
+        return next((self._records[each.index] for each in scope.enclosing() if each.index in self._records), None)
+
+    def field_types(self, cls: Scope, name: str) -> Iterator[tuple[Expr, Scope]]:
+        """The annotations of `self.name: T = ...` in a class's constructor."""
+        for method in cls.children:
+            for bind in method.facts.binds if method.name == "__init__" else ():
+                if bind.type and isinstance(bind.target, Attr) and bind.target.name == name:
+                    yield bind.type, method
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """The other names under which this module holds something: `import {a as b}`, `b = lib.a`."""
+        found: dict[str, list[str]] = {}
+        for scope in self.scopes:
+            for bind in scope.facts.binds:
+                original = (
+                    (bind.value.name or "default") if isinstance(bind.value, facts.Imported) else last_name(bind.value)
+                )
+                if original and original != (alias := last_name(bind.target)):
+                    found.setdefault(original, []).append(alias)
+        return found
+
+    @cached_property
+    def results_bound(self) -> set[str]:
+        """The variables and fields that hold the result of a call."""
+        binds = (bind for scope in self.scopes for bind in scope.facts.binds)
+        return {last_name(bind.target) for bind in binds if isinstance(bind.value, Result)}
+
+    @cached_property
+    def sites_named(self) -> dict[str, list[Site]]:
+        found: dict[str, list[Site]] = {}
+        for site in self.sites:
+            found.setdefault(site.name, []).append(site)
+        return found
+
+    @cached_property
+    def sites_given(self) -> dict[str | int, list[Site]]:
+        """Calls by the names, and by the indexes of the scopes, that are given to them, also as a field or item."""
+        found: dict[str | int, list[Site]] = {}
+        for site in self.sites:
+            given = list(site.arguments)
+            for value in given:
+                if isinstance(value, facts.Defined):
+                    found.setdefault(value.scope, []).append(site)
+                elif isinstance(value, Name | Attr):
+                    found.setdefault(last_name(value), []).append(site)
+                elif isinstance(value, facts.Record):
+                    given += value.fields.values()
+                elif isinstance(value, facts.Items):
+                    given += value.items
+        return found
+
+    @cached_property
+    def changes(self) -> dict[str, list[Change]]:
+        """What alters each place: `name` for a variable, `.name` for a field of `this`."""
+        found: dict[str, list[Change]] = {}
+        for scope in self.scopes:
+            for bind in scope.facts.binds:
+                if bind.value is not None and (placed := place_of(bind.target)):
+                    place, depth = placed
+                    member = bind.target.name if depth and isinstance(bind.target, Attr) else ""
+                    keys = (bind.target.key,) if isinstance(bind.target, Index) else ()
+                    how = "update" if bind.how == "update" else "set" if depth else "whole"
+                    change = Change(scope, bind.block, bind.at, bind.line, (*keys, bind.value), how, member, depth)
+                    found.setdefault(place, []).append(change)
+        for site in self.sites:
+            if site.name in ADDS or site.name in MERGES or site.name in REMOVES:
+                # Object.assign(target, source)
+                operands = site.arguments if site.name == "assign" else (site.receiver, *site.arguments)
+                if operands and operands[0] and (placed := place_of(operands[0])):
+                    how = "add" if site.name in ADDS else "merge" if site.name in MERGES else "remove"
+                    given = tuple(value for value in operands[1:] if value)
+                    change = Change(site.scope, site.call.block, site.call.end, site.call.line, given, how)
+                    change.depth = placed[1] + 1
+                    found.setdefault(placed[0], []).append(change)
+        return found
+
+    def changes_to(self, name: str, declaring: Scope) -> list[Change]:
+        return [change for change in self.changes.get(name, ()) if change.scope.declaring(name) is declaring]

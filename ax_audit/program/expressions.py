@@ -1,0 +1,119 @@
+"""Small questions about one expression."""
+
+from collections.abc import Iterable, Iterator
+
+from ax_audit.syntax.facts import (
+    Attr,
+    Choice,
+    Collected,
+    Const,
+    Each,
+    Expr,
+    FileFacts,
+    Index,
+    Items,
+    Name,
+    Op,
+    Record,
+    Result,
+    Spread,
+    Text,
+    This,
+)
+
+_SELF = ("self", "cls")
+
+
+def last_name(expr: Expr | None) -> str:
+    return expr.name if isinstance(expr, Attr) else expr.id if isinstance(expr, Name) else ""
+
+
+def is_this(expr: Expr | None) -> bool:
+    return isinstance(expr, This) or (isinstance(expr, Name) and expr.id in _SELF)
+
+
+def place_of(expr: Expr) -> tuple[str, int] | None:
+    """The variable (`name`) or field of `this` (`.name`) that `expr` is a part of, and how many steps down it lies."""
+    depth = 0
+    while isinstance(expr, Attr | Index):
+        if isinstance(expr, Attr) and is_this(expr.of):
+            return f".{expr.name}", depth
+        expr, depth = expr.of, depth + 1
+    return (expr.id, depth) if isinstance(expr, Name) else None
+
+
+def children(expr: Expr) -> Iterable[Expr]:
+    """The expressions directly inside one, which for a call's result is none."""
+    match expr:
+        case Attr() | Spread() | Each():
+            return (expr.of,)
+        case Index():
+            return expr.of, expr.key
+        case Text():
+            return expr.parts
+        case Items():
+            return expr.items
+        case Record():
+            return (*expr.fields.values(), *expr.rest)
+        case Choice():
+            return (*expr.options, expr.test) if expr.test else expr.options
+        case Op():
+            return expr.operands
+        case Collected():
+            return (expr.item,)
+    return ()
+
+
+def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
+    """Every part of the expressions, through calls but not into functions."""
+    waiting = [expr for expr in exprs if expr is not None]
+    while waiting:
+        expr = waiting.pop()
+        yield expr
+        if isinstance(expr, Result):
+            call = file.calls[expr.call]
+            waiting += (call.callee, *call.args, *call.keywords.values())
+        elif not isinstance(expr, Name | Const):
+            waiting += children(expr)
+            if isinstance(expr, Collected) and (iterable := file.blocks[expr.loop].test):
+                waiting.append(iterable)
+
+
+def places_in(file: FileFacts, exprs: Iterable[Expr | None]) -> set[str]:
+    """The variables and the fields of `this` that the expressions read."""
+    return {
+        f".{part.name}" if isinstance(part, Attr) else part.id
+        for part in walk(file, exprs)
+        if (isinstance(part, Name) and part.id not in _SELF) or (isinstance(part, Attr) and is_this(part.of))
+    }
+
+
+def words_of(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[str]:
+    """The names, keys and strings in the expressions."""
+    for part in walk(file, exprs):
+        if isinstance(part, Name | Attr):
+            yield last_name(part)
+        elif isinstance(part, Const) and isinstance(part.value, str):
+            yield part.value
+        elif isinstance(part, Record):
+            yield from part.fields
+        elif isinstance(part, Result):
+            yield from file.calls[part.call].keywords
+
+
+def spell(file: FileFacts, expr: Expr | None, depth: int = 8) -> str:
+    """A short spelling of a callee or a variable, for messages."""
+    match expr:
+        case _ if not depth:
+            return "..."
+        case Name():
+            return expr.id
+        case This():
+            return "super" if expr.of == "super" else "this"
+        case Attr():
+            return ".".join(filter(None, [spell(file, expr.of, depth - 1), expr.name]))
+        case Index():
+            return f"{spell(file, expr.of, depth - 1)}[...]"
+        case Result():
+            return f"{spell(file, file.calls[expr.call].callee, depth - 1)}()"
+    return ""

@@ -1,0 +1,175 @@
+"""The project's files and how imports join them. A file is parsed only when its facts are first asked for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import filter as like
+from functools import cached_property
+from posixpath import dirname
+
+from ax_audit.catalog.lookup import expression, libraries_of, named
+from ax_audit.catalog.schema import Library
+from ax_audit.model import Settings, SourceFile
+from ax_audit.program.code import Module
+from ax_audit.program.manifests import Manifests
+from ax_audit.program.outline import imports_in, words_in
+from ax_audit.program.resolution import PythonImports, ScriptImports
+from ax_audit.syntax.loader import Loader
+
+_METHOD_CALL = re.compile(rb"[\s)\]!?]*\.\s*#?(\w+)\s*[(<]")
+
+
+@dataclass(eq=False)
+class Group:
+    """Files that imports join. No value flows between groups, so one in which nothing can be a step holds no run."""
+
+    files: list["File"] = field(default_factory=list)
+    _mentions: dict[str, list["File"]] = field(default_factory=dict)
+
+    @cached_property
+    def libraries(self) -> list[Library]:
+        return list({id(library): library for file in self.files for library in file.libraries}.values())
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [word.decode() for word in set().union(*(file.words for file in self.files))]
+
+    def mentioning(self, name: str) -> list["File"]:
+        if name not in self._mentions:
+            word = name.lstrip("#").encode()
+            self._mentions[name] = [file for file in self.files if word in file.words]
+        return self._mentions[name]
+
+
+class File:
+    def __init__(self, source: SourceFile, loader: Loader) -> None:
+        self.source = source
+        self.path = source.path
+        self.language = "python" if source.path.endswith(".py") else "typescript"
+        self.imports: list[File] = []
+        self.foreign: list[tuple[str, ...]] = []
+        self.group = Group([self])
+        self._loader = loader
+
+    @cached_property
+    def words(self) -> frozenset[bytes]:
+        return words_in(self.source.text)
+
+    @cached_property
+    def libraries(self) -> list[Library]:
+        return [library for path in self.foreign for library, _ in libraries_of(self.language, path[:4])]
+
+    @cached_property
+    def module(self) -> Module:
+        return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path))
+
+    @cached_property
+    def reach(self) -> set["File"]:
+        """This file, and those that it imports directly or through others."""
+        found, waiting = {self}, [self]
+        while waiting:
+            fresh = [file for file in waiting.pop().imports if file not in found]
+            found.update(fresh)
+            waiting += fresh
+        return found
+
+
+class Project:
+    def __init__(self, sources: Sequence[SourceFile], loader: Loader, settings: Settings) -> None:
+        ordered = sorted(sources, key=lambda source: source.path)
+        self.settings = settings
+        self.manifests = Manifests({source.path: source.text for source in ordered if source.path.endswith(".json")})
+        self.files = {each.path: File(each, loader) for each in ordered if not each.path.endswith((".json", ".toml"))}
+        self._python = PythonImports(self.files)
+        self._scripts = ScriptImports(self.files, self.manifests)
+        for file in self.files.values():
+            self._link(file)
+        self._can_step: dict[Group, bool] = {}
+        for group in {file.group for file in self.files.values()}:
+            group.files.sort(key=lambda file: file.path)
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        return (self._python if importer.endswith(".py") else self._scripts).resolve(importer, module)
+
+    def submodule(self, package: str, name: str) -> str | None:
+        if package in self.files and not package.endswith("__init__.py"):
+            return None
+        return self._python.inside(dirname(package) if package in self.files else package, name)
+
+    def mentioning(self, name: str, asker: Module, defined: bool = False) -> Iterator[Module]:
+        """The modules that may use (or define) `name` and can affect `asker`. A test affects only itself."""
+        for file in self.files[asker.path].group.mentioning(name):
+            if defined and file.language == "python" and f"def {name}".encode() not in file.source.text:
+                continue
+            if not file.source.is_test or file.path == asker.path:
+                yield file.module
+
+    def modules_beside(self, asker: Module) -> Iterator[Module]:
+        files = self.files[asker.path].group.files
+        return (file.module for file in files if not file.source.is_test or file.path == asker.path)
+
+    def words_like(self, wildcard: str, asker: Module) -> list[str]:
+        return like(self.files[asker.path].group.words, wildcard)
+
+    @cached_property
+    def stepping(self) -> list[File]:
+        return [file for file in self.files.values() if self.can_step(file.group)]
+
+    def importers(self, module: Module) -> list[File]:
+        file = self.files[module.path]
+        return [other for other in file.group.files if file in other.imports and not other.source.is_test]
+
+    def _link(self, file: File) -> None:
+        for module, names in imports_in(file.language, file.source.text):
+            target = self.resolve(file.path, module)
+            targets = [target, *(self.submodule(target, name) for name in names)] if target is not None else []
+            if file.language == "python":
+                # `import a.b.c` gives access to `a` too.
+                targets += [self.resolve(file.path, module.partition(".")[0])] if not names and "." in module else []
+                file.foreign += [(*module.split("."), name) for name in names or [""] if not module.startswith(".")]
+            elif target is None:
+                file.foreign.append((module.removeprefix("node:"),))
+            for path in targets:
+                if path in self.files:
+                    file.imports.append(self.files[path])
+                    _join(file.group, self.files[path].group)
+
+    def can_step(self, group: Group) -> bool:
+        """Whether a byte search finds anything in the group that could be a step."""
+        if group not in self._can_step:
+            self._can_step[group] = self._search_for_step(group)
+        return self._can_step[group]
+
+    def _search_for_step(self, group: Group) -> bool:
+        if any(each.steps or each.runs or each.reconnects or each.engine for each in group.libraries):
+            return True
+        if any(expression("model-request").search(file.source.text.decode()) for file in group.files):
+            return True
+        declared = {re.split(r"[.:/]", name)[-1] for name in self.settings.steps}
+        return any(_names_step(group, word, declared) for word in group.words)
+
+
+def _join(one: Group, other: Group) -> None:
+    if one is not other:
+        small, large = sorted((one, other), key=lambda group: len(group.files))
+        large.files += small.files
+        for file in small.files:
+            file.group = large
+
+
+def _names_step(group: Group, word: str, declared: set[str]) -> bool:
+    if word in declared:
+        return True
+    if not expression("step-hints").search(word.lower()):
+        return False
+    if named("tool-dispatch", word) or named("model-calls", word):
+        return True
+    is_agent = named("agents", word)
+    if not is_agent and not named("models", word):
+        return False
+    return any(
+        (method := _METHOD_CALL.match(file.source.text, found.end()))
+        and (named("generates", method[1].decode()) or (is_agent and not named("housekeeping", method[1].decode())))
+        for file in group.mentioning(word)
+        for found in re.finditer(re.escape(word.encode()), file.source.text)
+    )

@@ -1,0 +1,132 @@
+"""Which calls are steps: what the callee does comes first, then the catalogue, and its name last."""
+
+from dataclasses import dataclass
+
+from ax_audit.catalog.lookup import expression, named
+from ax_audit.catalog.schema import Library
+from ax_audit.program.calls import Callees, Calls
+from ax_audit.program.code import Scope, Site
+from ax_audit.program.declared import is_declared
+from ax_audit.program.effects import Effect
+from ax_audit.program.expressions import last_name, spell, words_of
+from ax_audit.program.keys import Keys, text_of
+from ax_audit.program.kinds import Data, foreign_in
+from ax_audit.program.origins import Frame
+from ax_audit.syntax.facts import Each, Index, Name, Record, Result
+
+_FARTHEST = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`does` is `model` for one plain model call, `agent` for what may take several, or `tool`."""
+
+    does: str
+    library: Library | None = None
+    by_name: bool = False
+
+
+class Steps:
+    def __init__(self, calls: Calls, keys: Keys) -> None:
+        self._calls = calls
+        self._keys = keys
+        self._direct: dict[Site, Step | None] = {}
+        self.any = Effect(self.direct, self.entered, _FARTHEST)
+        self.models = Effect(lambda site: self._does(site) in ("model", "agent"), self.entered, _FARTHEST)
+        self.tools = Effect(lambda site: self._does(site) == "tool", self.entered, 3)
+
+    def _does(self, site: Site) -> str:
+        step = self.direct(site)
+        return step.does if step else ""
+
+    def entered(self, site: Site) -> list[Scope]:
+        """The functions whose steps count for every caller of the function that holds `site`."""
+        if self.direct(site) or named("collection-methods", site.name):
+            return []
+        return self._calls.invoked(site) if self._calls.calls_parameter(site) else self._calls.runs(site)
+
+    def at(self, site: Site) -> bool:
+        """Whether a call takes a step, also as a call of whatever a parameter may be."""
+        return bool(self.direct(site) or self.any.nearest(self.below(site)))
+
+    def below(self, site: Site) -> list[Scope]:
+        return self._calls.runs(site) if self._calls.calls_parameter(site) else self.entered(site)
+
+    def path(self, site: Site) -> list[Site]:
+        """The calls from `site` down to a step, which is a model call where there is one."""
+        for effect in (self.models, self.any):
+            if nearest := effect.nearest(self.below(site)):
+                return [site, *effect.path(nearest[0])]
+        return [site]
+
+    def direct(self, site: Site) -> Step | None:
+        if site not in self._direct:
+            self._direct[site] = None if named("collection-methods", site.name) else self._classify(site)
+        return self._direct[site]
+
+    def _classify(self, site: Site) -> Step | None:
+        if site.call.form == "jsx":
+            return None
+        callees = self._calls.callees(site)
+        if is_declared(self._calls.project.settings.steps, site, callees):
+            return Step("agent")
+        if step := self._catalogued(site, callees):
+            return step
+        if named("tool-dispatch", site.name) and not site.name[:1].isupper():
+            return Step("tool", by_name=True)
+        if callees.is_open:
+            return self._by_vocabulary(site)
+        return None
+
+    def _catalogued(self, site: Site, callees: Callees) -> Step | None:
+        for known in callees.known if not callees.classes else ():
+            if known.step:
+                library, entry = known.step
+                given = foreign_in(self._calls.values.of(next(iter(site.arguments), None), site.scope))
+                if entry.given and not any(value.known.fits(entry.given) for value in given):
+                    continue
+                if not (entry.unless and self._mentions(site, entry.unless)):
+                    return Step("tool" if entry.tool else "model", library)
+            elif known.starts:
+                return Step("agent", known.starts[0][0])
+            elif known.access and known.access.does == "request" and self._asks_model(site):
+                return Step("model")
+        return None
+
+    def _mentions(self, site: Site, word: str) -> bool:
+        words = [site.scope.symbol, *words_of(site.scope.module.facts, site.arguments)]
+        words += [text_of(key) for arg in site.call.keywords.values() for key in self._keys.of(arg, Frame(site.scope))]
+        return any(word in each.lower() and " " not in each for each in words)
+
+    def _asks_model(self, site: Site) -> bool:
+        """Whether an HTTP request goes to a model, by its address or by the shape of its body."""
+        frame = Frame(site.scope)
+        addresses = [*site.call.args[:2], *(value for key, value in site.call.keywords.items() if key == "url")]
+        urls = [text_of(key) for address in addresses for key in self._keys.of(address, frame)]
+        if any(expression("other-endpoints").search(url) for url in urls) or site.name in ("get", "head"):
+            return False
+        if any(expression("model-endpoints").search(url) for url in urls):
+            return True
+        if any(url.startswith("/") for url in urls) or "embed" in site.scope.symbol.lower():
+            return False
+        fields: set[str] = set()
+        for part in site.scope.parts(*site.arguments):
+            for value in self._calls.values.of(part, site.scope) if isinstance(part, Name | Record | Result) else ():
+                fields.update(value.expr.fields if isinstance(value, Data) and isinstance(value.expr, Record) else ())
+        return {"model", "messages"} <= fields
+
+    def _by_vocabulary(self, site: Site) -> Step | None:
+        facts = site.scope.module.facts
+        if named("model-calls", site.name) and not site.name[:1].isupper():
+            return Step("model", by_name=True)
+        if site.receiver is None:
+            return None
+        if expression("model-paths").search(spell(facts, site.call.callee)):
+            return Step("model", by_name=True)
+        holder = site.receiver.of if isinstance(site.receiver, Index | Each) else site.receiver
+        receiver = last_name(facts.calls[holder.call].callee if isinstance(holder, Result) else holder)
+        if named("agents", receiver) and not named("housekeeping", site.name) and not site.name[:1].isupper():
+            return Step("agent", by_name=True)
+        if named("models", receiver) and named("generates", site.name):
+            return Step("model", by_name=True)
+        return None

@@ -1,0 +1,203 @@
+"""Which calls read or write outside the process, and which store they touch."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ax_audit.catalog import schema
+from ax_audit.catalog.lookup import distinctive_access, named, snake
+from ax_audit.catalog.patterns import matches
+from ax_audit.program import sql
+from ax_audit.program.calls import Callees, Calls
+from ax_audit.program.code import Scope, Site
+from ax_audit.program.declared import is_declared
+from ax_audit.program.effects import Effect
+from ax_audit.program.expressions import last_name, spell, words_of
+from ax_audit.program.keys import Keys, Template, same_key, text_of
+from ax_audit.program.kinds import Data, Foreign, Instance, foreign_in
+from ax_audit.program.origins import Frame
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
+
+_FARTHEST = 6
+_READING_VERBS = ("get", "head")
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A read or write. Its kind is one of the catalogue's, or `named` where only its name or the config says so."""
+
+    site: Site
+    kind: str
+    writes: bool
+    reads: bool
+    key: tuple[Expr, ...] = ()
+    tables: frozenset[str] = frozenset()
+    statement: sql.Statement | None = None
+    callee: Foreign | None = None
+    replaces: bool = False
+    moves: bool = False
+    by_name: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    """An access along one chain of calls, which settles its key."""
+
+    access: Access
+    frame: Frame
+    keys: tuple[Template, ...]
+    tables: frozenset[str]
+
+    @property
+    def site(self) -> Site:
+        return self.access.site
+
+    def site_in(self, scope: Scope) -> Site | None:
+        """The call in `scope` through which this is reached."""
+        sites = [self.site, *(frame.site for frame in self.frame.chain() if frame.site)]
+        return next((site for site in reversed(sites) if site.scope is scope), None)
+
+    def is_same_store(self, read: "Touch") -> bool:
+        if self.access.kind != read.access.kind:
+            return False
+        if self.access.kind == "table":
+            return not self.tables or not read.tables or bool(self.tables & read.tables)
+        return not self.keys or not read.keys or any(same_key(mine, other) for mine in self.keys for other in read.keys)
+
+
+def _table_name(name: str) -> str:
+    return re.sub(r"(_?(table|model|collection|repo|repository|schema))?s?$", "", snake(name)).replace("_", "")
+
+
+class Stores:
+    def __init__(self, calls: Calls, keys: Keys) -> None:
+        self._calls = calls
+        self._keys = keys
+        self._accesses: dict[Site, Access | None] = {}
+        self.writing = Effect(lambda site: (found := self.access(site)) and found.writes, calls.runs, _FARTHEST)
+
+    def access(self, site: Site) -> Access | None:
+        if site not in self._accesses:
+            self._accesses[site] = self._classify(site)
+        return self._accesses[site]
+
+    def touch(self, access: Access, frame: Frame) -> Touch:
+        if access.kind == "table":
+            names = [name for expr in access.key for name in self._table_names(expr, frame)]
+            tables = frozenset(_table_name(name) for name in [*access.tables, *names] if not named("handles", name))
+            return Touch(access, frame, (), tables - {"", "*"})
+        keys = self._keys.joined(access.key, frame) if access.key else []
+        return Touch(access, frame, tuple(keys), frozenset())
+
+    def location(self, access: Access) -> list[Template]:
+        """What the connection or client behind an access was opened on."""
+        opened = access.callee.sites[:1] if access.callee else ()
+        return [key for site in opened for arg in site.arguments[:1] for key in self._keys.of(arg, Frame(site.scope))]
+
+    def _classify(self, site: Site) -> Access | None:
+        callees = self._calls.callees(site)
+        settings = self._calls.project.settings
+        for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):
+            if is_declared(declared, site, callees):
+                return Access(site, "named", writes, not writes)
+        known = next((each for each in callees.foreign if each.known.access), None)
+        entry = known.known.access if known else None
+        if not callees.functions and (named("sql-methods", site.name) or (entry and entry.does == "sql")):
+            if statement := self._statement(site):
+                connection = known or next(iter(callees.foreign), None)
+                tables = frozenset(statement.tables)
+                return Access(site, "table", statement.writes, statement.reads, (), tables, statement, connection)
+        if callees.is_open and not entry and site.receiver:
+            entry = distinctive_access(site.scope.module.language, site.name)
+            written = tuple(spell(site.scope.module.facts, site.call.callee).replace("()", "").split("."))
+            entry = entry if entry and matches(entry.call, written) else None
+        if entry and not callees.classes:
+            return self._catalogued(site, entry, known)
+        return self._by_vocabulary(site, callees)
+
+    def _statement(self, site: Site) -> sql.Statement | None:
+        first = next(iter(site.arguments), None)
+        if isinstance(first, Record):
+            first = first.fields.get("sql") or first.fields.get("text")
+        texts = [text_of(key) for key in self._keys.of(first, Frame(site.scope))] if first else []
+        return next(filter(None, map(sql.parse, texts)), None)
+
+    def _catalogued(self, site: Site, entry: schema.Access, callee: Foreign | None) -> Access | None:
+        if entry.does == "sql":
+            return None
+        key = tuple(expr for argument in entry.key if (expr := self.argument(site, argument)))
+        owner = last_name(site.receiver) if "path" in entry.key else ""
+        writes = entry.does in ("write", "move")
+        access = Access(site, entry.kind, writes, not writes, key, frozenset(filter(None, [owner])), None, callee)
+        if entry.does == "open":
+            # The write is where the handle is written to.
+            return None if _mode(site).strip("rbt") else access
+        if entry.does == "request":
+            options = [value for arg in site.call.args[1:] if isinstance(arg, Record) for value in arg.fields.items()]
+            method = dict([*options, *site.call.keywords.items()]).get("method")
+            verb = method.value if isinstance(method, Const) else site.name if site.receiver else "get"
+            writes = str(verb).lower() not in (*_READING_VERBS, "fetch", "urlopen")
+            return replace(access, writes=writes, reads=not writes)
+        return replace(access, replaces=entry.replaces or self._truncates(key, site), moves=entry.does == "move")
+
+    def _truncates(self, key: tuple[Expr, ...], site: Site) -> bool:
+        """Whether the handle that is written to was opened, in the same function, to start the file over."""
+        handles = foreign_in(tuple(value for expr in key for value in self._calls.values.of(expr, site.scope)))
+        opens = [opened for handle in handles for opened in handle.sites if opened.name == "open"]
+        return any("w" in _mode(opened) and _same_pass(opened, site) for opened in opens)
+
+    def argument(self, site: Site, wanted: schema.Argument) -> Expr | None:
+        if isinstance(wanted, int):
+            return site.call.args[wanted] if wanted < len(site.call.args) else None
+        if wanted == "receiver":
+            return site.receiver
+        literals = [part for part in site.scope.parts(*site.call.args) if isinstance(part, Record)]
+        return site.call.keywords.get(wanted) or next((r.fields[wanted] for r in literals if wanted in r.fields), None)
+
+    def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
+        if callees.is_open:
+            qualified = f"{snake(site.name)}_{snake(last_name(site.receiver))}"
+            for topic, writes in (("saves", True), ("loads", False)):
+                if named(topic, site.name) or named(topic, qualified):
+                    return Access(site, "named", writes, not writes, by_name=True)
+        return None
+
+    def _table_names(self, expr: Expr, frame: Frame) -> list[str]:
+        """A table is known by its model class, by the string that selects it, or else by the name that holds it."""
+        names = []
+        for value in self._calls.values.of(expr, frame.scope):
+            if isinstance(value, Instance | Scope):
+                names.append((value.of if isinstance(value, Instance) else value).name)
+            elif isinstance(value, Data) and isinstance(value.expr, Const):
+                names.append(str(value.expr.value))
+            elif isinstance(value, Foreign):
+                given = [
+                    (arg, site)
+                    for site in value.sites[-3:]
+                    for arg in site.call.args[:1]
+                    if named("selects-table", site.name)
+                ]
+                names += [text_of(key) for arg, site in given for key in self._keys.of(arg, frame.at(site.scope))]
+        if names:
+            return names
+        chain = [site.call.callee for site in frame.scope.sites_in(expr)] if isinstance(expr, Result) else [expr]
+        spelt = [
+            word
+            for part in chain
+            if isinstance(part, Name | Attr)
+            for word in words_of(frame.scope.module.facts, [part])
+        ]
+        literals = [
+            arg.value for site in frame.scope.sites_in(expr) for arg in site.call.args[:1] if isinstance(arg, Const)
+        ]
+        return [*spelt, *map(str, literals)]
+
+
+def _mode(site: Site) -> str:
+    given = [site.call.keywords.get("mode"), *site.call.args[:2][::-1]]
+    modes = [each.value for each in given if isinstance(each, Const) and isinstance(each.value, str)]
+    return next((mode for mode in modes if re.fullmatch(r"[rwaxbt+]{1,3}", mode)), "r")
+
+
+def _same_pass(opened: Site, written: Site) -> bool:
+    loops = [block for block in written.scope.blocks_around(written.call.block) if block.kind in ("for", "while")]
+    return opened.scope is written.scope and all(loop.start <= opened.call.start for loop in loops)

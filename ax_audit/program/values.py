@@ -1,0 +1,440 @@
+"""What may this expression hold? Follows names, imports, fields, calls and annotations across files.
+
+Within a function the order of assignments counts; across functions it does not. A collection stands for its elements
+wherever those are not known apart, so `list[Agent]` is simply an `Agent`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ax_audit.catalog.lookup import libraries_of
+from ax_audit.program.arguments import ITERATING, argument_for
+from ax_audit.program.classes import Classes
+from ax_audit.program.code import Change, Module, Scope, Site
+from ax_audit.program.expressions import last_name
+from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, Value, Values, functions_in
+from ax_audit.program.memo import Memo
+from ax_audit.program.project import Project
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
+
+_HOPS, _MOST_VALUES = 12, 40
+# Methods and functions whose result holds what their receiver or arguments hold.
+_SAME_RECEIVER = frozenset(
+    [
+        "values",
+        "items",
+        "entries",
+        "copy",
+        "slice",
+        "filter",
+        "concat",
+        "flat",
+        "reverse",
+        "sort",
+        "bind",
+        "then",
+        "catch",
+        "finally",
+        "__aenter__",
+        "__enter__",
+        "getState",
+        "model_copy",
+        "clone",
+    ]
+)
+_ELEMENT_OF_RECEIVER = frozenset(["get", "pop", "popleft", "shift", "find", "at", "setdefault"])
+_SAME_ARGUMENTS = frozenset(
+    [
+        "list",
+        "tuple",
+        "sorted",
+        "reversed",
+        "iter",
+        "next",
+        "enumerate",
+        "zip",
+        "dict",
+        "cast",
+        "copy",
+        "deepcopy",
+        "tqdm",
+        "values",
+        "entries",
+        "assign",
+        "freeze",
+        "resolve",
+        "all",
+        "from",
+        "structuredClone",
+        "promisify",
+        "enter_context",
+        "enter_async_context",
+    ]
+)
+_NOT_A_TYPE = frozenset(["Callable", "Literal", "Parameters"])
+_FIRST_TYPE_ARGUMENT = frozenset(["Annotated", "Pick", "Omit"])
+
+
+class Evaluator:
+    """Without `callers`, a parameter holds only what its annotation and default say."""
+
+    def __init__(
+        self, project: Project, classes: Classes | None = None, callers: Callable[[Scope], Sequence[Site]] | None = None
+    ) -> None:
+        self._project = project
+        self._callers = callers
+        self._ask = Memo[Value](_HOPS, _MOST_VALUES).ask
+        # With a memo of its own, a class has the same bases however deep the question that first needs them.
+        self.classes = classes or Classes(project, lambda expr, scope: self._for_bases.of(expr, scope))
+        self._for_bases = self if classes else Evaluator(project, self.classes)
+
+    def of(self, expr: Expr | None, scope: Scope) -> Values:
+        match expr:
+            case Name():
+                return self._ask(0, self._name, expr, scope)
+            case Attr():
+                return self._ask(0, self._attribute, expr, scope)
+            case facts.Result():
+                return self._ask(0, self._result, scope.module.sites[expr.call])
+            case facts.Defined():
+                return (scope.module.scopes[expr.scope],)
+            case Choice():
+                return self._all(expr.options, scope)
+            case Op(op="|"):
+                return self._all(expr.operands, scope)
+            case Op(op="/"):
+                return tuple(value for value in self._all(expr.operands[:1], scope) if isinstance(value, Foreign))
+            case Index() | facts.Each() | Spread():
+                return self.elements(self.of(expr.of, scope))
+            case Imported():
+                return self._ask(1, self._imported, scope.module, expr.module, expr.name)
+            case facts.This():
+                return tuple(self._this(expr, scope))
+            case None | Op():
+                return ()
+        return (Data(expr, scope),)
+
+    def _all(self, exprs: Sequence[Expr], scope: Scope) -> Values:
+        return tuple(dict.fromkeys(value for expr in exprs for value in self.of(expr, scope)))
+
+    def elements(self, values: Values) -> Values:
+        found: list[Value] = []
+        for value in values:
+            if isinstance(value, Part) or (isinstance(value, Data) and not isinstance(value.expr, Const | facts.Text)):
+                found += self._ask(1, self._elements, value)
+            elif not isinstance(value, Data):
+                found.append(value)
+        return tuple(dict.fromkeys(found))
+
+    def _elements(self, value: Data | Part) -> Values:
+        match value.expr:
+            case _ if isinstance(value, Part):
+                return self.of(value.expr, value.scope)
+            case Items(items=items):
+                return self._all(items[:_MOST_VALUES], value.scope)
+            case Record(fields=fields, rest=rest):
+                return self._all([*fields.values(), *rest][:_MOST_VALUES], value.scope)
+            case facts.Collected(item=item):
+                return self.of(item, value.scope)
+        return ()
+
+    def _this(self, expr: facts.This, scope: Scope) -> Iterator[Value]:
+        if record := scope.module.record_holding(scope):
+            yield Data(*record)
+        elif cls := scope.owner:
+            if expr.of != "super":
+                yield cls if expr.of == "class" else Instance(cls)
+            else:
+                yield from (Instance(base, exact=True) for base in self.classes.lineage(cls)[1:2])
+                yield from (base.result() for base in self.classes.library_bases(cls))
+
+    def _name(self, name: Name, scope: Scope) -> Iterator[Value]:
+        declaring = scope.declaring(name.id)
+        if declaring is None:
+            yield from self._ask(1, self._starred, scope.module, name.id) if scope.module.facts.stars else ()
+            yield Foreign(scope.module.language, ("builtins", name.id))
+            return
+        binds, is_settled = declaring.visible(name, scope)
+        if not is_settled and name.id in declaring.params:
+            yield from self._ask(1, self._parameter, declaring, declaring.params[name.id])
+        for bind in binds:
+            is_earlier = declaring is scope and bind.at <= name.at and bind.how not in ("define", "loop")
+            yield from self._ask(0 if is_earlier else 1, self._bound, bind, declaring)
+        if name.id in scope.module.changes and not (binds and binds[0].how == "define"):
+            yield from self._ask(1, self._later_changes, declaring, name.id)
+
+    def _bound(self, bind: Bind, scope: Scope) -> Iterator[Value]:
+        yield from self.of(bind.value, scope) if bind.how != "update" else ()
+        yield from self.typed(bind.type, scope)
+
+    def _later_changes(self, declaring: Scope, name: str) -> Iterator[Value]:
+        for change in declaring.module.changes_to(name, declaring):
+            if change.depth or change.scope is not declaring:
+                yield from self._changed(change)
+
+    def _changed(self, change: Change) -> Values:
+        if change.how == "whole" or (change.how == "merge" and change.depth == 1):
+            return self._all(change.values, change.scope)
+        if change.how in ("set", "add") and change.depth == 1 and change.values:
+            return (Part(change.member, change.values[-1], change.scope),)
+        return ()
+
+    def _parameter(self, function: Scope, position: int) -> Iterator[Value]:
+        param = function.facts.params[position]
+        outer = function.parent or function
+        typed = self.typed(param.type, outer)
+        yield from typed
+        yield from self.of(param.default, outer)
+        for site in function.module.sites_given.get(function.index, ()):
+            if site.name in ITERATING and site.receiver and position == (site.name == "reduce"):
+                yield from self.elements(self.of(site.receiver, site.scope))
+            elif site.name == "then" and site.receiver:
+                yield from self.of(site.receiver, site.scope)
+            else:
+                yield from self._library_objects(site.call.callee, site.scope)
+        for decorator in function.facts.decorators:
+            for value in self._library_objects(decorator, outer):
+                yield from [value] if not typed and any(lib.engine for lib, _ in value.known.libraries) else ()
+        if self._callers and not (typed and all(self._is_concrete(value) for value in typed)):
+            callers = self._callers(function)
+            for site in callers:
+                yield from self._argument(site, function, position)
+            if not callers:
+                yield Outside(function, param.name)
+
+    def _library_objects(self, expr: Expr, scope: Scope) -> list[Foreign]:
+        found = [value for value in self.of(expr, scope) if isinstance(value, Foreign)]
+        return [value.result() for value in found if value.path[0] != "builtins" and value.known.libraries]
+
+    def _is_concrete(self, value: Value) -> bool:
+        return isinstance(value, Instance) and "__init__" in value.of.names and not self.classes.library_bases(value.of)
+
+    def _argument(self, site: Site, function: Scope, position: int) -> Iterator[Value]:
+        param = function.facts.params[position]
+        if param.kind == "options" or (site.call.form == "jsx" and position == 0):
+            yield from (Part(key, value, site.scope) for key, value in site.call.keywords.items())
+        if given := argument_for(site, function, position):
+            yield from self.of(given, site.scope)
+        elif site.call.args and isinstance(spread := site.call.args[-1], Spread):
+            options = self.of(spread.of, site.scope)
+            yield from options if param.kind == "options" else self.members(options, param.name)
+
+    def typed(self, annotation: Expr | None, scope: Scope) -> Values:
+        """The objects that an annotation allows."""
+        return self._ask(1, self._typed, annotation, scope) if annotation else ()
+
+    def _typed(self, annotation: Expr, scope: Scope) -> Iterator[Value]:
+        match annotation:
+            case Op(operands=parts) | Items(items=parts):
+                yield from (value for part in parts for value in self.typed(part, scope))
+            case Index(of=generic, key=given):
+                named = self.typed(generic, scope)
+                yield from named
+                if last_name(generic) in _FIRST_TYPE_ARGUMENT and isinstance(given, Items):
+                    given = given.items[0]
+                if not named and last_name(generic) not in _NOT_A_TYPE:
+                    yield from self.typed(given, scope)
+            case Record():
+                yield Data(annotation, scope)
+            case Name() | Attr():
+                for value in self.of(annotation, scope):
+                    if isinstance(value, Scope):
+                        yield from [Instance(value)] if value.is_class else self.returned(value)
+                    elif isinstance(value, Foreign):
+                        is_generic = value.path[0] in ("builtins", "typing", "typing_extensions", "collections")
+                        yield from () if is_generic else [value.result()]
+                    elif not isinstance(value, Outside):
+                        yield value
+
+    def _imported(self, importer: Module, module: str, name: str) -> Iterator[Value]:
+        path = self._project.resolve(importer.path, module)
+        found: Values = ()
+        if path is not None:
+            found = self._ask(0, self._exported, path, name) if name else (Namespace(path),)
+            if name == "default" and not found:
+                found = (Namespace(path),)
+        yield from found
+        parts = tuple(module.split(".")) if importer.language == "python" else (module.removeprefix("node:"),)
+        is_library = module[:1] not in ("", ".") and (path is None or libraries_of(importer.language, parts[:4]))
+        if is_library and not (found and name):
+            yield Foreign(importer.language, parts if name in ("", "default") else (*parts, name))
+
+    def _exported(self, path: str, name: str) -> Iterator[Value]:
+        if file := self._project.files.get(path):
+            top = file.module.top
+            for bind in top.names.get(name, ()):
+                yield from self._ask(1, self._bound, bind, top)
+            if name in top.names:
+                yield from self._ask(1, self._later_changes, top, name)
+            else:
+                yield from self._ask(1, self._starred, file.module, name)
+                yield from (
+                    self.members(self._ask(1, self._exported, path, "default"), name) if name != "default" else ()
+                )
+        if not path.endswith((".ts", ".js")) and (submodule := self._project.submodule(path, name)):
+            yield Namespace(submodule)
+
+    def _starred(self, module: Module, name: str) -> Iterator[Value]:
+        for star in module.facts.stars:
+            for value in self._ask(0, self._imported, module, star, name):
+                # A library's star import may hold any name, so only one that the catalogue knows is taken.
+                is_guess = isinstance(value, Foreign) and value.path[-1] == name and not value.known.libraries
+                yield from () if is_guess or name == "default" else [value]
+
+    def _attribute(self, expr: Attr, scope: Scope) -> Values:
+        return self.members(self.of(expr.of, scope), expr.name)
+
+    def members(self, values: Values, name: str) -> Values:
+        found: list[Value] = []
+        for value in values:
+            match value:
+                case Foreign():
+                    found.append(value.member(name))
+                case Instance():
+                    found += self._ask(1, self._field, value, name)
+                case Scope(is_class=True):
+                    found += self._ask(1, self._field, Instance(value), name)
+                case Scope() if name in ("bind", "call", "apply", "delay", "remote", "aio"):
+                    found.append(value)
+                case Namespace():
+                    found += self._ask(1, self._exported, value.path, name)
+                case Data(expr=Record() as record):
+                    found += self._ask(1, self._record_field, record, value.scope, name)
+                case Part() if value.member == name:
+                    found += self._ask(1, self._elements, value)
+                case Outside():
+                    found.append(value)
+        return tuple(dict.fromkeys(found))
+
+    def _record_field(self, record: Record, scope: Scope, name: str) -> Iterator[Value]:
+        for value in self.of(record.fields.get(name), scope):
+            # The record may be an object type, whose fields name classes.
+            yield value
+            if isinstance(value, Scope) and value.is_class:
+                yield Instance(value)
+        for spread in record.rest:
+            yield from self.members(self.of(spread.of, scope), name) if isinstance(spread, Spread) else ()
+
+    def _field(self, instance: Instance, name: str) -> Iterator[Value]:
+        lineage = self.classes.lineage(instance.of)
+        below = [] if instance.exact else self.classes.descendants(instance.of)
+        # A mixin's methods use what the other bases of its subclasses bring.
+        related = dict.fromkeys([*lineage, *(cls for each in below for cls in self.classes.lineage(each))])
+        nearest = next((cls for cls in lineage if name in cls.names), None)
+        found: list[Value] = []
+        for cls in related:
+            if cls is nearest or cls not in lineage:
+                for bind in cls.names.get(name, ()):
+                    found += self._declared(bind, cls)
+            for change in cls.module.changes.get(f".{name}", ()):
+                found += self._changed(change) if change.scope.owner is cls else ()
+            found += (value for bind, at in cls.module.field_types(cls, name) for value in self.typed(bind, at))
+        yield from found
+        if self._callers and nearest and "__init__" not in nearest.names and not functions_in(tuple(found)):
+            yield from self._constructed_with(instance.of, name, self._callers)
+        if not found and not nearest:
+            made = (instance.made,) if instance.made else ()
+            yield from (base.result(*made).member(name) for base in self.classes.library_bases(instance.of))
+        if not found and self._callers and not nearest:
+            for cls in lineage:
+                for bind in cls.names.get("__getattr__", ()):
+                    for method in functions_in(self.of(bind.value, cls)):
+                        yield from self.members(self.returned(method), name)
+
+    def _declared(self, bind: Bind, cls: Scope) -> Iterator[Value]:
+        for value in self._ask(1, self._bound, bind, cls):
+            is_getter = isinstance(value, Scope) and value.facts.is_getter
+            yield from self.returned(value) if isinstance(value, Scope) and is_getter else [value]
+
+    def _constructed_with(self, cls: Scope, name: str, callers: Callable[[Scope], Sequence[Site]]) -> Iterator[Value]:
+        """A dataclass's field holds what its constructor is given."""
+        fields = [field for field, binds in cls.names.items() if binds[0].type]
+        for site in callers(cls):
+            given = dict(zip(fields, site.call.args, strict=False)) | site.call.keywords
+            yield from self.of(given.get(name), site.scope)
+
+    def _result(self, site: Site) -> Iterator[Value]:
+        scope, args = site.scope, site.arguments
+        callees = self.of(site.call.callee, scope)
+        for callee in callees:
+            if isinstance(callee, Namespace):
+                yield from self._called(self.members((callee,), "default"), site)
+            elif isinstance(callee, Instance):
+                yield from self._called(self.members((callee,), "__call__"), site)
+        yield from self._called(callees, site)
+        if any(isinstance(callee, Scope) for callee in callees) and site.name != "bind":
+            return
+        is_builtin = any(
+            isinstance(callee, Foreign) and callee.path[0] in ("builtins", "typing", "copy") for callee in callees
+        )
+        if site.name == "getattr" and len(args) > 1:
+            names = [
+                value.expr.value
+                for value in self.of(args[1], scope)
+                if isinstance(value, Data) and isinstance(value.expr, Const)
+            ]
+            yield from (value for name in names for value in self.members(self.of(args[0], scope), str(name)))
+        elif site.name in _SAME_ARGUMENTS and (is_builtin or not site.receiver or "context" in site.name):
+            yield from self._all(args if site.name != "cast" else args[1:], scope)
+            yield from (Part(key, value, scope) for key, value in site.call.keywords.items())
+            yield from self.typed(args[0], scope) if site.name == "cast" and args else ()
+        elif site.receiver and site.name in _SAME_RECEIVER:
+            yield from (
+                value
+                for value in self.of(site.receiver, scope)
+                if not isinstance(value, Foreign) or site.name in ("then", "catch")
+            )
+        elif site.receiver and site.name in _ELEMENT_OF_RECEIVER:
+            holders = self.of(site.receiver, scope)
+            key = args[0].value if args and isinstance(args[0], Const) else None
+            yield from self.members(holders, key) if isinstance(key, str) else self.elements(holders)
+            yield from self._all(args[1:], scope)
+
+    def _called(self, callees: Values, site: Site) -> Iterator[Value]:
+        for callee in callees:
+            if isinstance(callee, Foreign):
+                called = callee.as_callee(site)
+                if called.known.libraries and (
+                    called.path[0] != "builtins" or called.known.access or called.known.roles
+                ):
+                    yield called.result(site)
+                else:
+                    yield Foreign(called.language, called.path[:3], (), True)
+                if "wraps" in called.known.roles:
+                    given = self._all(site.arguments, site.scope)
+                    yield from given + self.elements(given)
+                elif site.call.form != "jsx":
+                    yield from self._wrapped(site)
+            elif isinstance(callee, Scope) and callee.is_class:
+                yield Instance(callee, True, site if self.classes.library_bases(callee) else None)
+            elif isinstance(callee, Scope):
+                returned = self.returned(callee)
+                yield from returned
+                for position in callee.returned_params:
+                    yield from self.of(argument_for(site, callee, position), site.scope)
+                yield from self._wrapped(site) if functions_in(returned) else ()
+            elif isinstance(callee, Data) and isinstance(callee.expr, Record):
+                # A store hook returns the state that it was made from.
+                yield callee
+        if site.name in ("map", "flatMap") and not callees:
+            yield from self._wrapped(site)
+
+    def _wrapped(self, site: Site) -> Iterator[Value]:
+        """A library that is given a function may return it wrapped (`useCallback`), or its result (`useMemo`)."""
+        for arg in site.call.args:
+            if isinstance(arg, facts.Defined | Name | Attr | facts.Result):
+                for function in functions_in(self.of(arg, site.scope)) if isinstance(arg, facts.Defined | Name) else ():
+                    yield from () if site.name in ITERATING else [function]
+                    yield from self.returned(function)
+
+    def returned(self, function: Scope) -> Values:
+        return self._ask(1, self._returned, function)
+
+    def _returned(self, function: Scope) -> Iterator[Value]:
+        yield from self.typed(function.facts.returns, function.parent or function)
+        passed_on = {function.facts.params[position].name for position in function.returned_params}
+        for each in function.facts.exits:
+            if each.how in ("return", "yield") and not (isinstance(each.value, Name) and each.value.id in passed_on):
+                yield from (value for value in self.of(each.value, function) if not isinstance(value, Outside))

@@ -1,0 +1,46 @@
+"""Finds the fixture projects, reads their `expect:` comments, and scans them."""
+
+import re
+from pathlib import Path
+
+from ax_audit.analysis import analyse
+from ax_audit.model import Settings, SourceFile
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+EXPECT = re.compile(r"(?:#|//|/\*) expect: ([a-z-]+(?: [a-z-]+)*)")
+
+
+def projects(topic="*"):
+    """Each file of `fixtures/GROUP/TOPIC/` is a project of its own, and so is each folder there."""
+    return sorted(FIXTURES.glob(f"{topic}/*/*"))
+
+
+def name_of(project):
+    return project.relative_to(FIXTURES).as_posix()
+
+
+def read(project):
+    if project.is_file():
+        return {project.name: project.read_text(encoding="utf-8")}
+    files = (path for path in sorted(project.rglob("*")) if path.is_file())
+    return {path.relative_to(project).as_posix(): path.read_text(encoding="utf-8") for path in files}
+
+
+def expected(texts):
+    """(file, line, reason) for each comment. It stands above its line, and names one reason for each run there."""
+    return sorted(
+        (path, number + 1, reason)
+        for path, text in texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (found := EXPECT.search(line))
+        for reason in found[1].split()
+    )
+
+
+def judge(texts, only=None):
+    files = [SourceFile(path, text.encode(), reported=only in (None, path)) for path, text in texts.items()]
+    return analyse(files, Settings(jobs=1, cache=False))
+
+
+def listed(analysis):
+    return sorted((verdict.file, verdict.line, verdict.reason) for verdict in analysis.verdicts)
