@@ -51,6 +51,10 @@ def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:
         return list(judge.module(file.module))
     except RecursionError:
         return [Problem(file.path, 1, "too-deep", "its expressions are nested too deeply to follow")]
+    except Exception as error:
+        if os.environ.get("AX_AUDIT_DEBUG"):
+            raise
+        return [Problem(file.path, 1, "internal-error", f"not judged, because of a fault in ax-audit: {error!r}")]
 
 
 @contextmanager

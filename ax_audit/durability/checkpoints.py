@@ -85,6 +85,12 @@ class Evidence:
         return writes_from(self._program, self._entries)
 
     @cached_property
+    def _near(self) -> list[Site]:
+        """The calls between steps that are written in the run's own file."""
+        sites = [site for site, _ in self._entries] + self._run.all_sites()
+        return [site for site in dict.fromkeys(sites) if site.scope.module is self._run.scope.module]
+
+    @cached_property
     def _slices(self) -> tuple[Slice, Slice, Slice]:
         back_from, deciders = self._program.slicer.back_from, self._deciders
         return back_from(deciders.tests, True), back_from(deciders.work, False), back_from(deciders.history, True)
@@ -148,7 +154,7 @@ class Evidence:
 
     def _outside(self) -> Outcome | None:
         """A store or a hook that no scanned code supplies, and that is given the run's progress."""
-        for site, _ in self._entries + [(site, Frame(site.scope)) for site in self._run.all_sites()]:
+        for site in self._near:
             callees = self._program.calls.callees(site)
             if not callees.is_open or self._program.steps.direct(site) or self._program.stores.access(site):
                 continue
@@ -174,7 +180,7 @@ class Evidence:
     def _kept_in_memory(self) -> Outcome | None:
         """A save that only fills a lasting map or list, or a map of finished steps that decides what runs."""
         tests = self._program.slicer.back_from(self._deciders.tests + self._deciders.work, True).changes
-        for site, _ in self._entries + [(site, Frame(site.scope)) for site in self._run.all_sites()]:
+        for site in self._near:
             qualified = f"{site.name}_{last_name(site.receiver)}"
             is_save = named("saves", site.name) or named("saves", qualified)
             for function in self._program.calls.callees(site).functions if not self._program.steps.at(site) else ():

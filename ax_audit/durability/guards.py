@@ -19,6 +19,9 @@ _DEEPEST_WAIT = 3
 
 def guard_of(program: Program, run: Run) -> str:
     """The guard that skips a loop, recursion or sequence, if any."""
+    # A loop over an iterator that takes the steps shows nothing of them.
+    if run.steps[0].scope is not run.scope:
+        return ""
     flow = Flow(program, run)
     if run.form == "sequence":
         return (

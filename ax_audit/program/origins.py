@@ -150,7 +150,8 @@ class Origins:
                     yield from ((each.value, Frame(method)) for each in method.facts.exits if each.value)
             if expr.name in cls.names and "__init__" not in cls.names:
                 for site in self._calls.direct_callers(cls)[:_MOST_CALLERS]:
-                    yield from [(site.call.keywords[expr.name], Frame(site.scope))] * (expr.name in site.call.keywords)
+                    if expr.name in site.call.keywords:
+                        yield site.call.keywords[expr.name], Frame(site.scope)
 
     def _given_as(self, name: str, holder: Expr, frame: Frame, depth: int) -> Iterator[Origin]:
         """The field of a literal, or the keyword of a constructor, that the holder was made from."""
