@@ -65,7 +65,7 @@ def _values(path: Path, table: object) -> dict[str, Any]:
 def _read(path: Path) -> object:
     """What the file holds for ax-audit, or None for a pyproject.toml that holds nothing."""
     try:
-        return _toml(path) if path.suffix == ".toml" else _yaml(path)
+        return _toml(path) if path.suffix.lower() == ".toml" else _yaml(path)
     except RecursionError:
         raise InputError(f"{shown(path)}: nested too deeply") from None
 

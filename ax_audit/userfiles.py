@@ -3,6 +3,7 @@
 import codecs
 import os
 import shutil
+import unicodedata
 from pathlib import Path
 
 from ax_audit.errors import InputError, cause
@@ -14,6 +15,13 @@ def shown(path: str | Path, folder: str | Path = ".") -> str:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # another drive
         return Path(path).as_posix()
+
+
+def portable(name: str) -> str:
+    """One spelling of a name with accents, whatever the locale and however the file system composes them."""
+    if name.isascii():
+        return name
+    return unicodedata.normalize("NFC", name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace"))
 
 
 def read_text(path: Path) -> str:

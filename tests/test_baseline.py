@@ -1,5 +1,6 @@
 import json
 import os
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,17 @@ def test_a_damaged_baseline_exits_2_and_is_left_alone(project, text, cause, flag
     assert "base.json" in message
     assert cause in message
     assert Path("base.json").read_text() == text
+
+
+def test_accents_match_in_any_locale_and_composition(project):
+    project.write({"café.ts": BAD_TS, "été.ts": BAD_TS, ".ax-audit.yaml": "exclude: été.ts"})
+    project.run(*WRITE)
+    done = project.spawn(*USE, env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert (done.returncode, done.stderr) == (0, b"")
+    for name in ("café.ts", "été.ts"):
+        os.rename(name, unicodedata.normalize("NFD", name))
+    result = project.run(*USE)
+    assert (result.exit_code, result.stderr) == (0, "")
 
 
 def test_a_missing_baseline_says_how_to_make_one(project):

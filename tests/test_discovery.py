@@ -15,18 +15,27 @@ def read(*paths, **options):
 
 
 def reported(*paths, **options):
-    return [path for path, is_reported in read(*paths, **options).items() if is_reported]
+    (project,) = discover(paths or ["."], Options(**options))
+    return [file.path for file in project.reported_sources]
 
 
 def empty(*names):
     return dict.fromkeys(names, "")
 
 
-def test_sources_are_reported_and_manifests_only_understood(project):
+def test_sources_are_reported_and_manifests_read_but_not_counted(project):
     sources = [f"a.{suffix}" for suffix in ("cjs", "cts", "js", "jsx", "mjs", "mts", "py", "ts", "tsx")]
     manifests = ["package.json", "web/tsconfig.base.json", "jsconfig.json", "langgraph.json", "pyproject.toml"]
     project.write(empty(*sources, *manifests, "data.json", "a.pyi", "README.md"))
-    assert read() == dict.fromkeys(sources, True) | dict.fromkeys(manifests, False)
+    assert sorted(read()) == sorted(sources + manifests)
+    assert reported() == sources
+    assert project.report()["summary"]["files"] == len(sources)
+
+
+def test_a_broken_manifest_is_a_problem_where_it_is_chosen(project):
+    project.write(SPLIT | {"a.ts": f"import x from '@/x';\n{BAD_TS}", "tsconfig.json": '{"compilerOptions": '})
+    assert [problem["file"] for problem in project.report()["problems"]] == ["tsconfig.json"]
+    assert project.report("book.py")["problems"] == []
 
 
 def test_what_is_left_out_and_what_only_looks_like_it(project):
@@ -90,7 +99,7 @@ def test_the_root_is_the_repository_then_the_package_then_the_path(tmp_path, mar
 @pytest.mark.parametrize("glob", ["app/[id]", "./app/[id]/", "app/*/", "*id*", "app/**", "a.ts", "**/a.ts", "/app"])
 def test_excluded_files_are_understood_but_not_reported(project, glob):
     project.write(empty("app/[id]/a.ts", "b.ts"))
-    assert read(exclude=(glob,)) == {"app/[id]/a.ts": False, "b.ts": True, "package.json": False}
+    assert read(exclude=(glob,)) == {"app/[id]/a.ts": False, "b.ts": True, "package.json": True}
 
 
 def test_the_exclude_flag_reads_from_the_root_and_from_the_working_folder(project, monkeypatch):
@@ -118,7 +127,8 @@ def test_odd_files_are_named_and_cost_no_other_its_finding(project):
         os.mkfifo(name)
     for link, target in {"dead.py": "gone", "loop.py": "loop.py", "up": ".", "twin.ts": "a.ts"}.items():
         os.symlink(target, link)
-    assert [problem["file"] for problem in project.report()["problems"]] == ["dead.py", "loop.py", "pipe.py"]
+    named = [problem["file"] for problem in project.report()["problems"]]
+    assert named == ["dead.py", "loop.py", "pipe.py", "pyproject.toml"]
     assert project.flagged() == ["a.ts:2", "folder.py/b.ts:2"]
     assert project.flagged("twin.ts") == ["a.ts:2"]
     assert [problem["file"] for problem in project.report("dead.py", "pipe.py")["problems"]] == ["dead.py", "pipe.py"]

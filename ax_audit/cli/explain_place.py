@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from textwrap import fill
 
 from ax_audit.catalog import load_rule
 from ax_audit.cli import terminal
@@ -30,7 +31,7 @@ def explain_place(file: str, line: int, options: Options) -> str:
     if os.path.isdir(file):
         raise InputError(f"{file} is a folder; give FILE:LINE")
     (project,) = discover([file], options)
-    source = next((source for source in project.files if source.reported), None)
+    source = next(iter(project.reported_sources), None)
     if source is None:
         causes = [*project.left_out.values(), *(problem.message for problem in project.problems)]
         return printable(f"{file} is not scanned: {'; '.join(causes)}.") + "\n"
@@ -92,7 +93,7 @@ def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
         [replace(case, turned_off=False) for case in cases],
     )
     report = build_report([alone], options, ())
-    remarks = [f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}"]
+    remarks = [fill(f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}", 100, break_on_hyphens=False)]
     for case in cases:
         if case.turned_off:
             key = "disable" if verdict.reason in options.disable else "min-confidence"

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ax_audit.userfiles import portable
+
 _WILDCARDS = re.compile(r"\[.*\]|\\.?|[*?]")
 
 
@@ -31,7 +33,7 @@ def _matcher(glob: str) -> Callable[[str], bool]:
 
 
 def _parse(line: str) -> _Pattern:
-    text = line if line.endswith("\\ ") else line.rstrip()
+    text = portable(line if line.endswith("\\ ") else line.rstrip())
     glob = text.removeprefix("!").removesuffix("/")
     literal = max(_WILDCARDS.split(glob.rpartition("/")[2]), key=len)
     depth = glob.lstrip("/").count("/") if "/" in glob and "**" not in glob else None
@@ -51,7 +53,7 @@ class Patterns:
 
     def decide(self, path: str, is_folder: bool) -> bool | None:
         """True to leave the path out, False to keep it, None where no pattern speaks of it."""
-        path = path[self._start :]
+        path = portable(path[self._start :])
         name = path.rpartition("/")[2]
         for glob, literal, depth, folders_only, negated in self._last_first:
             if literal not in name or (folders_only and not is_folder) or depth not in (None, path.count("/")):
@@ -74,7 +76,7 @@ class Excludes:
 
     def __init__(self, globs: Sequence[str], folder: Path) -> None:
         self._prefix = os.path.join(folder, "")
-        self._spelled = {os.path.normpath(folder / glob.replace("\\", "/")) for glob in globs}
+        self._spelled = {portable(os.path.normpath(folder / glob.replace("\\", "/"))) for glob in globs}
         self._patterns = Patterns("", (re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs))
         self._folders: dict[str, bool] = {}
 
@@ -85,4 +87,5 @@ class Excludes:
         if parent not in self._folders:
             self._folders[parent] = self.match(parent, is_folder=True)
         relative = absolute[len(self._prefix) :].replace(os.sep, "/")
-        return self._folders[parent] or absolute in self._spelled or bool(self._patterns.decide(relative, is_folder))
+        is_spelled = portable(absolute) in self._spelled
+        return self._folders[parent] or is_spelled or bool(self._patterns.decide(relative, is_folder))

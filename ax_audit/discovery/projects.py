@@ -32,6 +32,11 @@ class Project:
     problems: list[Problem] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def reported_sources(self) -> list[SourceFile]:
+        """A manifest is reported too, for its problems, but is not counted as a file that was scanned."""
+        return [file for file in self.files if file.reported and not kinds.is_manifest(file.path.rpartition("/")[2])]
+
     def is_chosen(self, path: str) -> bool:
         return path in self.chosen or not self.chosen.isdisjoint(_folders_above(path))
 
@@ -134,8 +139,7 @@ def _read(project: Project, options: Options, piped: dict[str, bytes]) -> None:
     )
     for path in sorted(listing.files):
         name = path.rpartition("/")[2]
-        is_source = not kinds.is_manifest(name) and path not in listing.aliases
-        reported = is_source and project.is_chosen(path) and not is_excluded(path)
+        reported = project.is_chosen(path) and path not in listing.aliases and not is_excluded(path)
         text = decoded(path, piped[path]) if path in piped else read_file(prefix + path, path)
         if isinstance(text, Problem):
             if reported:

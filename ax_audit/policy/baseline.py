@@ -14,7 +14,7 @@ import msgspec
 from ax_audit.errors import InputError, counted
 from ax_audit.options import Options
 from ax_audit.policy.judged import Case, Judged
-from ax_audit.userfiles import read_text, shown, write_text
+from ax_audit.userfiles import portable, read_text, shown, write_text
 
 VERSION = 1
 _STALE_NAMED = 5
@@ -83,18 +83,19 @@ def apply(entries: Entries, results: Sequence[Judged], options: Options) -> list
 
 
 def _entry(case: Case) -> Entry:
-    return Entry(case.verdict.file, case.verdict.surface, case.verdict.header, case.verdict.result)
+    return Entry(portable(case.verdict.file), case.verdict.surface, case.verdict.header, case.verdict.result)
 
 
 def _stale(entries: Entries, results: Sequence[Judged], options: Options) -> Entries:
     """The entries with no finding, in files that this scan read, or would have read if they were still there."""
     present = {case.fingerprint for judged in results for case in judged.cases}
-    read = {path for judged in results for path in judged.fully_read(options)}
+    read = {portable(path) for judged in results for path in judged.fully_read(options)}
     projects = [judged.project for judged in results]
 
     def is_deleted(path: str) -> bool:
         is_chosen = any(project.is_chosen(path) for project in projects)
-        return is_chosen and not any(os.path.lexists(project.root / path) for project in projects)
+        on_disk = os.fsdecode(path.encode("utf-8", "replace"))
+        return is_chosen and not any(os.path.lexists(project.root / on_disk) for project in projects)
 
     return {
         key: entry

@@ -9,6 +9,7 @@ from ax_audit.catalog import load_rule
 from ax_audit.discovery import Project
 from ax_audit.model import Analysis, Verdict
 from ax_audit.options import Options
+from ax_audit.userfiles import portable
 
 Duplicates = Counter[tuple[str, str, str]]
 
@@ -26,7 +27,8 @@ class Case:
 
     @property
     def fingerprint(self) -> str:
-        parts = (load_rule().id, self.verdict.file, self.verdict.surface, self.verdict.header, str(self.ordinal))
+        verdict = self.verdict
+        parts = (load_rule().id, portable(verdict.file), portable(verdict.surface), verdict.header, str(self.ordinal))
         return hashlib.sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:32]
 
 

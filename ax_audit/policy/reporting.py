@@ -54,7 +54,7 @@ def build_report(results: Sequence[Judged], options: Options, notes: Sequence[st
         problems += (replace(it, file=rebase(it.file)) for it in (*judged.project.problems, *judged.analysis.problems))
     active = [finding.result for finding in findings if not finding.suppressed and not finding.baselined]
     summary = Summary(
-        files=sum(file.reported for project in projects for file in project.files),
+        files=sum(len(project.reported_sources) for project in projects),
         runs=len(runs),
         fail=active.count("fail"),
         warn=active.count("warn"),
