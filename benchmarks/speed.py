@@ -14,6 +14,7 @@ import json
 import os
 import platform
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -184,6 +185,8 @@ def main() -> None:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    # A measured command has its own process group, so only an orderly exit ends it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     missed = 0
     for name in options.only or PARTS:
         print(f"\n{name}", flush=True)
