@@ -19,7 +19,7 @@ src/migrate.ts:3:3: fail[no-resume] progress is saved but never read back
 3 | for (const task of tasks) {
   | ^^^^^^^^^^^^^^^^^^^^^^^^^^^ run: loops over `tasks`
 4 |   const plan = await ask(task.prompt);
-  |   ------------------------------------ call: calls `ask`
+  |                      --- calls `ask`
   |
  --> src/llm.ts:2
 2 | return client.responses.create({ model, input });
@@ -61,7 +61,7 @@ def test_concise_with_all_lists_each_run_on_a_line_in_source_order():
 @pytest.mark.parametrize("format", ["text", "concise", "markdown"])
 def test_passing_runs_are_listed_only_with_all(format):
     assert "book.py" not in render(mixed(), format)
-    assert "book.py" in render(mixed(), format, show_all=True)
+    assert all(each.file in render(mixed(), format, show_all=True) for each in mixed().runs)
 
 
 def test_a_failing_run_whose_finding_was_filtered_out_is_not_shown_as_a_finding():

@@ -70,6 +70,8 @@ def test_a_row_of_the_overview_is_a_filter(open_report):
     assert shown(page) == ["saveAll"]
     page.get_by_role("button", name="the store comes from outside").click()
     assert shown(page) == ["build"]
+    page.get_by_role("button", name="src").click()
+    assert shown(page) == ["migrateAll", "saveAll"]
 
 
 def test_it_works_by_keyboard(open_report):

@@ -37,7 +37,7 @@ class Page(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
-        if tag not in ("code", "span"):
+        if tag not in ("code", "span", "wbr"):
             self.tags.append((tag, [name for name, _ in attrs]))
 
     def handle_data(self, data):

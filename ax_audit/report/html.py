@@ -58,7 +58,7 @@ def render(report: Report) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(printable=printable, prose=_prose, counted=count, headline=headline, rail=rail)
-    environment.filters.update(framework=_framework, source=lambda run: _source(run, sources))
+    environment.filters.update(framework=_framework, folder=_folder, source=lambda run: _source(run, sources))
     environment.filters.update(code=lambda hop: sources.excerpt(hop.file, [hop.line]).get(hop.line, ""))
     page = environment.get_template("report.html").render(
         report=report,
@@ -72,6 +72,7 @@ def render(report: Report) -> str:
         judged=judged,
         frameworks=sorted(Counter(map(_framework, listed)).items()),
         by_framework=_tally(judged, _framework),
+        by_folder=_tally(judged, _folder),
         by_reason=_tally(judged, lambda entry: entry.run.reason),
         style=Markup(style),
         script=Markup(script),
@@ -83,6 +84,11 @@ def render(report: Report) -> str:
 
 def _framework(entry: Entry) -> str:
     return entry.run.framework or _NO_FRAMEWORK
+
+
+def _folder(entry: Entry) -> str:
+    """The run's folder, two levels deep at most: about the size of a package or a service."""
+    return "/".join(entry.run.file.split("/")[:-1][:2]) or "."
 
 
 def _tally(listed: Iterable[Entry], group: Callable[[Entry], str]) -> list[tuple[str, Counter[str]]]:

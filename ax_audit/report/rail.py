@@ -60,7 +60,7 @@ _BY_RESULT = {
     "warn": Story("There is a checkpoint, but a restart cannot rely on it.", "doubtful", "unknown"),
     "pass": Story("A restart keeps the finished steps and carries on.", "each", "kept"),
     "unknown": Story("What a restart keeps is decided outside the scanned code.", "doubtful", "unknown"),
-    "skip": Story("No step builds on an earlier one, so there is no finished work to lose.", "none", "kept"),
+    "skip": Story("This is not one task of several steps, so there is nothing to resume.", "none", "kept"),
 }
 _DISCONNECT = Story(
     "The run outlives a disconnect, but would still die with its process.", "each", "kept", event="disconnect"

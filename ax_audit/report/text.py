@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ax_audit.model import Hop
-from ax_audit.report.escaping import printable
+from ax_audit.report.escaping import printable, split_quoted
 from ax_audit.report.listing import Entry, entries, entry_for, headline
 from ax_audit.report.sources import Sources, indentation
 from ax_audit.report.terminal import Paint, heading, place, total_line, unread_lines
 from ax_audit.report.types import Report, Run
 
 # A label stands beside its underline if both fit in this many columns, and below it if not.
-_WIDTH = 94
+_WIDTH = 110
 
 
 def render(report: Report, *, show_all: bool, color: bool) -> str:
     paint, sources = Paint(color), Sources(report)
-    blocks = [_block(entry, sources, paint) for entry in entries(report, show_all=show_all)]
-    blocks += ["\n".join(unread_lines(report, paint)), total_line(report, paint)]
+    listed = entries(report, show_all=show_all)
+    blocks = [_block(entry, sources, paint) for entry in listed if entry.status != "skip"]
+    # Skipped runs often outnumber the rest, so each gets one line.
+    skipped = [f"{heading(entry, paint)} {headline(entry.run.reason)}" for entry in listed if entry.status == "skip"]
+    blocks += ["\n".join(skipped), "\n".join(unread_lines(report, paint)), total_line(report, paint)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -57,17 +60,25 @@ def _snippet(hops: list[Hop], sources: Sources, gutter: str, status: str, paint:
         previous = number
         line = code.get(number, "")
         yield f"{paint(str(number).rjust(len(gutter)), 'frame')} {bar} {line}".rstrip()
-        margin = " " * indentation(line)
-        for index, hop in enumerate(group):
+        for hop in group:
             style = status if hop.role == "run" else "frame" if hop.role == "call" else "label"
-            mark = "^" if hop.role == "run" else "-"
-            label = f"{hop.role}: {printable(hop.note)}" if hop.note else hop.role
-            underline = mark * _width(line.strip()) if index == 0 else ""
-            if underline and len(margin + underline + label) < _WIDTH:
-                label = f"{underline} {label}"
-            elif underline:
-                yield f"{gutter} {bar} {margin}{paint(underline, style)}"
-            yield f"{gutter} {bar} {margin}{paint(label, style)}"
+            for margin, mark in _marks(hop, line):
+                yield f"{gutter} {bar} {' ' * margin}{paint(mark, style)}"
+
+
+def _marks(hop: Hop, line: str) -> list[tuple[int, str]]:
+    """A hop's underline and label, each with its margin. The underline narrows to a callee that the label names."""
+    note = printable(hop.note)
+    label = note if hop.role == "call" and note else f"{hop.role}: {note}".removesuffix(": ")
+    start, marked = indentation(line), line.strip()
+    for name in (part for part, quoted in split_quoted(note) if quoted):
+        if hop.role != "run" and f"{name}(" in line:
+            start, marked = line.index(f"{name}("), name
+            break
+    margin, underline = _width(line[:start]), ("^" if hop.role == "run" else "-") * _width(marked)
+    if not underline or margin + len(underline + label) < _WIDTH:
+        return [(margin, f"{underline} {label}".lstrip())]
+    return [(margin, underline), (margin, label)]
 
 
 def _width(text: str) -> int:

@@ -8,14 +8,20 @@ if (form) {
   const allOpen = () => visible().every((run) => run.open);
   const nameExpand = () => (expand.textContent = allOpen() ? "Collapse all" : "Expand all");
 
+  // `reason:NAME` and `folder:PATH` match exactly. Any other query is words, all of which must occur.
+  const matches = (run, text) => {
+    const [, field, value] = text.match(/^(reason|folder):(.*)$/) ?? [];
+    if (field) return run.dataset[field] === value;
+    const known = run.dataset.search.toLowerCase();
+    return text.toLowerCase().split(/\s+/).every((word) => known.includes(word));
+  };
+
   const apply = () => {
-    const words = query.value.toLowerCase().split(/\s+/);
     for (const run of runs) {
-      const text = run.dataset.search.toLowerCase();
       run.hidden = !(
         ["all", run.dataset.verdict].includes(verdict.value) &&
         ["", run.dataset.framework].includes(framework.value) &&
-        words.every((word) => text.includes(word))
+        matches(run, query.value)
       );
     }
     const shown = visible().length;
@@ -42,7 +48,8 @@ if (form) {
   });
   for (const row of document.querySelectorAll("[data-filter]")) {
     row.disabled = false;
-    row.addEventListener("click", () => (row.dataset.filter === "framework" ? choose(row.value) : choose("", `reason:${row.value}`)));
+    const field = row.dataset.filter;
+    row.addEventListener("click", () => (field === "framework" ? choose(row.value) : choose("", `${field}:${row.value}`)));
   }
   form.hidden = false;
   apply();
