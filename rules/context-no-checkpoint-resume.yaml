@@ -165,7 +165,25 @@ vocabulary:
     - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
     - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
   other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
-  model-request: ['/chat/completions', '/v1/(messages|responses|completions)', '[gG]enerateContent', 'api/(chat|generate)', 'anthropic\.com', 'chat\.completions', 'responses\.(create|parse)', 'AI\.run', '"role"|''role''|role: ["'']']
+  model-request:
+    - '/chat/completions'
+    - '/v1/messages'
+    - '/v1/responses'
+    - '/v1/completions'
+    - 'enerateContent'
+    - 'api/chat'
+    - 'api/generate'
+    - 'anthropic.com'
+    - 'chat.completions'
+    - 'responses.create'
+    - 'responses.parse'
+    - '.run("@cf'
+    - '.run(''@cf'
+    - 'AI.run'
+    - '"role"'
+    - '''role'''
+    - 'role: "'
+    - 'role: '''
   step-hints: ['agent|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content']
 
   # Calls
@@ -183,7 +201,7 @@ vocabulary:
   bodies: [execute, start, pull]
   fan-outs: ['(p_)?map(_(limit|series|async|concurrent))?', 'imap(_unordered)?', 'starmap', '(progress_)?apply', 'from']
   callable-objects: ['\w*(agent|swarm|graph|react|program|module|executor|orchestrator)\w*']
-  payloads: [messages, prompt, input, inputs, instructions, system, description, parameters, schema, input_schema, output_schema, metadata, context, env]
+  payloads: ['messages|prompt|inputs?|instructions|system|description|parameters|(\w+_)?schema|metadata|context|env']
   option-bags: ['(\w+_)?(options|opts|config|kwargs)']
   counts: ['\w*(count|limit)\w*']
 
@@ -243,7 +261,6 @@ vocabulary:
   cancelled: ['(?i:\b(cancell?(ed|ing)|cancel_requested|aborted|aborting|stopping|stopped)\b)']
   finished: ['(?i:\b(done|completed?|finished|succeeded|success)\b)']
   receipts: ['\w*(sent|notified|charged|paid|receipt|delivered|emailed)\w*']
-  payments: ['\w*(stripe|charge|payment|transfer|refund|payout)\w*']
   hands-out: ['print|log|info|echo|secho|write|json|send\w*|emit|redirect|set_header|\w*response|push|warn|error']
   content-reads: ['(?!\w*(exist|stat|access|is_|dir|glob|walk))\w+']
   parsers: ['loads?|parse\w*|safe_load|read_json(_sync)?|\w*validate_json|from_json']

@@ -1,13 +1,15 @@
 """Answers what `rules/` knows about a call's path, or about a bare name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 
+from msgspec import to_builtins
+
 from ax_audit.catalog.loading import load_libraries, load_rule
-from ax_audit.catalog.patterns import Path, last_names, matches
+from ax_audit.catalog.patterns import Path, last_names, matches, names_in
 from ax_audit.catalog.schema import Access, Library, Patterns, Runner, Step
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -58,6 +60,39 @@ def libraries_of(language: str, path: Path) -> tuple[tuple[Library, int], ...]:
     return tuple(found.values())
 
 
+@cache
+def _vocabulary(language: str, name: str) -> re.Pattern[str] | None:
+    """The wildcards of a library's entries, as one expression."""
+    wildcards = sorted(word for word in _words(language, name) if "*" in word and word.strip("*"))
+    return re.compile("|".join(re.escape(word).replace(r"\*", ".*") for word in wildcards)) if wildcards else None
+
+
+@cache
+def _words(language: str, name: str) -> frozenset[str]:
+    library = next(each for each in load_libraries() if (each.language, each.name) == (language, name))
+    return frozenset(word for text in _patterns_in(to_builtins(library)) for word in names_in(text))
+
+
+def _patterns_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from () if key == "advice" else _patterns_in([key, item])
+    elif isinstance(value, list | tuple):
+        yield from (text for item in value for text in _patterns_in(item))
+    elif isinstance(value, str):
+        yield value
+
+
+@cache
+def is_mentioned(language: str, head: Path, name: str) -> bool:
+    """Whether a name can make a difference to any pattern of the libraries that a path starts in."""
+    for library, _ in libraries_of(language, head):
+        wildcards = _vocabulary(language, library.name)
+        if name in _words(language, library.name) or (wildcards and wildcards.fullmatch(name)):
+            return True
+    return False
+
+
 @dataclass(slots=True)
 class Known:
     """What the catalogue says about calling one path."""
@@ -69,6 +104,11 @@ class Known:
     builds: list[tuple[Library, Runner]] = field(default_factory=list)
     starts: list[tuple[Library, Runner]] = field(default_factory=list)
     roles: set[str] = field(default_factory=set)
+
+    @property
+    def is_library(self) -> bool:
+        """Whether the path lies in a catalogued library. A global that the catalogue says nothing of does not."""
+        return bool(self.libraries and (self.path[0] != "builtins" or self.step or self.access or self.roles))
 
     def fits(self, patterns: Patterns) -> bool:
         return any(matches(patterns, self.path, length) for _, length in self.libraries or [(None, 1)])

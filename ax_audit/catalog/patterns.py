@@ -67,3 +67,13 @@ def last_names(patterns: Iterable[str]) -> tuple[set[str], set[str]]:
             exact |= names
             wildcards.update(globs)
     return exact, wildcards
+
+
+def names_in(pattern: str) -> set[str]:
+    """Every name and wildcard that a pattern has, in any place."""
+    return {
+        name
+        for text in _expand(pattern.lstrip("^"), _DOTTED_BRACES)
+        for part in text.split(".")
+        for name in _expand(part, _BRACES)
+    }

@@ -11,7 +11,7 @@ from ax_audit.durability.loops import LOOPS
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.program.code import Change, Scope, Site
 from ax_audit.program.expressions import last_name, place_of, spell, words_of
-from ax_audit.program.keys import text_of
+from ax_audit.program.keys import role_in, text_of
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
 from ax_audit.program.slices import Slice, skips_before, tests_around
@@ -79,6 +79,7 @@ class Evidence:
         self._flow = flow
         self._entries = entries
         self._deciders = deciders
+        self._progress: dict[Touch, bool] = {}
 
     @cached_property
     def writes(self) -> list[Touch]:
@@ -96,15 +97,46 @@ class Evidence:
         return back_from(deciders.tests, True), back_from(deciders.work, False), back_from(deciders.history, True)
 
     def resumed(self) -> Outcome | None:
-        """The write and the read that together make a resume."""
-        for found in self._slices if self.writes else ():
-            for read, selects in found.reads.items():
-                matching = [write for write in self.writes if write.is_same_store(read) and write.site is not read.site]
-                if matching and (selects or any(self._filters(write, read) for write in matching)):
-                    reason = "volatile-store" if is_volatile(self._program, matching[0]) else "own-checkpoint"
-                    by_name = matching[0].access.by_name or read.access.by_name
-                    return Outcome(reason, matching[0], read, matching, by_name=by_name)
-        return None
+        """The writes and the reads that together make a resume."""
+        reads = (
+            {read: selects for found in reversed(self._slices) for read, selects in found.reads.items()}
+            if self.writes
+            else {}
+        )
+        pairs = [
+            (write, read)
+            for read, selects in reads.items()
+            for write in self.writes
+            if write.is_same_store(read) and (selects or self._filters(write, read)) and self._holds_progress(write)
+        ]
+        if not pairs:
+            return None
+        write, read = next((pair for pair in pairs if not is_volatile(self._program, pair[0])), pairs[0])
+        reason = "volatile-store" if is_volatile(self._program, write) else "own-checkpoint"
+        writes = list(dict.fromkeys(each for each, other in pairs if other is read))
+        reads_back = [other for each, other in pairs if each is write]
+        return Outcome(reason, write, read, writes, reads_back, by_name=write.access.by_name or read.access.by_name)
+
+    def _holds_progress(self, write: Touch) -> bool:
+        """A write deep inside a step may be a model client's own business, such as a refreshed token."""
+        if write not in self._progress:
+            on_the_way = any(frame.site and self._program.steps.at(frame.site) for frame in write.frame.chain())
+            given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
+            is_per_item = any(role_in(key) == "item" for key in write.keys) or write.access.kind in ("table", "named")
+            is_direct = not on_the_way or is_per_item or self._program.steps.any.distance(write.site.scope) is not None
+            self._progress[write] = (
+                is_direct or self._program.slicer.back_from(given, False).has_step or self._follows_step(write)
+            )
+        return self._progress[write]
+
+    def _follows_step(self, write: Touch) -> bool:
+        """Whether the call that leads off toward a write comes after a step of the same function."""
+        steps = self._program.steps
+        sites = [frame.site for frame in write.frame.chain() if frame.site]
+        fork = next((site for site in sites if steps.any.distance(site.scope) is not None), sites[-1])
+        return any(steps.at(site) and site.index < fork.index for site in fork.scope.sites) and named(
+            "store-writes", fork.name
+        )
 
     def _filters(self, write: Touch, read: Touch) -> bool:
         """Whether what the run writes takes items off the work list that `read` gives."""
@@ -131,7 +163,7 @@ class Evidence:
         return Outcome("no-checkpoint")
 
     def _is_progress(self, write: Touch) -> bool:
-        if is_log(write) or self._is_model_chosen(write):
+        if is_log(write) or self._is_model_chosen(write) or not self._holds_progress(write):
             return False
         site = write.site_in(self._run.scope)
         if write.access.kind == "backend":

@@ -87,7 +87,9 @@ class Engines:
         return library if is_recorded or self._has_adapter(scope) else None
 
     def _is_unit(self, engine: Engine, site: Site, declared: list[Site]) -> bool:
-        for hop in self._program.steps.path(site):
+        path = self._program.steps.path(site)
+        # A tool dispatcher is a step by its name, and may itself call the unit.
+        for hop in path + [each for function in self._program.calls.runs(path[-1]) for each in function.sites]:
             marked = [] if hop is site else [sites for _, sites in self._marked(hop.scope, "unit")]
             for sites in [[hop], *marked] if self.unit_called(hop) else marked:
                 if self._has(engine.unit.needs, sites + declared):

@@ -60,8 +60,18 @@ class Folding:
             return [twin]
         graphs = [other for other in self._peers(run) if other is not run and run.setup.site in self._parts(other)[0]]
         found = list(graphs)
-        for site in run.setup.starts or ([] if graphs else [run.setup.site]):
-            around = self._graphs_running(run, site) or self._enclosing(site.scope, site.call.start, site.call.end, run)
+        starts = run.setup.starts or ([] if graphs else [run.setup.site])
+        for site in starts:
+            # An opening turn belongs to the loop that carries the same conversation on.
+            beside = [site, *(each for each in starts if each.scope is site.scope)]
+            around = (
+                self._graphs_running(run, site)
+                or [
+                    outer
+                    for each in beside
+                    for outer in self._enclosing(site.scope, each.call.start, each.call.end, run)
+                ][:1]
+            )
             if not (around := around or self._above(site.scope, run)):
                 return []
             found += around

@@ -14,7 +14,7 @@ from ax_audit.program.keys import Template, text_of
 from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Value, foreign_in, functions_in
 from ax_audit.program.manifests import beside, strings, table
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Const, Expr
+from ax_audit.syntax.facts import Const, Expr, Items, Name
 
 
 def judge_framework(run: Run, setup: Setup) -> Outcome:
@@ -146,10 +146,14 @@ def _is_only_in_memory(setup: Setup, expr: Expr, frame: Frame) -> bool:
     program = setup.program
     if program.slicer.back_from([(expr, frame)], True).reads:
         return False
+    declaring = frame.scope.declaring(expr.id) if isinstance(expr, Name) and expr.id not in frame.scope.params else None
+    changes = declaring.module.changes_to(last_name(expr), declaring) if declaring else []
+    sources = [(each.values[-1], frame.at(each.scope)) for each in changes if each.how == "whole"] or [(expr, frame)]
     roots = [
-        (root, at)
-        for root, at in program.origins.roots(expr, frame)
-        if not (isinstance(root, Const) and not root.value)
+        root
+        for source in sources
+        for root in program.origins.roots(*source)
+        if not (isinstance(root[0], Const) and not root[0].value)
     ]
     learnt = (foreign_in(program.values.of(root, at.scope)) for root, at in roots)
     return bool(roots) and all(
@@ -159,8 +163,10 @@ def _is_only_in_memory(setup: Setup, expr: Expr, frame: Frame) -> bool:
 
 
 def store_values(setup: Setup, expr: Expr, frame: Frame) -> tuple[Value | None, ...]:
-    """What a store option may hold, with `None` where nothing is known."""
-    return setup.program.values.of(expr, frame.scope) or (None,)
+    """What a store option may hold, or hold a list of, with `None` where nothing is known."""
+    values = setup.program.values.of(expr, frame.scope)
+    lists = tuple(value for value in values if isinstance(value, Data) and isinstance(value.expr, Items))
+    return values + setup.program.values.elements(lists) or (None,)
 
 
 def _lasts(setup: Setup, value: Value | None) -> tuple[str, Site | None]:
@@ -196,10 +202,10 @@ def _lasts(setup: Setup, value: Value | None) -> tuple[str, Site | None]:
             ):
                 return "volatile", site
             if not site:
-                return "declared" if value.known.libraries else "volatile" if named(
-                    "in-memory", value.path[-1]
+                return "declared" if value.known.libraries else "volatile" if any(
+                    named("in-memory", name) for name in value.path[-2:]
                 ) else "durable", None
-            options = Options(program, [site])
+            options = Options(program, [site], anything=True)
             if (
                 value.known.fits(store.needs_path)
                 and len(site.call.args) < 2

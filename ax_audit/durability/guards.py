@@ -171,7 +171,9 @@ def _is_worker(program: Program, run: Run, flow: Flow) -> bool:
         # A queue of functions: each pass runs whatever was put in.
         return all(isinstance(s.call.callee, Name) and s.name in _popped(run) for s in run.steps)
     roots = program.origins.roots(run.source, Frame(run.scope)) if run.source else []
-    if any(_takes_job(program, site) for root, at in roots for site in at.scope.sites_in(root)[:3]):
+    if not flow.accumulated and any(
+        _takes_job(program, site) for root, at in roots for site in at.scope.sites_in(root)[:3]
+    ):
         return True
     words = [word for root, at in roots for word in _head(at.scope, root)] + _head(run.scope, run.source)
     is_async = bool(run.block and run.block.is_async)

@@ -18,7 +18,7 @@ from ax_audit.durability.verdicts import verdict_of
 from ax_audit.durability.warnings import warning_for
 from ax_audit.durability.warnings.cancelled import resumes_cancelled
 from ax_audit.model import Folded, Verdict
-from ax_audit.program.code import Module
+from ax_audit.program.code import Module, Scope
 from ax_audit.program.manifests import ancestors, beside
 from ax_audit.program.program import Program
 
@@ -55,9 +55,11 @@ class Judge:
                 yield verdict_of(program, run, Outcome("test-file"), [])
             elif outcome.reason != "client-only-resume":
                 yield verdict_of(program, run, outcome, [])
-            elif not (served := self._server_runs(module)):
+            elif not (server := self._server_scopes(module)):
                 yield verdict_of(program, run, replace(outcome, reason="external-store", subject="the server"), [])
-            elif failing := next((each for each in served if _result(self._outcome(each)) in ("fail", "warn")), None):
+            elif failing := next(
+                (each for each in self._standing(server) if _result(self._outcome(each)) in ("fail", "warn")), None
+            ):
                 yield Folded(module.path, run.line, run.end_line, failing.place)
             else:
                 yield verdict_of(program, run, outcome, [])
@@ -73,13 +75,24 @@ class Judge:
         )
         return verdict_of(self._program, run, resumes_cancelled(self._program, run) or outcome, [])
 
-    def _server_runs(self, client: Module) -> list[Run]:
-        """The runs in the client's own package."""
+    def _server_scopes(self, client: Module) -> list[Scope]:
+        """The functions that take a step in the client's own package."""
         project = self._program.project
-        package = next((f for f in ancestors(client.path) if beside(f, "package.json") in project.manifests), "")
+        package = next(
+            (folder for folder in ancestors(client.path) if beside(folder, "package.json") in project.manifests), ""
+        )
         files = [file for file in project.stepping if file.path.startswith(package) and not file.source.is_test]
-        runs = (run for file in files for scope in file.module.scopes for run in self._runs.of(scope))
-        return [run for run in runs if not run.guard and not self._folding.tops(run)]
+        return [
+            scope
+            for file in files
+            for scope in file.module.scopes
+            if self._program.steps.any.distance(scope) is not None or self._runs.of(scope)
+        ]
+
+    def _standing(self, scopes: list[Scope]) -> list[Run]:
+        return [
+            run for scope in scopes for run in self._runs.of(scope) if not run.guard and not self._folding.tops(run)
+        ]
 
     def _outcome(self, run: Run) -> Outcome:
         if run not in self._outcomes:
@@ -119,8 +132,7 @@ class Judge:
     def _from_frameworks(self, run: Run) -> Outcome | None:
         """A loop whose every step continues a framework's durable run has that run's store."""
         program = self._program
-        ends = [program.steps.path(site)[-1] for site in run.steps if takes_model_step(program, site)]
-        setups = [setups_started_by(program, site) for site in ends]
+        setups = [setups_started_by(program, site) for site in run.steps if takes_model_step(program, site)]
         inner = [self._runs.framework(each[0].site) if each else None for each in setups]
         outcomes = [self._judge(each) if each else None for each in inner]
         if outcomes and all(each and each.reason in ("framework-store", "durable-engine") for each in outcomes):

@@ -86,6 +86,7 @@ class Outcome:
     write: Touch | None = None
     read: Touch | None = None
     writes: list[Touch] = field(default_factory=list)
+    reads: list[Touch] = field(default_factory=list)
     library: Library | None = None
     subject: str = ""
     site: Site | None = None

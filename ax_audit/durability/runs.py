@@ -37,11 +37,14 @@ class Runs:
         if (recursion := recursion_in(program, scope, steps)) and not self._guarded(recursion).guard:
             repeating = [run for run in loops if any(site in run.sites for site in recursion.again)]
             is_direct = any(site.name == scope.name for site in recursion.all_sites())
-            if not repeating and (is_direct or not loops):
+            if (is_direct and (not repeating or len(loops) > 1)) or not loops:
                 return [*runs, recursion]
         elif recursion:
             runs.append(recursion)
             steps = [site for site in steps if site not in recursion.again]
+        # The passes of a conversation or a worker are separate tasks, and so are their steps.
+        apart = {site for run in runs if run.guard in ("interactive", "worker") for site in run.steps}
+        steps = [site for site in steps if site not in apart]
         on_models = any(takes_model_step(program, site) for run in loops for site in run.steps)
         if not on_models and (sequence := sequence_in(program, scope, steps)):
             if not loops or not sequence.guard:

@@ -24,12 +24,13 @@ _DEEPEST, _MOST_ITEMS = 5, 12
 class Options:
     """The options of some calls, by their own names however deeply they are nested.
 
-    `sites` are those calls and the library calls that made their arguments. `is_open` says that more options may come
+    `sites` are those calls and the calls of agent libraries, or of `anything`, that made their arguments. `is_open` says that more options may come
     from outside the scanned code.
     """
 
-    def __init__(self, program: Program, sites: list[Site]) -> None:
+    def __init__(self, program: Program, sites: list[Site], anything: bool = False) -> None:
         self._program = program
+        self._anything = anything
         self.given: dict[str, list[Origin]] = {}
         self.sites: list[Site] = []
         self.is_open = False
@@ -49,10 +50,10 @@ class Options:
             self._add_option(name, value, frame, depth)
         for arg in site.call.args:
             # A bare `tools` in a positional place, and a setter such as `with_checkpointing(store)`.
-            for name in filter(None, (last_name(arg), site.name if site.receiver else "")):
-                self.given.setdefault(name, []).extend(
-                    [(arg, frame)] if name == site.name or named("tool-lists", name) else ()
-                )
+            if named("tool-lists", last_name(arg)):
+                self.given.setdefault("tools", []).append((arg, frame))
+            elif site.name.startswith(("with_", "set_")):
+                self.given.setdefault(site.name, []).append((arg, frame))
             self._add_value(arg, frame, depth)
         for constructor in callees.functions if callees.classes else ():
             for inner in constructor.sites:
@@ -99,7 +100,15 @@ class Options:
     def _add_object(self, sites: tuple[Site, ...], frame: Frame, depth: int) -> None:
         # The options of an earlier run are not those of the run that is given its result.
         program = self._program
-        if not any(program.steps.direct(site) or program.calls.callees(site).has_role("tools") for site in sites):
+        is_agents = any(
+            each.steps or each.runs or each.engine
+            for site in sites[:1]
+            for known in program.calls.callees(site).known
+            for each, _ in known.libraries
+        )
+        if (is_agents or self._anything) and not any(
+            program.steps.direct(site) or program.calls.callees(site).has_role("tools") for site in sites
+        ):
             for site in sites:
                 self._add_call(site, frame.at(site.scope), depth + 1)
 

@@ -14,6 +14,7 @@ from ax_audit.program.project import Project
 from ax_audit.program.values import Evaluator
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
 
+_MOST_HOLDERS = 200
 _CALLED_AS_OBJECT = ("__call__", "forward")
 
 
@@ -85,7 +86,7 @@ class Calls:
             found.functions += self._functions_named(found.foreign[0].path[-1], site.scope)
         stubs = [function for function in found.functions if function.facts.is_stub]
         found.functions = [function for function in dict.fromkeys(found.functions) if not function.facts.is_stub]
-        if not (found.functions or found.classes or any(known.libraries for known in found.known)):
+        if not (found.functions or found.classes or any(known.is_library for known in found.known)):
             found.functions = self._by_name(site, stubs) if receiver and not found.foreign else []
             found.is_open, found.is_declared = not found.functions, bool(stubs)
         return found
@@ -123,7 +124,7 @@ class Calls:
         if callees.has_role("unit"):
             # child.triggerAndWait() runs what `child` was declared with.
             for each in [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]:
-                yield from self.given(each)
+                yield from self.given(each) or self._named_by(each)
             return
         given = [(arg, functions) for arg in site.arguments if (functions := self._runnable(arg, site.scope))]
         if not given or self._only_registers(site, callees):
@@ -131,6 +132,15 @@ class Calls:
         for arg, functions in given:
             if not callees.functions or any(self._may_call(site, arg, callee) for callee in callees.functions):
                 yield from functions
+
+    def _named_by(self, site: Site) -> Iterator[Scope]:
+        """The function that a unit call refers to by name: `runAction(internal.jobs.step)`, `execute("step")`."""
+        first = next(iter(site.call.args), None)
+        name = str(first.value) if isinstance(first, Const) else last_name(first)
+        for module in self.project.mentioning(name, site.scope.module) if name.isidentifier() else ():
+            for bind in module.top.names.get(name, ()):
+                yield from functions_in(self.values.of(bind.value, module.top))
+                yield from (function for made in module.top.sites_in(bind.value)[:1] for function in self.given(made))
 
     def _runnable(self, arg: Expr, scope: Scope) -> list[Scope]:
         if isinstance(arg, Record):
@@ -198,13 +208,28 @@ class Calls:
 
     def direct_callers(self, function: Scope) -> list[Site]:
         if function not in self._direct_callers:
-            self._direct_callers[function] = [
-                site
-                for module, name in self._spellings(function)
-                for site in module.sites_named.get(name, ())
-                if function in (callees := self.callees(site)).functions or function in callees.classes
-            ]
+            spellings = self._spellings(function)
+            found = self._calling(function, spellings)
+            if function.name == "__init__" or not found:
+                found += self._calling(function, self._holders(function, spellings))
+            self._direct_callers[function] = found
         return self._direct_callers[function]
+
+    def _calling(self, function: Scope, spellings: list[tuple[Module, str]]) -> list[Site]:
+        sites = (site for module, name in spellings for site in module.sites_named.get(name, ()))
+        return [
+            site for site in sites if function in (found := self.callees(site)).functions or function in found.classes
+        ]
+
+    def _holders(self, function: Scope, spellings: list[tuple[Module, str]]) -> list[tuple[Module, str]]:
+        """The names that may come to hold a function or class by way of a registry: `TYPES[kind](...)`."""
+        found = list(spellings)
+        for module, name in found:
+            for holder in module.holders.get(name, ()) if len(found) < _MOST_HOLDERS else ():
+                is_shared = holder in module.top.names or holder in module.methods
+                modules = self.project.mentioning(holder, function.module) if is_shared else [module]
+                found += [(each, holder) for each in modules if (each, holder) not in found]
+        return found[len(spellings) :]
 
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from ax_audit.program.expressions import last_name, place_of, walk
+from ax_audit.program.expressions import children, last_name, place_of, walk
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Block, Expr, Index, Name, Result
 
@@ -42,7 +42,7 @@ class Site:
         self.scope = scope
         self.call = call
         self.index = index
-        self.name = last_name(call.callee)
+        self.name = last_name(call.callee.of if isinstance(call.callee, Index) else call.callee)
 
     @property
     def receiver(self) -> Expr | None:
@@ -240,6 +240,25 @@ class Module:
                 )
                 if original and original != (alias := last_name(bind.target)):
                     found.setdefault(original, []).append(alias)
+        return found
+
+    @cached_property
+    def holders(self) -> dict[str, list[str]]:
+        """For each name, the variables and functions whose value it may be, or be an element of."""
+        found: dict[str, list[str]] = {}
+        for scope in self.scopes:
+            given = [(last_name(bind.target), bind.value) for bind in scope.facts.binds if bind.how != "define"]
+            given += [(scope.name, each.value) for each in scope.facts.exits]
+            for holder, value in given:
+                if isinstance(value, Name | Attr):
+                    found.setdefault(last_name(value), []).append(holder)
+                elif isinstance(value, Result):
+                    site = self.sites[value.call]
+                    given.append((holder, site.receiver if site.name in ("get", "values", "items") else None))
+                    if site.name.startswith("get") and site.name != "get":
+                        found.setdefault(site.name, []).append(holder)
+                elif isinstance(value, facts.Record | facts.Items | facts.Choice | facts.Each | facts.Spread | Index):
+                    given += [(holder, child) for child in children(value)]
         return found
 
     @cached_property

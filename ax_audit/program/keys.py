@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import islice, product, zip_longest
 
 from msgspec import Struct
 
@@ -68,7 +68,9 @@ class Keys:
             case Op(op="/", operands=parts) | Items(items=parts):
                 return self.joined(parts, frame, "/", depth)
         if earlier := [origin for origin in self._origins.of(expr, frame) if not _is_nothing(origin[0])]:
-            return [template for origin in earlier[:_MOST_TEMPLATES] for template in self.of(*origin, depth + 1)]
+            # Taking them in turn keeps one of each origin's templates within the limit.
+            spelt = [self.of(*origin, depth + 1) for origin in earlier[:_MOST_TEMPLATES]]
+            return [template for each in zip_longest(*spelt) for template in each if template]
         if isinstance(expr, Result):
             return self._result(expr, frame, depth)
         if isinstance(expr, Attr | Index) and not is_this(expr.of):
@@ -135,5 +137,6 @@ def same_key(written: Template, read: Template) -> bool:
         and folder
         and read_folder
     ):
-        return bool(folders) or (same_root and read_leaf != "*")
+        is_listed = isinstance(read[-1], Hole) and read[-1].role == "item"
+        return (bool(folders) and (is_listed or read_leaf != "*")) or (same_root and read_leaf != "*")
     return bool(folder) and text_of(read).rstrip("/") == folder and (bool(folders) or same_root)

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from ax_audit.catalog.lookup import Known, look_up
+from ax_audit.catalog.lookup import Known, is_mentioned, look_up
 from ax_audit.program.code import Scope, Site
 from ax_audit.syntax.facts import Expr
 
+OTHER = "_"
 _PATH_HEAD, _PATH_TAIL = 6, 5
 
 
@@ -24,23 +25,31 @@ class Namespace(Struct, frozen=True, gc=False):
 
 
 class Foreign(Struct, frozen=True, gc=False):
-    """Something from a library: the names that led to it, and the calls on the way."""
+    """Something from a library: the names that led to it, and the calls on the way.
+
+    Past the first call, a run of names that no pattern mentions is one `_`. That keeps the values few.
+    """
 
     language: str
     path: tuple[str, ...]
     sites: tuple[Site, ...] = ()
     is_object: bool = False
+    was_called: bool = False
 
     @property
     def known(self) -> Known:
         return look_up(self.language, self.path)
 
     def member(self, name: str) -> "Foreign":
-        path = self.path if self.path[-1] == name and self.sites else (*self.path, name)
+        path = self.path
+        if self.was_called and not is_mentioned(self.language, path[:4], name) and "proxies" not in self.known.roles:
+            name = OTHER
+        if not self.was_called or path[-1] != name:
+            path = (*path, name)
         # A builder's chain can be long, and patterns look only at its two ends.
         if len(path) > _PATH_HEAD + _PATH_TAIL:
             path = path[:_PATH_HEAD] + path[-_PATH_TAIL:]
-        return Foreign(self.language, path, self.sites)
+        return Foreign(self.language, path, self.sites, False, self.was_called)
 
     def as_callee(self, site: Site) -> "Foreign":
         if self.is_object:
@@ -48,7 +57,7 @@ class Foreign(Struct, frozen=True, gc=False):
         return self.member("default") if len(self.path) == 1 and site.call.form != "new" else self
 
     def result(self, *sites: Site) -> "Foreign":
-        return Foreign(self.language, self.path, self.sites + sites, True)
+        return Foreign(self.language, self.path, self.sites + (sites if self.path[-1] != OTHER else ()), True, True)
 
 
 class Data(Struct, frozen=True, gc=False):

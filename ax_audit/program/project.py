@@ -7,6 +7,7 @@ from fnmatch import filter as like
 from functools import cached_property
 from posixpath import dirname
 
+from ax_audit.catalog import load_rule
 from ax_audit.catalog.lookup import expression, libraries_of, named
 from ax_audit.catalog.schema import Library
 from ax_audit.model import Settings, SourceFile
@@ -29,6 +30,13 @@ class Group:
     @cached_property
     def libraries(self) -> list[Library]:
         return list({id(library): library for file in self.files for library in file.libraries}.values())
+
+    @cached_property
+    def asks_models(self) -> bool:
+        """Whether any file has the text of a request to a model."""
+        return any(
+            mark.encode() in file.source.text for mark in load_rule().vocabulary["model-request"] for file in self.files
+        )
 
     @cached_property
     def words(self) -> list[str]:
@@ -143,7 +151,7 @@ class Project:
     def _search_for_step(self, group: Group) -> bool:
         if any(each.steps or each.runs or each.reconnects or each.engine for each in group.libraries):
             return True
-        if any(expression("model-request").search(file.source.text.decode()) for file in group.files):
+        if group.asks_models:
             return True
         declared = {re.split(r"[.:/]", name)[-1] for name in self.settings.steps}
         return any(_names_step(group, word, declared) for word in group.words)

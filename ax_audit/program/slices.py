@@ -11,7 +11,7 @@ from ax_audit.program.expressions import children, is_this
 from ax_audit.program.origins import Frame, Origin, Origins
 from ax_audit.program.steps import Steps
 from ax_audit.program.stores import Stores, Touch
-from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Expr, Index, Name, Op, Record, Result
+from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Expr, Index, Name, Op, Record, Result, This
 
 _BUDGET = 2500
 # An expression, its frame, and whether it gets to the start of the walk by way of a condition or a position.
@@ -22,12 +22,12 @@ _Node = tuple[Expr, Frame, bool]
 class Slice:
     """`reads` maps each read to whether it selects or positions, rather than only supplying data.
 
-    `changes` are the in-memory changes that were met, and `outside` the calls on objects that no scanned code gives.
+    `changes` are the in-memory changes that were met, and `has_step` says whether a step's result was.
     """
 
     reads: dict[Touch, bool] = field(default_factory=dict)
     changes: dict[Change, None] = field(default_factory=dict)
-    outside: list[Site] = field(default_factory=list)
+    has_step: bool = False
 
 
 def tests_around(scope: Scope, block: int, user: int = -1) -> Iterator[Expr]:
@@ -78,6 +78,10 @@ class Slicer:
                 yield from self._changed(
                     [each for each in changes if _may_precede(each, expr, scope)], expr.at, frame, tested, found
                 )
+            case This() if frame.site and frame.above and frame.site.receiver and not is_this(frame.site.receiver):
+                yield frame.site.receiver, frame.above, tested
+            case Attr() if access := self._stores.property_read(expr, scope):
+                found.reads[self._stores.touch(access, frame)] = True
             case Attr():
                 yield from self._changed(self._origins.field_changes(expr, scope), -1, frame, tested, found)
                 if not is_this(expr.of):
@@ -130,16 +134,20 @@ class Slicer:
 
     def _call(self, expr: Result, frame: Frame, tested: bool, found: Slice) -> Iterator[_Node]:
         site = frame.scope.module.sites[expr.call]
+        found.has_step |= self._steps.at(site)
         if self._steps.direct(site):
             return
+        if site.name == "Promise" and site.call.form == "new":
+            # new Promise((resolve) => readFile(path, (error, data) => resolve(data)))
+            for executor in self._calls.given(site):
+                inner = frame.enter(site, executor)
+                yield from ((Result(each.index), inner, tested) for each in executor.sites if self._stores.access(each))
         if (access := self._stores.access(site)) and access.reads:
             touch = self._stores.touch(access, frame)
             found.reads[touch] = found.reads.get(touch, False) or tested
             yield from ((arg, frame, True) for arg in site.arguments if access.kind == "table")
             return
         callees = self._calls.callees(site)
-        if callees.is_outside and callees.is_open:
-            found.outside.append(site)
         if callees.functions and not callees.classes:
             for function in callees.functions[:3]:
                 if frame.can_enter(function) and self._steps.any.distance(function) is None:

@@ -87,11 +87,17 @@ class Steps:
                     continue
                 if not (entry.unless and self._mentions(site, entry.unless)):
                     return Step("tool" if entry.tool else "model", library)
-            elif known.starts:
+            elif known.starts and (not known.starts[0][1].nodes or self._has_models(site, known.starts[0][0])):
                 return Step("agent", known.starts[0][0])
             elif known.access and known.access.does == "request" and self._asks_model(site):
                 return Step("model")
         return None
+
+    def _has_models(self, site: Site, graph_library: Library) -> bool:
+        """A graph library also runs graphs of plain functions."""
+        group = self._calls.project.files[site.scope.module.path].group
+        others = [each for each in group.libraries if each is not graph_library and (each.steps or each.runs)]
+        return bool(others) or len(graph_library.runs) > 1 and not graph_library.runs[0].nodes or group.asks_models
 
     def _mentions(self, site: Site, word: str) -> bool:
         words = [site.scope.symbol, *words_of(site.scope.module.facts, site.arguments)]

@@ -61,7 +61,17 @@ class Touch:
             return False
         if self.access.kind == "table":
             return not self.tables or not read.tables or bool(self.tables & read.tables)
-        return not self.keys or not read.keys or any(same_key(mine, other) for mine in self.keys for other in read.keys)
+        if not self.keys or not read.keys or any(same_key(mine, other) for mine in self.keys for other in read.keys):
+            return True
+        # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
+        saver, loader = self.site.scope, read.site.scope
+        is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
+        return is_pair and any(text_of(key) == "*" for key in read.keys)
+
+
+def _is_named(topic: str, function: Scope) -> bool:
+    owner = snake(function.owner.name) if function.owner else ""
+    return named(topic, function.name) or named(topic, f"{snake(function.name)}_{owner}")
 
 
 def _table_name(name: str) -> str:
@@ -79,6 +89,13 @@ class Stores:
         if site not in self._accesses:
             self._accesses[site] = self._classify(site)
         return self._accesses[site]
+
+    def property_read(self, expr: Attr, scope: Scope) -> Access | None:
+        """A read that is no call, such as a job's saved data. It is placed at the scope's first call."""
+        for value in foreign_in(self._calls.values.of(expr, scope)) if scope.sites else ():
+            if (entry := value.known.access) and entry.does == "read" and not entry.key and not value.is_object:
+                return Access(scope.sites[0], entry.kind, False, True)
+        return None
 
     def touch(self, access: Access, frame: Frame) -> Touch:
         if access.kind == "table":
@@ -99,7 +116,9 @@ class Stores:
         for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):
             if is_declared(declared, site, callees):
                 return Access(site, "named", writes, not writes)
-        known = next((each for each in callees.foreign if each.known.access), None)
+        known = max(
+            (each for each in callees.foreign if each.known.access), key=lambda each: len(each.sites), default=None
+        )
         entry = known.known.access if known else None
         if not callees.functions and (named("sql-methods", site.name) or (entry and entry.does == "sql")):
             if statement := self._statement(site):

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ax_audit.catalog.lookup import libraries_of
+from ax_audit.catalog.lookup import is_mentioned, libraries_of
 from ax_audit.program.arguments import ITERATING, argument_for
 from ax_audit.program.classes import Classes
 from ax_audit.program.code import Change, Module, Scope, Site
 from ax_audit.program.expressions import last_name
-from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, Value, Values, functions_in
+from ax_audit.program.kinds import OTHER, Data, Foreign, Instance, Namespace, Outside, Part, Value, Values, functions_in
 from ax_audit.program.memo import Memo
 from ax_audit.program.project import Project
 from ax_audit.syntax import facts
@@ -73,6 +73,7 @@ _SAME_ARGUMENTS = frozenset(
         "enter_async_context",
     ]
 )
+_RUNS_TASK = frozenset(["run", "aio_run", "submit", "fn", "invoke", "ainvoke"])
 _NOT_A_TYPE = frozenset(["Callable", "Literal", "Parameters"])
 _FIRST_TYPE_ARGUMENT = frozenset(["Annotated", "Pick", "Omit"])
 
@@ -243,8 +244,13 @@ class Evaluator:
                     if isinstance(value, Scope):
                         yield from [Instance(value)] if value.is_class else self.returned(value)
                     elif isinstance(value, Foreign):
+                        is_global = value.path[0] == "builtins" and is_mentioned(
+                            value.language, value.path[:1], value.path[-1]
+                        )
                         is_generic = value.path[0] in ("builtins", "typing", "typing_extensions", "collections")
-                        yield from () if is_generic else [value.result()]
+                        yield from (
+                            () if is_generic and not (is_global and value.path[-1][:1].isupper()) else [value.result()]
+                        )
                     elif not isinstance(value, Outside):
                         yield value
 
@@ -296,7 +302,7 @@ class Evaluator:
                     found += self._ask(1, self._field, value, name)
                 case Scope(is_class=True):
                     found += self._ask(1, self._field, Instance(value), name)
-                case Scope() if name in ("bind", "call", "apply", "delay", "remote", "aio"):
+                case Scope() if name in ("bind", "call", "apply") or (value.facts.decorators and name in _RUNS_TASK):
                     found.append(value)
                 case Namespace():
                     found += self._ask(1, self._exported, value.path, name)
@@ -396,12 +402,12 @@ class Evaluator:
         for callee in callees:
             if isinstance(callee, Foreign):
                 called = callee.as_callee(site)
-                if called.known.libraries and (
-                    called.path[0] != "builtins" or called.known.access or called.known.roles
-                ):
+                if called.known.is_library:
                     yield called.result(site)
+                elif called.path[0] != "builtins" or is_mentioned(called.language, called.path[:1], called.path[-1]):
+                    yield called.result()
                 else:
-                    yield Foreign(called.language, called.path[:3], (), True)
+                    yield Foreign(called.language, ("builtins", OTHER)).result()
                 if "wraps" in called.known.roles:
                     given = self._all(site.arguments, site.scope)
                     yield from given + self.elements(given)

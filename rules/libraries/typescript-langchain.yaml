@@ -12,7 +12,7 @@ steps:
       - Chat{Alibaba*,Baidu*,Zhipu*,Moonshot,Minimax,Tencent*,Yandex*,DeepInfra,Novita*,Friendli,Prem}.**.{invoke,stream,streamEvents,batch,call,predict*,generate}
       - "{AzureChat*,BedrockChat,initChatModel,BaseChatModel,BaseLanguageModel*,LanguageModelLike}.**.{invoke,stream,streamEvents,batch,call,predict*,generate}"
       - "{OpenAI,OpenAIChat,AzureOpenAI,Ollama,VertexAI,Bedrock,Cohere,HuggingFaceInference,BaseLLM,LLM}.**.{invoke,stream,batch,call,predict,generate}"
-      - "{LLMChain,ConversationChain,*SequentialChain,*QAChain,*DocumentsChain,load*Chain,createRetrievalChain}.**.{invoke,stream,batch,call,predict,run,apply}"
+      - "{LLMChain,ConversationChain,*SequentialChain,*QAChain,*DocumentsChain,load*Chain,createRetrievalChain}.**.{invoke,stream,batch,call,_call,predict,run,apply}"
       - RunnableWithMessageHistory.{invoke,stream,streamEvents}
   - call: ["{tool,Tool,ToolInterface,DynamicTool,DynamicStructuredTool,StructuredTool*}.{invoke,call}"]
     tool: true

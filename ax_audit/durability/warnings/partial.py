@@ -23,7 +23,13 @@ def partial_snapshot(program: Program, run: Run, flow: Flow, passed: Outcome) ->
     for place, changes in flow.accumulated.items():
         if place.startswith(".") or changes[0].scope.declaring(place) is not run.scope or place in run.scope.params:
             continue
-        is_restored = program.slicer.back_from([(Name(place, run.start), Frame(run.scope))], True).reads
+        earlier = [each for each in run.scope.module.changes_to(place, run.scope) if each not in flow.carried[place]]
+        given = [(value, Frame(each.scope)) for each in earlier for value in each.values]
+        # A skipped item may bring its saved result with it.
+        given += [
+            (value, Frame(each.scope)) for each in flow.carried[place] if each not in changes for value in each.values
+        ]
+        is_restored = any(passed.write.is_same_store(read) for read in program.slicer.back_from(given, True).reads)
         if not is_restored and (_is_handed_on(program, run, flow, place) or place in flow.step_inputs):
             return replace(passed, reason="partial-snapshot", subject=place)
     return None

@@ -22,7 +22,7 @@ def _key_sets(program: Program, run: Run, passed: Outcome) -> Iterator[list[Temp
         yield list(passed.read.keys or passed.write.keys)
         yield program.stores.location(passed.write.access)
     elif run.setup and passed.site:
-        yield from location_keys(run.setup, Options(program, [passed.site]))
+        yield from location_keys(run.setup, Options(program, [passed.site], anything=True))
 
 
 def temp_dir_store(program: Program, run: Run, flow: Flow, passed: Outcome) -> Outcome | None:
@@ -107,8 +107,9 @@ def torn_write(program: Program, run: Run, flow: Flow, passed: Outcome) -> Outco
         and not any(role_in(key) == "item" for key in write.keys)
         and not _is_per_item(run, flow, passed)
     )
-    if is_one_file and named("content-reads", read.site.name) and _is_parsed(program, read):
-        return replace(passed, reason="torn-write")
+    parsed = [each for each in passed.reads if named("content-reads", each.site.name) and _is_parsed(each)]
+    if is_one_file and parsed:
+        return replace(passed, reason="torn-write", read=parsed[0])
     return None
 
 
@@ -121,7 +122,7 @@ def _is_per_item(run: Run, flow: Flow, passed: Outcome) -> bool:
     return keyed or (in_run and bool(site and flow.reads(*site.arguments) & flow.items))
 
 
-def _is_parsed(program: Program, read: Touch) -> bool:
+def _is_parsed(read: Touch) -> bool:
     scopes = [frame.scope for frame in read.frame.chain()][:2]
     return any(
         named("parsers", site.name) and site.call.end >= (read.site.call.start if scope is read.site.scope else 0)

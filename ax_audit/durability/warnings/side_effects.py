@@ -13,57 +13,42 @@ from ax_audit.program.expressions import spell, words_of
 from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
 from ax_audit.program.slices import skips_before, tests_around
-from ax_audit.syntax.facts import Op
 
 _DEEPEST = 3
 
 
 def unguarded_side_effect(program: Program, run: Run, flow: Flow, passed: Outcome) -> Outcome | None:
-    if passed.reason == "own-checkpoint" and not run.setup:
-        units = [run.all_sites()]
-    elif run.setup:
-        units = [node.sites for node in graph_of(run.setup).functions]
-    else:
-        units = [
-            run.sites,
-            *(
-                function.sites
-                for site in run.sites
-                for function in program.calls.runs(site)
-                if passed.reason == "durable-engine"
-            ),
-        ]
-    saves = {
-        site for write in passed.writes for site in (write.site, *(frame.site for frame in write.frame.chain())) if site
-    }
-    for sites in units:
-        is_replayed = passed.reason == "durable-engine" and sites is run.sites
-        for site in sites:
-            for path in _sends(program, site, 0) if not (is_replayed and _is_unit(program, site)) else ():
-                following = [each for each in sites if each.call.start >= site.call.end]
-                saved = next((each for each in following if each in saves), None)
-                between = [each for each in following if not saved or each.call.start < saved.call.start]
-                # A save right after a send is its receipt. Only a payment needs more than that.
-                is_exposed = is_replayed or any(program.steps.at(each) or waits(program, each) for each in between)
-                is_exposed |= bool(saved) and (
-                    named("payments", "_".join(program.calls.callees(path[-1]).foreign[0].path))
-                    or _is_periodic(run, saved)
-                )
-                if is_exposed and not _is_guarded(program, run, path, passed):
-                    subject = spell(path[-1].scope.module.facts, path[-1].call.callee)
-                    return replace(passed, reason="unguarded-side-effect", subject=subject, site=path[-1])
+    for site in _replayed(program, run, passed):
+        for path in _sends(program, site, 0):
+            if not _is_guarded(program, run, path):
+                subject = spell(path[-1].scope.module.facts, path[-1].call.callee)
+                return replace(passed, reason="unguarded-side-effect", subject=subject, site=path[-1])
     return None
+
+
+def _replayed(program: Program, run: Run, passed: Outcome) -> Iterator[Site]:
+    """The calls that a resume makes again although they had finished."""
+    if passed.reason == "own-checkpoint" and not run.setup:
+        sites = run.all_sites()
+        saves = {site for write in passed.writes for site in (write.site, *(each.site for each in write.frame.chain()))}
+        last = max((site.call.end for site in sites if site in saves), default=0)
+        yield from (site for site in sites if site.call.end <= last)
+        return
+    if run.setup:
+        units = graph_of(run.setup).functions
+    else:
+        yield from (site for site in run.sites if not _is_unit(program, site))
+        units = [function for site in run.sites for function in program.calls.runs(site)]
+    # A node or unit that does nothing else is recorded as soon as it has sent.
+    for unit in units:
+        pauses = [site.call.start for site in unit.sites if program.steps.at(site) or waits(program, site)]
+        yield from (site for site in unit.sites if site.call.end <= max(pauses, default=0))
 
 
 def _is_unit(program: Program, site: Site) -> bool:
     callees = program.calls.callees(site)
     is_marked = any(function.facts.decorators or function.facts.directives for function in callees.functions)
     return is_marked or callees.has_role("unit") or any(map(program.calls.is_proxy, callees.foreign))
-
-
-def _is_periodic(run: Run, save: Site | None) -> bool:
-    tests = tests_around(save.scope, save.call.block, run.start) if save else ()
-    return any(isinstance(part, Op) and part.op == "%" for part in run.scope.parts(*tests))
 
 
 def _sends(program: Program, site: Site, depth: int) -> Iterator[list[Site]]:
@@ -75,7 +60,7 @@ def _sends(program: Program, site: Site, depth: int) -> Iterator[list[Site]]:
             yield from ([site, *path] for inner in function.sites for path in _sends(program, inner, depth + 1))
 
 
-def _is_guarded(program: Program, run: Run, path: list[Site], passed: Outcome) -> bool:
+def _is_guarded(program: Program, run: Run, path: list[Site]) -> bool:
     send = path[-1]
     given = [
         origin
