@@ -68,6 +68,17 @@ def faults(original: Path, copy: Path, patch: bytes, patched: list[str]) -> list
     return found + [f"a patched loop in {file} does not pass" for file in wanted - (new - old)]
 
 
+def attempt(original: Path) -> tuple[bytes, str, list[str], list[str]]:
+    """The patch, what `fix` said, the places that it patched, and the checks that failed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(original, Path(scratch, "project"))
+        subprocess.run(["git", "init", "-q"], cwd=copy, check=True)
+        done = ax_audit(copy, "fix")
+        notes = done.stderr.decode()
+        patched = re.findall(r"(?m)^patched: (.*)$", notes)
+        return done.stdout, notes, patched, faults(original, copy, done.stdout, patched) if patched else []
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", default=LABELS, help="label files or sources; default: the corpus")
@@ -83,21 +94,18 @@ def main() -> None:
         except Unavailable as why:
             print(f"unavailable {source}: {why}")
             continue
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = shutil.copytree(original, Path(scratch, "project"))
-            subprocess.run(["git", "init", "-q"], cwd=copy, check=True)
-            done = ax_audit(copy, "fix")
-            notes = done.stderr.decode()
-            patched = re.findall(r"(?m)^patched: (.*)$", notes)
-            wrong = faults(original, copy, done.stdout, patched) if patched else []
+        try:
+            patch, notes, patched, wrong = attempt(original)
+        except RuntimeError as error:
+            patch, notes, patched, wrong = b"", "", [], [str(error)]
         for fault in wrong:
             print(f"FAILED {source}: {fault}", flush=True)
         tried, total, failed = tried + 1, total + len(patched), failed + bool(wrong)
         reasons.update(re.findall(r"(?m)^left: .*?:\d+: ([^:]+):", notes))
         if options.keep:
             options.keep.mkdir(parents=True, exist_ok=True)
-            (options.keep / f"{original.name}.patch").write_bytes(done.stdout)
-            (options.keep / f"{original.name}.txt").write_bytes(done.stderr)
+            (options.keep / f"{original.name}.patch").write_bytes(patch)
+            (options.keep / f"{original.name}.txt").write_text(notes, "utf-8")
 
     print(f"{tried} of {len(sources)} sources: {total} findings patched, {reasons.total()} left")
     for reason, number in reasons.most_common():

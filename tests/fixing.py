@@ -14,9 +14,15 @@ import pytest
 from ax_audit.fix.patch import make_patch
 from ax_audit.fix.plan import plan_file
 from ax_audit.fix.source import apply
+from ax_audit.model import Hop
 
-Marked = namedtuple("Marked", "file line column result kind")
+Marked = namedtuple("Marked", "file line column end_line trace result kind")
 NODE_MODULES = Path(__file__).parent / "node" / "node_modules"
+
+
+def marked(file, line, column):
+    """As much of a finding as `fix` reads."""
+    return Marked(file, line, column, line, (Hop(file, line, "step", ""),), "fail", "loop")
 
 
 def places(text):
@@ -45,7 +51,7 @@ def git_apply(folder, text):
 def patch_marked(folder):
     """Patch the marked loops below `folder`, with no scan."""
     findings = [
-        Marked(path.relative_to(folder).as_posix(), line, column, "fail", "loop")
+        marked(path.relative_to(folder).as_posix(), line, column)
         for path in sorted(folder.rglob("*.*"))
         if path.is_file() and ".git" not in path.parts
         for line, column in places(path.read_bytes().decode(errors="replace"))

@@ -170,3 +170,20 @@ def test_the_note_says_where_to_apply_a_patch_for_another_repository(tmp_path):
 def test_a_missing_path_exits_2(tmp_path):
     done = ax_audit(tmp_path, "fix", "nowhere")
     assert (done.returncode, done.stdout, b"nowhere" in done.stderr) == (2, b"", True)
+
+
+def test_a_loop_whose_iterator_takes_the_steps_is_left(tmp_path):
+    code = """
+        class Turns:
+            def __iter__(self):
+                return self
+
+            def __next__(self):
+                return self.agent.execute("go on")
+
+        for reply in Turns():
+            show(reply)
+    """
+    write(tmp_path, {"a.py": code})
+    done = ax_audit(tmp_path, "fix")
+    assert (done.stdout, b"left: a.py:8: its steps are not in its body" in done.stderr) == (b"", True)

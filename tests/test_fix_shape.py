@@ -47,6 +47,8 @@ PYTHON_LEFT = {
 }
 PYTHON_PATCHED = {
     "no state": ("for x in xs:  # here\n  ask(x)", "items=xs)"),
+    "helper's fields": ("def f(x, out):\n  ask(x, out.lang)\nfor x in xs:  # here\n  f(x, out)", 'fields=["lang"]'),
+    "recursion": ("done = []\nfor x in xs:  # here\n  done.extend(await run(x, out))", "save(done)"),
     "pure method": ("for x in xs:  # here\n  r = out.remove_tags(ask(x))", "save()"),
     "date": ("day = now().strftime('%Y-%m-%d')\nfor x in xs:  # here\n  ask(x, day)", "inputs=[day]"),
     "both arms bind": (
@@ -83,6 +85,10 @@ SCRIPT_LEFT = {
     "assigned": ("for (const x of xs) Object.assign(out, await ask(x)); // here", "changes an object"),
     "item": ("for (const { meta } of xs) meta!.a = await ask(meta); // here", "changes its items"),
     "item by index": ("for (let i = 0; i < 9; i++) { const x = xs[i]; x.a = await ask(x); } // here", "`x.a`"),
+    "session": (
+        "const session = new MemorySession();\nfor (const x of xs) await ask(x, { session }); // here",
+        "`session`",
+    ),
     "promises": ("for (const x of xs) out.push(ask(x)); // here\nawait Promise.all(out);", "awaited later"),
     "then": ("for (const x of xs) ask(x).then((r) => out.push(r)); // here", "does not wait"),
     "run id": ("const id = randomUUID();\nfor (const x of xs) await ask(x, id); // here", "new at each start"),

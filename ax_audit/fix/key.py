@@ -41,6 +41,15 @@ def key_of(scene: Scene, lists: list[Accumulator]) -> Key:
         if name and name != outline.source(loop.collection):
             key.inputs.append(name)
         key.fields += [part for part in _fields(scene, use) if name and part not in cached_fields]
+    # `def ask(text, config)` most likely reads the fields of the loop's own `config`.
+    for use in (use for helper in scene.helpers for use in outline.within(helper.span)):
+        if (
+            use.path[0] in key.inputs
+            and not scene.is_receiver(use)
+            and use.variable
+            and use.variable.kind == "parameter"
+        ):
+            key.fields += _fields(scene, use)
     private = [f"this.{name}" for name in key.fields if name.startswith("#") and name not in scene.methods]
     fields = [name for name in dict.fromkeys(key.fields) if not name.startswith("#")]
     inputs = [name for name in dict.fromkeys(key.inputs + private) if name != scene.receiver or fields or not private]

@@ -8,6 +8,7 @@ APPENDS = {"append", "extend", "push"}
 MUTATES = re.compile(
     r"add|set|insert|update|remove|delete|pop|popitem|popleft|appendleft|clear|discard|setdefault|sort|reverse|shift"
     r"|unshift|splice|fill|next|put|put_nowait|get_nowait|enqueue|dequeue|write|writelines|writerows?|readline"
+    r"|register|subscribe"
 )
 # `memory.addMessage(m)` as a statement, but not `clean = llm.remove_tags(text)`.
 COMMANDS = re.compile(r"(add|set|append|push|insert|update|remove|delete|register|increment)[A-Z_]\w*|save_context")
@@ -42,7 +43,8 @@ TODAY = re.compile(
 # Objects that gather what each pass gives them, whatever the method.
 STATEFUL = re.compile(
     r"""\bopen(Sync)?\([^\n]*["'][wx][bt+]*["']|\b(createWriteStream|StringIO|BytesIO|NamedTemporaryFile"""
-    r"|start_chat|startChat|chats\.create|ClaudeSDKClient|Conversation\w*(Chain|Memory)|iter|itertools\.count|cycle)\("
+    r"|start_chat|startChat|chats\.create|ClaudeSDKClient|(Async)?ExitStack|\w*(Memory|Compaction|Conversations|SQLite)Session"
+    r"|Conversation\w*(Chain|Memory)|iter|itertools\.count|cycle)\("
 )
 EMPTIES = re.compile(
     r"write_text|write_bytes|unlink|rmtree|truncate|open|(writeFile|rm|unlink|truncate|emptyDir)(Sync)?"

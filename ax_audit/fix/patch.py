@@ -12,6 +12,7 @@ from signal import SIG_IGN, SIGINT, signal
 from ax_audit.fix import store_python, store_script
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, plan_file
+from ax_audit.fix.shape import STEPS_ELSEWHERE
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import Stores, Target
 from ax_audit.report.types import Finding
@@ -44,6 +45,8 @@ def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
             left[finding] = Unfit("a warning", "the run has a checkpoint already, which needs a repair of its own")
         elif finding.kind != "loop":
             left[finding] = Unfit(f"a {finding.kind} run", _OTHER_KINDS[finding.kind])
+        elif not _steps_within(finding):
+            left[finding] = Unfit(*STEPS_ELSEWHERE)
         else:
             by_file[(cwd / finding.file).resolve()].append(finding)
 
@@ -66,6 +69,11 @@ def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
     patch.patched = [finding for finding in findings if finding not in left]
     patch.left = [(finding, left[finding]) for finding in findings if finding in left]
     return patch
+
+
+def _steps_within(finding: Finding) -> bool:
+    lines = range(finding.line, finding.end_line + 1)
+    return any(hop.role in ("call", "step") and hop.file == finding.file and hop.line in lines for hop in finding.trace)
 
 
 def _place(finding: Finding) -> Place:

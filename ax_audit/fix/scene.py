@@ -43,10 +43,12 @@ class Scene:
         pending = list(self.uses)
         while pending:
             helper = self.callee(pending.pop())
-            if helper and helper not in found and not helper.span.holds(self.span) and not self.span.holds(helper.span):
+            is_apart = helper and not helper.span.holds(self.span) and not self.span.holds(helper.span)
+            if helper and helper not in found and (is_apart or helper is self.function):
                 found.append(helper)
                 pending += self.outline.within(helper.span)
-        return [helper for helper in found if not any(outer in found for outer in enclosing(helper.parent))]
+        wholes = set(found) - {self.function}
+        return [helper for helper in found if wholes.isdisjoint(enclosing(helper.parent))]
 
     def callee(self, use: Use) -> Function | None:
         if self.is_receiver(use) and len(use.path) > 1:

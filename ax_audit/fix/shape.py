@@ -7,6 +7,7 @@ from ax_audit.fix import names
 from ax_audit.fix.outline import COMPUTED, Function, Span, Unfit, Use, Variable, inside, spell, trace
 from ax_audit.fix.scene import Scene, is_display
 
+STEPS_ELSEWHERE = "its steps are not in its body", "they are taken as the items are made, so a resume skips none"
 _CARRIES = "carries other state"
 _CHANGES = "changes an object"
 _ITEMS = "changes its items"
@@ -55,7 +56,7 @@ def _check_form(scene: Scene) -> None:
         raise Unfit(_CHANGES, "the loop's variable is part of another object")
     calls = [use for use in scene.uses if use.how == "call" and use.span not in scene.logs]
     if all(use.path[-1] in names.APPENDS and not scene.callee(use) for use in calls):
-        raise Unfit("its steps are not in its body", "they are taken as the items are made, so a resume skips none")
+        raise Unfit(*STEPS_ELSEWHERE)
     for use in scene.uses:
         if use.how == "call" and use.path in (("locals",), ("eval",), ("exec",)) and not use.variable:
             raise Unfit("hides its inputs", f"`{use.path[0]}` ({scene.at(use)}) can read any variable")
