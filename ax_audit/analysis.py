@@ -68,4 +68,6 @@ def _room_to_work() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(frames)
         if was_collecting:
+            gc.freeze()
             gc.enable()
+            gc.unfreeze()

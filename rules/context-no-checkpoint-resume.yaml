@@ -190,7 +190,8 @@ vocabulary:
   plain-methods:
     - strip|lstrip|rstrip|lower|upper|startswith|endswith|splitlines|isdigit|trim(_start|_end)?|to_(lower|upper)_case
     - starts_with|ends_with|to_fixed|pad_(start|end)|char_at|substring|index_of|debug|isoformat|encode|decode
-  collection-methods: ['append|push|extend|keys|values|items|entries|includes|join|split|len|isinstance|str|print|warn|warning|error|info']
+  collection-methods:
+    - 'append|push|extend|keys|values|items|entries|includes|join|split|len|isinstance|str|print|warn|warning|error|info|get|add|update|pop|copy|set|has|format|replace|remove|log|match|test|slice|stringify'
   common-methods:
     - get|set|add|has|append|push|pop|extend|update|keys|values|items|entries|copy|clear|remove|delete|insert|join|split
     - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
@@ -225,6 +226,18 @@ vocabulary:
   completions: [as_completed, wait]
   deadlines: [max_duration]
   selects: ['range|slice|splice|islice|filter|difference|skip|find_index|some|every|has|includes']
+  model-methods: ['create|parse|run']
+  scalars: ['str|int|float|bool|bytes|string|number|boolean|void']
+  plain-types: ['path|base_model|datetime|enum|exception|error|uuid|event|lock']
+  same-receiver:
+    - 'values|items|entries|copy|slice|filter|concat|flat|reverse|sort|bind|then|catch|finally|a?enter|get_state|model_copy|clone'
+  element-of-receiver: ['get|pop|popleft|shift|find|at|setdefault']
+  same-arguments:
+    - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
+    - 'resolve|all|from|structured_clone|promisify|enter_(async_)?context'
+  runs-task: ['run|aio_run|submit|fn|a?invoke']
+
+  # Frameworks
 
   # Stores
   saves:

@@ -60,11 +60,14 @@ def libraries_of(language: str, path: Path) -> tuple[tuple[Library, int], ...]:
     return tuple(found.values())
 
 
+def _any_of(wildcards: Iterable[str]) -> re.Pattern[str] | None:
+    options = [re.escape(wildcard).replace(r"\*", ".*") for wildcard in sorted(wildcards)]
+    return re.compile("|".join(options)) if options else None
+
+
 @cache
-def _vocabulary(language: str, name: str) -> re.Pattern[str] | None:
-    """The wildcards of a library's entries, as one expression."""
-    wildcards = sorted(word for word in _words(language, name) if "*" in word and word.strip("*"))
-    return re.compile("|".join(re.escape(word).replace(r"\*", ".*") for word in wildcards)) if wildcards else None
+def _wildcards(language: str, name: str) -> re.Pattern[str] | None:
+    return _any_of(word for word in _words(language, name) if "*" in word and word.strip("*"))
 
 
 @cache
@@ -87,7 +90,7 @@ def _patterns_in(value: object) -> Iterator[str]:
 def is_mentioned(language: str, head: Path, name: str) -> bool:
     """Whether a name can make a difference to any pattern of the libraries that a path starts in."""
     for library, _ in libraries_of(language, head):
-        wildcards = _vocabulary(language, library.name)
+        wildcards = _wildcards(language, library.name)
         if name in _words(language, library.name) or (wildcards and wildcards.fullmatch(name)):
             return True
     return False
@@ -144,6 +147,29 @@ def look_up(language: str, path: Path) -> Known:
                 known.starts.append((library, runner))
         known.roles.update(role for role, listed in _ROLES.items() if matches(listed(library), path, length))
     return known
+
+
+class Names:
+    """The names that a `step`, `access` or `unit` of some libraries can end in."""
+
+    def __init__(self, part: str, libraries: Iterable[Library]) -> None:
+        self._exact, wildcards = last_names(pattern for library in libraries for pattern in _calls_of(library, part))
+        self._wildcards = _any_of(wildcards)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._exact or bool(self._wildcards and self._wildcards.fullmatch(name))
+
+
+def _calls_of(library: Library, part: str) -> Iterator[str]:
+    if part == "access":
+        yield from (pattern for access in library.stores for pattern in access.call)
+        return
+    if library.engine:
+        yield from ("*",) if library.engine.proxies and part == "step" else library.engine.unit.calls
+    if part == "step":
+        yield from (pattern for step in library.steps for pattern in step.call)
+        yield from (pattern for runner in library.runs for pattern in (*runner.call, *runner.start))
+        yield from (pattern for access in library.stores if access.does == "request" for pattern in access.call)
 
 
 @cache

@@ -1,9 +1,11 @@
 """Finds a run's own checkpoint: a write on the way from step to step, and a read of it that decides what runs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.durability.flow import Flow
@@ -11,14 +13,16 @@ from ax_audit.durability.loops import LOOPS
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.program.code import Change, Scope, Site
 from ax_audit.program.expressions import last_name, place_of, spell, words_of
-from ax_audit.program.keys import role_in, text_of
+from ax_audit.program.keys import text_of
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
 from ax_audit.program.slices import Slice, skips_before, tests_around
 from ax_audit.program.stores import Touch
 from ax_audit.syntax.facts import Attr, Choice, Expr, Result
 
-_MOST_VISITS, _MOST_STEPS, _FARTHEST_CALLER = 400, 8, 3
+_MOST_VISITS, _MOST_ENTRIES, _MOST_STEPS = 700, 4, 8
+_FARTHEST_ASIDE, _FARTHEST_CALLER = 5, 3
+_SHORT_WALK, _MOST_WRITES = 200, 24
 Entry = tuple[Site, Frame]
 
 
@@ -31,26 +35,23 @@ class Deciders:
     history: list[Origin] = field(default_factory=list)
 
 
-def writes_from(program: Program, entries: Iterable[Entry]) -> list[Touch]:
+def writes_from(program: Program, entries: Iterable[Entry]) -> Iterator[Touch]:
     """The writes that these calls make on their way, nearest first. One in an error handler is not on the way."""
-    waiting = list(entries)
-    found = []
-    for visits, (site, frame) in enumerate(waiting):
-        if visits > _MOST_VISITS + len(frame.scope.sites):
-            break
-        if (access := program.stores.access(site)) and access.writes and not program.steps.direct(site):
-            found.append(program.stores.touch(access, frame))
+    steps, stores = program.steps, program.stores
+    waiting = [(site, frame, 0) for site, frame in entries]
+    most = len(waiting) + _MOST_VISITS
+    visits: Counter[Scope] = Counter()
+    for site, frame, aside in waiting:
+        if (access := stores.access(site)) and access.writes and not steps.direct(site):
+            yield stores.touch(access, frame)
         # What a tool writes is its work, not a record of the run.
-        elif not named("tool-dispatch", site.name) or named("tool-batches", site.name):
-            for function in program.stores.writing.nearest(program.calls.runs(site))[:4]:
-                if frame.can_enter(function):
+        elif len(waiting) < most and (not named("tool-dispatch", site.name) or named("tool-batches", site.name)):
+            for function in stores.runs(site)[:4]:
+                away = aside + (steps.any.distance(function) is None)
+                visits[function] += 1
+                if away <= _FARTHEST_ASIDE and visits[function] <= _MOST_ENTRIES and frame.can_enter(function):
                     inner = frame.enter(site, function)
-                    waiting += [
-                        (each, inner)
-                        for each in function.sites
-                        if not _in_handler(each) and program.stores.writing.at(each)
-                    ]
-    return found
+                    waiting += [(each, inner, away) for each in function.sites if not _in_handler(each)]
 
 
 def _in_handler(site: Site, since: int = 0) -> bool:
@@ -79,11 +80,14 @@ class Evidence:
         self._flow = flow
         self._entries = entries
         self._deciders = deciders
-        self._progress: dict[Touch, bool] = {}
 
     @cached_property
     def writes(self) -> list[Touch]:
-        return writes_from(self._program, self._entries)
+        return [
+            write
+            for write in islice(writes_from(self._program, self._entries), _MOST_WRITES)
+            if self._holds_progress(write)
+        ]
 
     @cached_property
     def _near(self) -> list[Site]:
@@ -107,7 +111,7 @@ class Evidence:
             (write, read)
             for read, selects in reads.items()
             for write in self.writes
-            if write.is_same_store(read) and (selects or self._filters(write, read)) and self._holds_progress(write)
+            if write.is_same_store(read) and (selects or self._filters(write, read))
         ]
         if not pairs:
             return None
@@ -119,15 +123,13 @@ class Evidence:
 
     def _holds_progress(self, write: Touch) -> bool:
         """A write deep inside a step may be a model client's own business, such as a refreshed token."""
-        if write not in self._progress:
-            on_the_way = any(frame.site and self._program.steps.at(frame.site) for frame in write.frame.chain())
-            given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
-            is_per_item = any(role_in(key) == "item" for key in write.keys) or write.access.kind in ("table", "named")
-            is_direct = not on_the_way or is_per_item or self._program.steps.any.distance(write.site.scope) is not None
-            self._progress[write] = (
-                is_direct or self._program.slicer.back_from(given, False).has_step or self._follows_step(write)
-            )
-        return self._progress[write]
+        steps = self._program.steps
+        if not any(frame.site and steps.at(frame.site) for frame in write.frame.chain()):
+            return True
+        if write.access.kind in ("table", "named") or steps.any.distance(write.site.scope) is not None:
+            return True
+        given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
+        return self._follows_step(write) or self._program.slicer.back_from(given, False, _SHORT_WALK).has_step
 
     def _follows_step(self, write: Touch) -> bool:
         """Whether the call that leads off toward a write comes after a step of the same function."""
@@ -163,7 +165,7 @@ class Evidence:
         return Outcome("no-checkpoint")
 
     def _is_progress(self, write: Touch) -> bool:
-        if is_log(write) or self._is_model_chosen(write) or not self._holds_progress(write):
+        if is_log(write) or self._is_model_chosen(write):
             return False
         site = write.site_in(self._run.scope)
         if write.access.kind == "backend":
@@ -211,7 +213,7 @@ class Evidence:
 
     def _kept_in_memory(self) -> Outcome | None:
         """A save that only fills a lasting map or list, or a map of finished steps that decides what runs."""
-        tests = self._program.slicer.back_from(self._deciders.tests + self._deciders.work, True).changes
+        tests = self._program.slicer.back_from(self._deciders.tests + self._deciders.work, True, _SHORT_WALK).changes
         for site in self._near:
             qualified = f"{site.name}_{last_name(site.receiver)}"
             is_save = named("saves", site.name) or named("saves", qualified)

@@ -3,7 +3,7 @@
 from posixpath import dirname
 
 from ax_audit.catalog.lookup import named
-from ax_audit.durability.checkpoints import Deciders, Entry, Evidence, deciders_of, loop_over, write_at_end
+from ax_audit.durability.checkpoints import Deciders, Entry, Evidence, deciders_of, loop_over, write_at_end, writes_from
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.graphs import graph_of
 from ax_audit.durability.run import Outcome, Run
@@ -177,7 +177,7 @@ def _lasts(setup: Setup, value: Value | None) -> tuple[str, Site | None]:
             return "durable" if literal else "none", None
         case Instance():
             methods = [each for cls in program.calls.classes.lineage(value.of) for each in cls.children]
-            if program.stores.writing.nearest(methods):
+            if any(writes_from(program, [(site, Frame(method)) for method in methods for site in method.sites])):
                 return "durable", value.made
             bases = [
                 base
@@ -221,7 +221,7 @@ def _lasts(setup: Setup, value: Value | None) -> tuple[str, Site | None]:
             return "volatile" if any(
                 all(":memory:" in text for text in texts) for texts in locations(setup, options)
             ) else "durable", site
-        case None | Outside():
+        case None | Outside() | Data(expr=Name()):
             return "outside", None
     return "none", None
 

@@ -57,7 +57,8 @@ class Runs:
 
     def framework(self, site: Site) -> Run | None:
         if site not in self._frameworks:
-            builds = any(callee.known.builds for callee in self._program.calls.callees(site).foreign)
+            may_build = self._program.steps.may_matter(site)
+            builds = may_build and any(callee.known.builds for callee in self._program.calls.callees(site).foreign)
             setups = setups_at(self._program, site) if builds else []
             self._frameworks[site] = self._framework_run(setups[0]) if setups else None
         return self._frameworks[site]

@@ -211,6 +211,10 @@ class Setup:
 
     def _satisfies(self, condition: Condition, expr: Expr, frame: Frame) -> bool:
         values = self.program.values.of(expr, frame.scope)
+        if any(isinstance(value, Data) and isinstance(value.expr, Name) for value in values):
+            # Only its type is known so far, and the callers may settle its value.
+            roots = self.program.origins.roots(expr, frame)
+            values = tuple(Data(root, at.scope) for root, at in roots)
         literals = [value.expr for value in values if isinstance(value, Data)]
         if condition.equals is not UNSET:
             wanted = condition.equals

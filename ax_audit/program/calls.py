@@ -45,8 +45,11 @@ class Calls:
 
     def __init__(self, project: Project, first: Calls | None = None) -> None:
         self.project = project
+        self.first: Calls = first or self
         self.values: Evaluator = (
-            Evaluator(project, first.values.classes, first.direct_callers) if first else Evaluator(project)
+            Evaluator(project, first.values, first.direct_callers)
+            if first
+            else Evaluator(project, types=Evaluator(project))
         )
         self.classes = self.values.classes
         self._callees: dict[Site, Callees] = {}
@@ -63,6 +66,8 @@ class Calls:
         receiver = site.receiver
         if receiver and named("plain-methods", site.name) and not is_this(receiver):
             return _NOTHING
+        if self.first is not self and not (known := self.first.callees(site)).is_outside:
+            return known
         values = self.values.of(site.call.callee, site.scope)
         found = Callees(is_outside=any(isinstance(value, Outside) for value in values))
         for value in values:
@@ -120,14 +125,15 @@ class Calls:
         return found
 
     def _find_invoked(self, site: Site) -> Iterator[Scope]:
-        callees = self.callees(site)
-        if callees.has_role("unit"):
+        has_engine = self.project.files[site.scope.module.path].group.may("unit", site.name)
+        if has_engine and self.callees(site).has_role("unit"):
+            callees = self.callees(site)
             # child.triggerAndWait() runs what `child` was declared with.
             for each in [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]:
                 yield from self.given(each) or self._named_by(each)
             return
         given = [(arg, functions) for arg in site.arguments if (functions := self._runnable(arg, site.scope))]
-        if not given or self._only_registers(site, callees):
+        if not given or self._only_registers(site, callees := self.callees(site)):
             return
         for arg, functions in given:
             if not callees.functions or any(self._may_call(site, arg, callee) for callee in callees.functions):
@@ -143,21 +149,27 @@ class Calls:
                 yield from (function for made in module.top.sites_in(bind.value)[:1] for function in self.given(made))
 
     def _runnable(self, arg: Expr, scope: Scope) -> list[Scope]:
+        """A function that only passes its parameter on does not take the steps of all that it is ever given."""
         if isinstance(arg, Record):
-            bodies = [value for key, value in arg.fields.items() if named("bodies", key)]
-            return [function for body in bodies for function in functions_in(self.values.of(body, scope))]
-        if isinstance(arg, Name):
-            declaring = scope.declaring(arg.id)
-            binds = declaring.names.get(arg.id, ()) if declaring else ()
-            # A function that only passes its parameter on does not take the steps of all that it is ever given.
-            if not any(isinstance(bind.value, Defined | Imported | Result | Attr | Name) for bind in binds):
-                return []
-        elif isinstance(arg, Result):
-            if scope.module.sites[arg.call].name not in ("partial", "bind"):
-                return []
-        elif not isinstance(arg, Defined | Attr):
-            return []
-        return functions_in(self.values.of(arg, scope))
+            return [
+                each for key, body in arg.fields.items() if named("bodies", key) for each in self._runnable(body, scope)
+            ]
+        if isinstance(arg, Name) and (declaring := scope.declaring(arg.id)):
+            values = [bind.value for bind in declaring.names.get(arg.id, ())]
+            may_be = any(self._may_be_function(value, declaring) for value in values)
+        else:
+            may_be = self._may_be_function(arg, scope)
+        return functions_in(self.first.values.of(arg, scope)) if may_be else []
+
+    def _may_be_function(self, expr: Expr | None, scope: Scope) -> bool:
+        if isinstance(expr, Result):
+            site = scope.module.sites[expr.call]
+            return site.name in ("partial", "bind") or (
+                site.name not in ITERATING and Defined in map(type, site.call.args)
+            )
+        if isinstance(expr, Attr | Name):
+            return self.project.defines(last_name(expr), scope.module)
+        return isinstance(expr, Defined | Imported)
 
     def is_function(self, expr: Expr, scope: Scope) -> bool:
         return bool(functions_in(self.values.of(expr, scope)))

@@ -70,6 +70,7 @@ class Scope:
         self.body = module.facts.blocks[self.facts.body]
         self.sites: list[Site] = []
         self.children: list[Scope] = []
+        self._declaring: dict[str, Scope | None] = {}
 
     @cached_property
     def names(self) -> dict[str, list[Bind]]:
@@ -93,6 +94,17 @@ class Scope:
         outer = self.parent.symbol if self.parent else ""
         return ".".join(filter(None, [outer, self.name if self.parent else ""]))
 
+    @property
+    def is_inline(self) -> bool:
+        """Whether a function may stand where it is used, as an argument."""
+        return self.parent is not None and not self.parent.is_class and self.name not in self.parent.names
+
+    def defines(self, name: str) -> bool:
+        """Whether a name is given a function or an import where it is declared."""
+        declaring = self.declaring(name)
+        binds = declaring.names.get(name, ()) if declaring else ()
+        return any(isinstance(bind.value, facts.Defined | facts.Imported) for bind in binds)
+
     def enclosing(self) -> Iterator[Scope]:
         """This scope, then those around it."""
         scope: Scope | None = self
@@ -108,6 +120,11 @@ class Scope:
 
     def declaring(self, name: str) -> Scope | None:
         """The scope whose variable `name` is, seen from here."""
+        if name not in self._declaring:
+            self._declaring[name] = self._search(name)
+        return self._declaring[name]
+
+    def _search(self, name: str) -> Scope | None:
         is_python = self.module.language == "python"
         assigned = None
         scope: Scope | None = self
@@ -184,6 +201,7 @@ class Module:
             if parent:
                 parent.children.append(self.scopes[-1])
         self.top = self.scopes[0]
+        self._by_variable: dict[str, dict[Scope | None, list[Change]]] = {}
         blocks = file_facts.blocks
         self.sites = [Site(self.scopes[blocks[call.block].scope], call, at) for at, call in enumerate(file_facts.calls)]
         for site in self.sites:
@@ -317,4 +335,12 @@ class Module:
         return found
 
     def changes_to(self, name: str, declaring: Scope) -> list[Change]:
-        return [change for change in self.changes.get(name, ()) if change.scope.declaring(name) is declaring]
+        if name not in self._by_variable:
+            self._by_variable[name] = {}
+            for change in self.changes.get(name, ()):
+                self._by_variable[name].setdefault(change.scope.declaring(name), []).append(change)
+        return self._by_variable[name].get(declaring, [])
+
+    def is_altered(self, name: str, declaring: Scope) -> bool:
+        """Whether anything but plain assignment in its own scope changes a variable."""
+        return any(change.depth or change.scope is not declaring for change in self.changes_to(name, declaring))

@@ -11,6 +11,7 @@ _ONLY_WORDS = bytes(byte if byte in _IDENTIFIER or byte > 127 else 32 for byte i
 # Each starts with a literal, which lets the regular expression engine skip ahead.
 _PYTHON_FROM = re.compile(rb"from[ \t\\\n]+([.\w\x80-\xff]+)[ \t\\\n]+import[ \t]*(\([^)]*\)|(?:[^\n#;\\]|\\\n)*)")
 _PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)[ \t]+([\w., \t\x80-\xff]+)")
+_PYTHON_FUNCTION = re.compile(rb"def[ \t]+([\w\x80-\xff]+)")
 _PYTHON_NAME = re.compile(rb"[\w\x80-\xff]+")
 _SCRIPT_IMPORTS = [
     re.compile(keyword + rb"""\s*\(?\s*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]{1,300})["'`]""")
@@ -20,6 +21,10 @@ _SCRIPT_IMPORTS = [
 
 def words_in(text: bytes) -> frozenset[bytes]:
     return frozenset(text.translate(_ONLY_WORDS).split())
+
+
+def functions_in_python(text: bytes) -> frozenset[str]:
+    return frozenset(map(bytes.decode, _PYTHON_FUNCTION.findall(text)))
 
 
 def imports_in(language: str, text: bytes) -> list[tuple[str, list[str]]]:

@@ -7,16 +7,21 @@ from fnmatch import filter as like
 from functools import cached_property
 from posixpath import dirname
 
-from ax_audit.catalog import load_rule
-from ax_audit.catalog.lookup import expression, libraries_of, named
+from ax_audit.catalog import load_libraries, load_rule
+from ax_audit.catalog.lookup import Names, expression, libraries_of, named
 from ax_audit.catalog.schema import Library
 from ax_audit.model import Settings, SourceFile
 from ax_audit.program.code import Module
 from ax_audit.program.manifests import Manifests
-from ax_audit.program.outline import imports_in, words_in
+from ax_audit.program.outline import functions_in_python, imports_in, words_in
 from ax_audit.program.resolution import PythonImports, ScriptImports
 from ax_audit.syntax.loader import Loader
 
+_SQL = [
+    (verb, other)
+    for pair in (b"select from", b"insert into", b"update set")
+    for verb, other in (pair.split(), pair.upper().split())
+]
 _METHOD_CALL = re.compile(rb"[\s)\]!?]*\.\s*#?(\w+)\s*[(<]")
 
 
@@ -25,11 +30,16 @@ class Group:
     """Files that imports join. No value flows between groups, so one in which nothing can be a step holds no run."""
 
     files: list["File"] = field(default_factory=list)
+    _names: dict[str, Names] = field(default_factory=dict)
     _mentions: dict[str, list["File"]] = field(default_factory=dict)
 
     @cached_property
     def libraries(self) -> list[Library]:
         return list({id(library): library for file in self.files for library in file.libraries}.values())
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        return frozenset().union(*(file.functions for file in self.files))
 
     @cached_property
     def asks_models(self) -> bool:
@@ -42,10 +52,24 @@ class Group:
     def words(self) -> list[str]:
         return [word.decode() for word in set().union(*(file.words for file in self.files))]
 
+    @cached_property
+    def _words_by_file(self) -> list[tuple[frozenset[bytes], "File"]]:
+        return [(file.words, file) for file in self.files]
+
+    def may(self, part: str, name: str) -> bool:
+        """Whether a library that the group uses has a `step`, `access` or `unit` of this name."""
+        if part not in self._names:
+            everywhere = [each for each in load_libraries() if "builtins" in each.modules]
+            languages = {file.language for file in self.files}
+            self._names[part] = Names(
+                part, [each for each in (*self.libraries, *everywhere) if each.language in languages]
+            )
+        return name in self._names[part]
+
     def mentioning(self, name: str) -> list["File"]:
         if name not in self._mentions:
             word = name.lstrip("#").encode()
-            self._mentions[name] = [file for file in self.files if word in file.words]
+            self._mentions[name] = [file for words, file in self._words_by_file if word in words]
         return self._mentions[name]
 
 
@@ -66,6 +90,16 @@ class File:
     @cached_property
     def libraries(self) -> list[Library]:
         return [library for path in self.foreign for library, _ in libraries_of(self.language, path[:4])]
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        if self.language == "python":
+            return functions_in_python(self.source.text)
+        return frozenset(scope.name for scope in self._loader.get(self.path).scopes)
+
+    @cached_property
+    def has_sql(self) -> bool:
+        return any(verb in self.words and other in self.words for verb, other in _SQL)
 
     @cached_property
     def module(self) -> Module:
@@ -107,10 +141,14 @@ class Project:
     def mentioning(self, name: str, asker: Module, defined: bool = False) -> Iterator[Module]:
         """The modules that may use (or define) `name` and can affect `asker`. A test affects only itself."""
         for file in self.files[asker.path].group.mentioning(name):
-            if defined and file.language == "python" and f"def {name}".encode() not in file.source.text:
+            if defined and name not in file.functions:
                 continue
             if not file.source.is_test or file.path == asker.path:
                 yield file.module
+
+    def defines(self, name: str, asker: Module) -> bool:
+        """Whether any function that can affect `asker` has this name."""
+        return name in self.files[asker.path].group.functions
 
     def modules_beside(self, asker: Module) -> Iterator[Module]:
         files = self.files[asker.path].group.files

@@ -13,7 +13,7 @@ from ax_audit.program.steps import Steps
 from ax_audit.program.stores import Stores, Touch
 from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Expr, Index, Name, Op, Record, Result, This
 
-_BUDGET = 2500
+_BUDGET = 1500
 # An expression, its frame, and whether it gets to the start of the walk by way of a condition or a position.
 _Node = tuple[Expr, Frame, bool]
 
@@ -54,11 +54,11 @@ class Slicer:
         self._steps = steps
         self._stores = stores
 
-    def back_from(self, starts: Iterable[Origin], tested: bool) -> Slice:
+    def back_from(self, starts: Iterable[Origin], tested: bool, budget: int = _BUDGET) -> Slice:
         found = Slice()
         waiting = deque(dict.fromkeys((expr, frame, tested) for expr, frame in starts))
         seen = set(waiting)
-        for _ in range(_BUDGET):
+        for _ in range(budget):
             if not waiting:
                 break
             for node in self._inputs(*waiting.popleft(), found):

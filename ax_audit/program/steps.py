@@ -8,11 +8,11 @@ from ax_audit.program.calls import Callees, Calls
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.declared import is_declared
 from ax_audit.program.effects import Effect
-from ax_audit.program.expressions import last_name, spell, words_of
+from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, text_of
 from ax_audit.program.kinds import Data, foreign_in
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Each, Index, Name, Record, Result
+from ax_audit.syntax.facts import Index, Name, Record, Result
 
 _FARTHEST = 9
 
@@ -30,6 +30,8 @@ class Steps:
     def __init__(self, calls: Calls, keys: Keys) -> None:
         self._calls = calls
         self._keys = keys
+        self._entered: dict[Site, list[Scope]] = {}
+        self._at: dict[Site, bool] = {}
         self._direct: dict[Site, Step | None] = {}
         self.any = Effect(self.direct, self.entered, _FARTHEST)
         self.models = Effect(lambda site: self._does(site) in ("model", "agent"), self.entered, _FARTHEST)
@@ -41,13 +43,37 @@ class Steps:
 
     def entered(self, site: Site) -> list[Scope]:
         """The functions whose steps count for every caller of the function that holds `site`."""
-        if self.direct(site) or named("collection-methods", site.name):
-            return []
-        return self._calls.invoked(site) if self._calls.calls_parameter(site) else self._calls.runs(site)
+        if (found := self._entered.get(site)) is None:
+            is_opaque = not self.may_matter(site) or self._calls.calls_parameter(site)
+            found = [] if self.direct(site) else self._calls.invoked(site) if is_opaque else self._calls.runs(site)
+            self._entered[site] = found
+        return found
+
+    def may_matter(self, site: Site) -> bool:
+        """Working out a receiver is costly, and its method's name alone rules most calls out."""
+        receiver, name = site.receiver, site.name
+        if receiver is None or is_this(receiver):
+            return (
+                receiver is not None or not named("collection-methods", name) or site.scope.declaring(name) is not None
+            )
+        if named("collection-methods", name):
+            return False
+        project, module = self._calls.project, site.scope.module
+        return (
+            project.defines(name, module)
+            or name[:1].isupper()
+            or project.files[module.path].group.may("step", name)
+            or any(named(topic, name) for topic in ("tool-dispatch", "model-calls", "generates", "model-methods"))
+            or named("agents", _holder(site))
+            or bool(project.settings.steps)
+            or (isinstance(receiver, Name) and site.scope.defines(receiver.id))
+        )
 
     def at(self, site: Site) -> bool:
         """Whether a call takes a step, also as a call of whatever a parameter may be."""
-        return bool(self.direct(site) or self.any.nearest(self.below(site)))
+        if site not in self._at:
+            self._at[site] = bool(self.direct(site) or self.any.nearest(self.below(site)))
+        return self._at[site]
 
     def below(self, site: Site) -> list[Scope]:
         return self._calls.runs(site) if self._calls.calls_parameter(site) else self.entered(site)
@@ -61,7 +87,7 @@ class Steps:
 
     def direct(self, site: Site) -> Step | None:
         if site not in self._direct:
-            self._direct[site] = None if named("collection-methods", site.name) else self._classify(site)
+            self._direct[site] = self._classify(site) if self.may_matter(site) else None
         return self._direct[site]
 
     def _classify(self, site: Site) -> Step | None:
@@ -129,10 +155,17 @@ class Steps:
             return None
         if expression("model-paths").search(spell(facts, site.call.callee)):
             return Step("model", by_name=True)
-        holder = site.receiver.of if isinstance(site.receiver, Index | Each) else site.receiver
-        receiver = last_name(facts.calls[holder.call].callee if isinstance(holder, Result) else holder)
+        receiver = _holder(site)
         if named("agents", receiver) and not named("housekeeping", site.name) and not site.name[:1].isupper():
             return Step("agent", by_name=True)
         if named("models", receiver) and named("generates", site.name):
             return Step("model", by_name=True)
         return None
+
+
+def _holder(site: Site) -> str:
+    """The name of what a method is called on: `agent`, also in `agents[0]` and `make_agent()`."""
+    holder = site.receiver
+    if isinstance(holder, Index):
+        return last_name(holder.of).removesuffix("s")
+    return site.scope.module.sites[holder.call].name if isinstance(holder, Result) else last_name(holder)

@@ -10,14 +10,12 @@ from ax_audit.program import sql
 from ax_audit.program.calls import Callees, Calls
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.declared import is_declared
-from ax_audit.program.effects import Effect
-from ax_audit.program.expressions import last_name, spell, words_of
+from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, Template, same_key, text_of
 from ax_audit.program.kinds import Data, Foreign, Instance, foreign_in
 from ax_audit.program.origins import Frame
 from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
 
-_FARTHEST = 6
 _READING_VERBS = ("get", "head")
 
 
@@ -83,16 +81,40 @@ class Stores:
         self._calls = calls
         self._keys = keys
         self._accesses: dict[Site, Access | None] = {}
-        self.writing = Effect(lambda site: (found := self.access(site)) and found.writes, calls.runs, _FARTHEST)
 
     def access(self, site: Site) -> Access | None:
         if site not in self._accesses:
-            self._accesses[site] = self._classify(site)
+            self._accesses[site] = self._classify(site) if self._may_access(site) else None
         return self._accesses[site]
+
+    def _may_access(self, site: Site) -> bool:
+        """Working out a receiver is costly, and its method's name alone rules most calls out."""
+        project, module, name = self._calls.project, site.scope.module, site.name
+        file = project.files[module.path]
+        return (
+            site.receiver is None
+            or file.group.may("access", name)
+            or bool(
+                distinctive_access(module.language, name) or project.settings.checkpoints or project.settings.resumes
+            )
+            or (file.has_sql and named("sql-methods", name))
+            or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
+        )
+
+    def runs(self, site: Site) -> list[Scope]:
+        """The project functions that a call may reach a store through."""
+        project = self._calls.project
+        is_defined = site.receiver is None or is_this(site.receiver) or project.defines(site.name, site.scope.module)
+        if not is_defined:
+            return self._calls.invoked(site)
+        if named("collection-methods", site.name) and not named("store-objects", last_name(site.receiver)):
+            return self._calls.first.callees(site).functions + self._calls.invoked(site)
+        return self._calls.runs(site)
 
     def property_read(self, expr: Attr, scope: Scope) -> Access | None:
         """A read that is no call, such as a job's saved data. It is placed at the scope's first call."""
-        for value in foreign_in(self._calls.values.of(expr, scope)) if scope.sites else ():
+        may_be = scope.sites and self._calls.project.files[scope.module.path].group.may("access", expr.name)
+        for value in foreign_in(self._calls.values.of(expr, scope)) if may_be else ():
             if (entry := value.known.access) and entry.does == "read" and not entry.key and not value.is_object:
                 return Access(scope.sites[0], entry.kind, False, True)
         return None
@@ -111,7 +133,9 @@ class Stores:
         return [key for site in opened for arg in site.arguments[:1] for key in self._keys.of(arg, Frame(site.scope))]
 
     def _classify(self, site: Site) -> Access | None:
-        callees = self._calls.callees(site)
+        # A plain `get` is a store's only where the code at hand shows that, or its receiver is named like one.
+        is_common = named("collection-methods", site.name) and not named("store-objects", last_name(site.receiver))
+        callees = (self._calls.first if is_common else self._calls).callees(site)
         settings = self._calls.project.settings
         for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):
             if is_declared(declared, site, callees):
@@ -120,7 +144,8 @@ class Stores:
             (each for each in callees.foreign if each.known.access), key=lambda each: len(each.sites), default=None
         )
         entry = known.known.access if known else None
-        if not callees.functions and (named("sql-methods", site.name) or (entry and entry.does == "sql")):
+        has_sql = self._calls.project.files[site.scope.module.path].has_sql
+        if not callees.functions and ((has_sql and named("sql-methods", site.name)) or (entry and entry.does == "sql")):
             if statement := self._statement(site):
                 connection = known or next(iter(callees.foreign), None)
                 tables = frozenset(statement.tables)
@@ -174,9 +199,8 @@ class Stores:
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
         if callees.is_open:
-            qualified = f"{snake(site.name)}_{snake(last_name(site.receiver))}"
             for topic, writes in (("saves", True), ("loads", False)):
-                if named(topic, site.name) or named(topic, qualified):
+                if named(topic, site.name) or named(topic, _qualified(site)):
                     return Access(site, "named", writes, not writes, by_name=True)
         return None
 
@@ -209,6 +233,11 @@ class Stores:
             arg.value for site in frame.scope.sites_in(expr) for arg in site.call.args[:1] if isinstance(arg, Const)
         ]
         return [*spelt, *map(str, literals)]
+
+
+def _qualified(site: Site) -> str:
+    """`save_checkpoints`, for `checkpoints.save(...)`."""
+    return f"{snake(site.name)}_{snake(last_name(site.receiver))}"
 
 
 def _mode(site: Site) -> str:

@@ -7,12 +7,13 @@ wherever those are not known apart, so `list[Agent]` is simply an `Agent`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from ax_audit.catalog.lookup import is_mentioned, libraries_of
+from ax_audit.catalog.lookup import is_mentioned, libraries_of, named
+from ax_audit.program.annotations import Annotations
 from ax_audit.program.arguments import ITERATING, argument_for
 from ax_audit.program.classes import Classes
 from ax_audit.program.code import Change, Module, Scope, Site
-from ax_audit.program.expressions import last_name
 from ax_audit.program.kinds import OTHER, Data, Foreign, Instance, Namespace, Outside, Part, Value, Values, functions_in
 from ax_audit.program.memo import Memo
 from ax_audit.program.project import Project
@@ -20,102 +21,51 @@ from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
 
 _HOPS, _MOST_VALUES = 12, 40
-# Methods and functions whose result holds what their receiver or arguments hold.
-_SAME_RECEIVER = frozenset(
-    [
-        "values",
-        "items",
-        "entries",
-        "copy",
-        "slice",
-        "filter",
-        "concat",
-        "flat",
-        "reverse",
-        "sort",
-        "bind",
-        "then",
-        "catch",
-        "finally",
-        "__aenter__",
-        "__enter__",
-        "getState",
-        "model_copy",
-        "clone",
-    ]
-)
-_ELEMENT_OF_RECEIVER = frozenset(["get", "pop", "popleft", "shift", "find", "at", "setdefault"])
-_SAME_ARGUMENTS = frozenset(
-    [
-        "list",
-        "tuple",
-        "sorted",
-        "reversed",
-        "iter",
-        "next",
-        "enumerate",
-        "zip",
-        "dict",
-        "cast",
-        "copy",
-        "deepcopy",
-        "tqdm",
-        "values",
-        "entries",
-        "assign",
-        "freeze",
-        "resolve",
-        "all",
-        "from",
-        "structuredClone",
-        "promisify",
-        "enter_context",
-        "enter_async_context",
-    ]
-)
-_RUNS_TASK = frozenset(["run", "aio_run", "submit", "fn", "invoke", "ainvoke"])
-_NOT_A_TYPE = frozenset(["Callable", "Literal", "Parameters"])
-_FIRST_TYPE_ARGUMENT = frozenset(["Annotated", "Pick", "Omit"])
 
 
 class Evaluator:
-    """Without `callers`, a parameter holds only what its annotation and default say."""
+    """Without a `first` evaluator, every parameter is `Outside`. With one, it holds what its `callers` give it."""
 
     def __init__(
-        self, project: Project, classes: Classes | None = None, callers: Callable[[Scope], Sequence[Site]] | None = None
+        self,
+        project: Project,
+        first: Evaluator | None = None,
+        callers: Callable[[Scope], Sequence[Site]] | None = None,
+        types: Evaluator | None = None,
     ) -> None:
         self._project = project
+        self._first = first
         self._callers = callers
         self._ask = Memo[Value](_HOPS, _MOST_VALUES).ask
-        # With a memo of its own, a class has the same bases however deep the question that first needs them.
-        self.classes = classes or Classes(project, lambda expr, scope: self._for_bases.of(expr, scope))
-        self._for_bases = self if classes else Evaluator(project, self.classes)
+        # With a memo of their own, types are the same however deep the question that first needs them.
+        shared = first or types
+        self.classes: Classes = shared.classes if shared else Classes(project, self.of)
+        self._annotations: Annotations = shared._annotations if shared else Annotations(self)
+        self._by_type: dict[type, Callable[[Any, Scope], Values]] = {
+            Name: self._name,
+            Attr: lambda expr, scope: self.members(self.of(expr.of, scope), expr.name),
+            facts.Result: lambda expr, scope: self._ask(0, self._result, scope.module.sites[expr.call]),
+            facts.Defined: lambda expr, scope: (scope.module.scopes[expr.scope],),
+            Choice: lambda expr, scope: self._all(expr.options, scope),
+            Op: self._operation,
+            Imported: lambda expr, scope: self._ask(1, self._imported, scope.module, expr.module, expr.name),
+            facts.This: lambda expr, scope: tuple(self._this(expr, scope)),
+            **dict.fromkeys((Index, facts.Each, Spread), lambda expr, scope: self.elements(self.of(expr.of, scope))),
+        }
 
     def of(self, expr: Expr | None, scope: Scope) -> Values:
-        match expr:
-            case Name():
-                return self._ask(0, self._name, expr, scope)
-            case Attr():
-                return self._ask(0, self._attribute, expr, scope)
-            case facts.Result():
-                return self._ask(0, self._result, scope.module.sites[expr.call])
-            case facts.Defined():
-                return (scope.module.scopes[expr.scope],)
-            case Choice():
-                return self._all(expr.options, scope)
-            case Op(op="|"):
-                return self._all(expr.operands, scope)
-            case Op(op="/"):
-                return tuple(value for value in self._all(expr.operands[:1], scope) if isinstance(value, Foreign))
-            case Index() | facts.Each() | Spread():
-                return self.elements(self.of(expr.of, scope))
-            case Imported():
-                return self._ask(1, self._imported, scope.module, expr.module, expr.name)
-            case facts.This():
-                return tuple(self._this(expr, scope))
-            case None | Op():
-                return ()
-        return (Data(expr, scope),)
+        if expr is None:
+            return ()
+        if self._first and Outside not in map(type, found := self._first.of(expr, scope)):
+            return found
+        evaluate = self._by_type.get(type(expr))
+        return evaluate(expr, scope) if evaluate else (Data(expr, scope),)
+
+    def _operation(self, expr: Op, scope: Scope) -> Values:
+        # prompt | model, and Path(folder) / name
+        if expr.op == "/":
+            return tuple(value for value in self.of(expr.operands[0], scope) if isinstance(value, Foreign))
+        return self._all(expr.operands, scope) if expr.op == "|" else ()
 
     def _all(self, exprs: Sequence[Expr], scope: Scope) -> Values:
         return tuple(dict.fromkeys(value for expr in exprs for value in self.of(expr, scope)))
@@ -151,20 +101,21 @@ class Evaluator:
                 yield from (Instance(base, exact=True) for base in self.classes.lineage(cls)[1:2])
                 yield from (base.result() for base in self.classes.library_bases(cls))
 
-    def _name(self, name: Name, scope: Scope) -> Iterator[Value]:
+    def _name(self, name: Name, scope: Scope) -> Values:
         declaring = scope.declaring(name.id)
         if declaring is None:
-            yield from self._ask(1, self._starred, scope.module, name.id) if scope.module.facts.stars else ()
-            yield Foreign(scope.module.language, ("builtins", name.id))
-            return
+            starred = self._ask(1, self._starred, scope.module, name.id) if scope.module.facts.stars else ()
+            return (*starred, Foreign(scope.module.language, ("builtins", name.id)))
         binds, is_settled = declaring.visible(name, scope)
+        found: Values = ()
         if not is_settled and name.id in declaring.params:
-            yield from self._ask(1, self._parameter, declaring, declaring.params[name.id])
+            found = self._ask(1, self._parameter, declaring, declaring.params[name.id])
         for bind in binds:
             is_earlier = declaring is scope and bind.at <= name.at and bind.how not in ("define", "loop")
-            yield from self._ask(0 if is_earlier else 1, self._bound, bind, declaring)
-        if name.id in scope.module.changes and not (binds and binds[0].how == "define"):
-            yield from self._ask(1, self._later_changes, declaring, name.id)
+            found += self._ask(0 if is_earlier else 1, self._bound, bind, declaring)
+        if not (binds and binds[0].how == "define") and scope.module.is_altered(name.id, declaring):
+            found += self._ask(1, self._later_changes, declaring, name.id)
+        return tuple(dict.fromkeys(found))[:_MOST_VALUES] if len(found) > 1 else found
 
     def _bound(self, bind: Bind, scope: Scope) -> Iterator[Value]:
         yield from self.of(bind.value, scope) if bind.how != "update" else ()
@@ -185,10 +136,13 @@ class Evaluator:
     def _parameter(self, function: Scope, position: int) -> Iterator[Value]:
         param = function.facts.params[position]
         outer = function.parent or function
-        typed = self.typed(param.type, outer)
+        typed, is_complete = self._annotations.read(param.type, outer)
         yield from typed
         yield from self.of(param.default, outer)
-        for site in function.module.sites_given.get(function.index, ()):
+        if is_complete:
+            return
+        given_to = function.module.sites_given.get(function.index, ()) if function.is_inline else ()
+        for site in given_to:
             if site.name in ITERATING and site.receiver and position == (site.name == "reduce"):
                 yield from self.elements(self.of(site.receiver, site.scope))
             elif site.name == "then" and site.receiver:
@@ -198,19 +152,15 @@ class Evaluator:
         for decorator in function.facts.decorators:
             for value in self._library_objects(decorator, outer):
                 yield from [value] if not typed and any(lib.engine for lib, _ in value.known.libraries) else ()
-        if self._callers and not (typed and all(self._is_concrete(value) for value in typed)):
-            callers = self._callers(function)
-            for site in callers:
-                yield from self._argument(site, function, position)
-            if not callers:
-                yield Outside(function, param.name)
+        callers = self._callers(function) if self._callers and not given_to else ()
+        for site in callers:
+            yield from self._argument(site, function, position)
+        if not callers and not given_to:
+            yield Outside(function, param.name)
 
     def _library_objects(self, expr: Expr, scope: Scope) -> list[Foreign]:
         found = [value for value in self.of(expr, scope) if isinstance(value, Foreign)]
         return [value.result() for value in found if value.path[0] != "builtins" and value.known.libraries]
-
-    def _is_concrete(self, value: Value) -> bool:
-        return isinstance(value, Instance) and "__init__" in value.of.names and not self.classes.library_bases(value.of)
 
     def _argument(self, site: Site, function: Scope, position: int) -> Iterator[Value]:
         param = function.facts.params[position]
@@ -223,36 +173,7 @@ class Evaluator:
             yield from options if param.kind == "options" else self.members(options, param.name)
 
     def typed(self, annotation: Expr | None, scope: Scope) -> Values:
-        """The objects that an annotation allows."""
-        return self._ask(1, self._typed, annotation, scope) if annotation else ()
-
-    def _typed(self, annotation: Expr, scope: Scope) -> Iterator[Value]:
-        match annotation:
-            case Op(operands=parts) | Items(items=parts):
-                yield from (value for part in parts for value in self.typed(part, scope))
-            case Index(of=generic, key=given):
-                named = self.typed(generic, scope)
-                yield from named
-                if last_name(generic) in _FIRST_TYPE_ARGUMENT and isinstance(given, Items):
-                    given = given.items[0]
-                if not named and last_name(generic) not in _NOT_A_TYPE:
-                    yield from self.typed(given, scope)
-            case Record():
-                yield Data(annotation, scope)
-            case Name() | Attr():
-                for value in self.of(annotation, scope):
-                    if isinstance(value, Scope):
-                        yield from [Instance(value)] if value.is_class else self.returned(value)
-                    elif isinstance(value, Foreign):
-                        is_global = value.path[0] == "builtins" and is_mentioned(
-                            value.language, value.path[:1], value.path[-1]
-                        )
-                        is_generic = value.path[0] in ("builtins", "typing", "typing_extensions", "collections")
-                        yield from (
-                            () if is_generic and not (is_global and value.path[-1][:1].isupper()) else [value.result()]
-                        )
-                    elif not isinstance(value, Outside):
-                        yield value
+        return self._annotations.read(annotation, scope)[0]
 
     def _imported(self, importer: Module, module: str, name: str) -> Iterator[Value]:
         path = self._project.resolve(importer.path, module)
@@ -289,9 +210,6 @@ class Evaluator:
                 is_guess = isinstance(value, Foreign) and value.path[-1] == name and not value.known.libraries
                 yield from () if is_guess or name == "default" else [value]
 
-    def _attribute(self, expr: Attr, scope: Scope) -> Values:
-        return self.members(self.of(expr.of, scope), expr.name)
-
     def members(self, values: Values, name: str) -> Values:
         found: list[Value] = []
         for value in values:
@@ -302,7 +220,9 @@ class Evaluator:
                     found += self._ask(1, self._field, value, name)
                 case Scope(is_class=True):
                     found += self._ask(1, self._field, Instance(value), name)
-                case Scope() if name in ("bind", "call", "apply") or (value.facts.decorators and name in _RUNS_TASK):
+                case Scope() if name in ("bind", "call", "apply") or (
+                    value.facts.decorators and named("runs-task", name)
+                ):
                     found.append(value)
                 case Namespace():
                     found += self._ask(1, self._exported, value.path, name)
@@ -338,12 +258,18 @@ class Evaluator:
                 found += self._changed(change) if change.scope.owner is cls else ()
             found += (value for bind, at in cls.module.field_types(cls, name) for value in self.typed(bind, at))
         yield from found
-        if self._callers and nearest and "__init__" not in nearest.names and not functions_in(tuple(found)):
-            yield from self._constructed_with(instance.of, name, self._callers)
+        if nearest and "__init__" not in nearest.names and nearest.module.language == "python":
+            declared = nearest.names[name][0].type
+            if declared and not self._annotations.read(declared, nearest)[1]:
+                yield from (
+                    self._constructed_with(instance.of, name, self._callers)
+                    if self._callers
+                    else [Outside(nearest, name)]
+                )
         if not found and not nearest:
             made = (instance.made,) if instance.made else ()
             yield from (base.result(*made).member(name) for base in self.classes.library_bases(instance.of))
-        if not found and self._callers and not nearest:
+        if not found and not nearest:
             for cls in lineage:
                 for bind in cls.names.get("__getattr__", ()):
                     for method in functions_in(self.of(bind.value, cls)):
@@ -382,17 +308,17 @@ class Evaluator:
                 if isinstance(value, Data) and isinstance(value.expr, Const)
             ]
             yield from (value for name in names for value in self.members(self.of(args[0], scope), str(name)))
-        elif site.name in _SAME_ARGUMENTS and (is_builtin or not site.receiver or "context" in site.name):
+        elif named("same-arguments", site.name) and (is_builtin or not site.receiver or "context" in site.name):
             yield from self._all(args if site.name != "cast" else args[1:], scope)
             yield from (Part(key, value, scope) for key, value in site.call.keywords.items())
             yield from self.typed(args[0], scope) if site.name == "cast" and args else ()
-        elif site.receiver and site.name in _SAME_RECEIVER:
+        elif site.receiver and named("same-receiver", site.name):
             yield from (
                 value
                 for value in self.of(site.receiver, scope)
                 if not isinstance(value, Foreign) or site.name in ("then", "catch")
             )
-        elif site.receiver and site.name in _ELEMENT_OF_RECEIVER:
+        elif site.receiver and named("element-of-receiver", site.name):
             holders = self.of(site.receiver, scope)
             key = args[0].value if args and isinstance(args[0], Const) else None
             yield from self.members(holders, key) if isinstance(key, str) else self.elements(holders)
@@ -430,8 +356,8 @@ class Evaluator:
     def _wrapped(self, site: Site) -> Iterator[Value]:
         """A library that is given a function may return it wrapped (`useCallback`), or its result (`useMemo`)."""
         for arg in site.call.args:
-            if isinstance(arg, facts.Defined | Name | Attr | facts.Result):
-                for function in functions_in(self.of(arg, site.scope)) if isinstance(arg, facts.Defined | Name) else ():
+            if isinstance(arg, facts.Defined) or (isinstance(arg, Name) and site.scope.defines(arg.id)):
+                for function in functions_in(self.of(arg, site.scope)):
                     yield from () if site.name in ITERATING else [function]
                     yield from self.returned(function)
 
@@ -439,8 +365,9 @@ class Evaluator:
         return self._ask(1, self._returned, function)
 
     def _returned(self, function: Scope) -> Iterator[Value]:
-        yield from self.typed(function.facts.returns, function.parent or function)
+        typed, is_complete = self._annotations.read(function.facts.returns, function.parent or function)
+        yield from typed
         passed_on = {function.facts.params[position].name for position in function.returned_params}
-        for each in function.facts.exits:
+        for each in () if is_complete else function.facts.exits:
             if each.how in ("return", "yield") and not (isinstance(each.value, Name) and each.value.id in passed_on):
-                yield from (value for value in self.of(each.value, function) if not isinstance(value, Outside))
+                yield from self.of(each.value, function)

@@ -13,6 +13,7 @@ from ax_audit.program.slices import skips_before, tests_around
 from ax_audit.program.stores import Touch
 from ax_audit.syntax.facts import Collected, Defined, Expr, Name, Op, Result
 
+_SHORT_WALK = 100
 _NEGATION = re.compile(r"!=|<>|\bnot\b|\b(not_?in_?|neq?|nin|exclude)\b", re.IGNORECASE)
 
 
@@ -20,8 +21,8 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
     if run.form not in ("for", "fan-out") or not run.source or run.guard not in ("", "worker"):
         return None
     frame = Frame(run.scope)
-    reads = program.slicer.back_from([(run.source, frame)], False).reads
-    writes = writes_from(program, [(site, frame) for site in run.steps]) if reads else []
+    reads = program.slicer.back_from([(run.source, frame)], False, _SHORT_WALK).reads
+    writes = list(writes_from(program, [(site, frame) for site in run.steps])) if reads else []
     for read in reads:
         if not any(write.is_same_store(read) for write in writes):
             continue
