@@ -12,7 +12,6 @@ from signal import SIG_IGN, SIGINT, signal
 from ax_audit.fix import store_python, store_script
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, plan_file
-from ax_audit.fix.shape import STEPS_ELSEWHERE
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import Stores, Target
 from ax_audit.report.types import Finding
@@ -45,8 +44,6 @@ def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
             left[finding] = Unfit("a warning", "the run has a checkpoint already, which needs a repair of its own")
         elif finding.kind != "loop":
             left[finding] = Unfit(f"a {finding.kind} run", _OTHER_KINDS[finding.kind])
-        elif not _steps_within(finding):
-            left[finding] = Unfit(*STEPS_ELSEWHERE)
         else:
             by_file[(cwd / finding.file).resolve()].append(finding)
 
@@ -92,12 +89,12 @@ class _Planner:
         if self.pool:
             self.pool.shutdown(cancel_futures=True)
 
-    def plan(self, name: str, text: str, places: list[Place]) -> Plan:
+    def plan(self, name: str, text: str, places: list[Place], stepless: list[Place]) -> Plan:
         try:
             if not name.endswith(".py"):
-                return plan_file(name, text, places)
+                return plan_file(name, text, places, stepless)
             self.pool = self.pool or ProcessPoolExecutor(1, get_context("spawn"), signal, (SIGINT, SIG_IGN))
-            return self.pool.submit(plan_file, name, text, places).result()
+            return self.pool.submit(plan_file, name, text, places, stepless).result()
         except BrokenProcessPool:
             self.pool = None
             raise Unfit("cannot be parsed", "libcst crashed on the file") from None
@@ -116,7 +113,8 @@ def _target(path: Path, findings: list[Finding], cwd: Path, planner: _Planner) -
         raise Unfit("cannot be read", error.strerror or str(error)) from None
     root = _marked(path.parent, ".git") or _marked(path.parent, "pyproject.toml", "package.json")
     root = root or (cwd if path.is_relative_to(cwd) else path.parent)
-    plan = planner.plan(path.relative_to(root).as_posix(), source.text, [_place(each) for each in findings])
+    stepless = [_place(each) for each in findings if not _steps_within(each)]
+    plan = planner.plan(path.relative_to(root).as_posix(), source.text, [*map(_place, findings)], stepless)
     # In a subfolder, `git apply` silently drops the files outside it.
     floor = cwd if path.is_relative_to(cwd) and cwd.is_relative_to(root) else root
     return Target(path, root, floor, source, plan)

@@ -12,6 +12,7 @@ from ax_audit.fix.layout import Layout, Style, style_of
 from ax_audit.fix.outline import Function, Import, Loop, Outline, Unfit
 from ax_audit.fix.rewrite import rewrite
 from ax_audit.fix.scene import Scene
+from ax_audit.fix.shape import STEPS_ELSEWHERE
 from ax_audit.fix.source import Edit, apply
 
 Place = tuple[int, int]
@@ -35,8 +36,11 @@ class Plan:
     left: dict[Place, Unfit] = field(default_factory=dict)
 
 
-def plan_file(name: str, text: str, places: Sequence[Place]) -> Plan:
-    """`name` is the file's path in its project, and `places` the lines and columns of its findings."""
+def plan_file(name: str, text: str, places: Sequence[Place], stepless: Sequence[Place] = ()) -> Plan:
+    """`name` is the file's path in its project, and `places` the lines and columns of its findings.
+
+    `stepless` are those among them for which the scan saw no step within the loop.
+    """
     suffix = PurePosixPath(name).suffix
     outline = _read(text, suffix)
     style = style_of(outline)
@@ -52,6 +56,8 @@ def plan_file(name: str, text: str, places: Sequence[Place]) -> Plan:
                 raise Unfit("inside a patched loop", "it is a part of one step of that loop")
             run = _run_name(apply(text, plan.edits), loop, name)
             edits = rewrite(Scene(outline, loop), style, run, plan.store_class, taken[loop.scope.function])
+            if place in stepless:
+                raise Unfit(*STEPS_ELSEWHERE)
             _check_syntax(text, apply(text, plan.edits + edits), suffix)
             plan.edits += edits
             patched.append(loop)
