@@ -64,8 +64,10 @@ def is_volatile(program: Program, touch: Touch) -> bool:
 
 
 def is_log(touch: Touch) -> bool:
-    names = [frame.scope.name for frame in touch.frame.chain() if frame.site] + [last_name(touch.site.receiver)]
-    places = [*map(text_of, touch.keys), *touch.tables, *(last_name(expr) for expr in touch.access.key)]
+    names = [frame.scope.name for frame in touch.frame.chain() if frame.site]
+    places = [*map(text_of, touch.keys), *touch.tables]
+    # The name of a handle says little where its path is known.
+    places += [] if any(char.isalpha() for place in places for char in place) else map(last_name, touch.access.key)
     return any(named("logs", name) for name in names) or any(
         expression("log-places").search(each.lower()) for each in places
     )
@@ -136,9 +138,7 @@ class Evidence:
         steps = self._program.steps
         sites = [frame.site for frame in write.frame.chain() if frame.site]
         fork = next((site for site in sites if steps.any.distance(site.scope) is not None), sites[-1])
-        return any(steps.at(site) and site.index < fork.index for site in fork.scope.sites) and named(
-            "store-writes", fork.name
-        )
+        return any(steps.at(site) and site.index < fork.index for site in fork.scope.sites)
 
     def _filters(self, write: Touch, read: Touch) -> bool:
         """Whether what the run writes takes items off the work list that `read` gives."""

@@ -29,7 +29,11 @@ class Folding:
             above = list(self.parents(run))
             for each in above:
                 above += [parent for parent in self.parents(each) if parent not in above]
-            self._tops[run] = [each for each in above if not self.parents(each)]
+            tops = [each for each in above if not self.parents(each)]
+            # Runs that only reach each other each stand by themselves, with what is written inside them.
+            if above and not tops and (outer := self._enclosing(run.scope, run.start, run.end, run)):
+                tops = self.tops(outer[0]) or outer
+            self._tops[run] = tops
         return self._tops[run]
 
     def included(self, top: Run) -> list[Run]:

@@ -48,7 +48,7 @@ class Annotations:
                 own = [value for value in self._parts(generic, scope) if value and not isinstance(value, Data)]
                 if last_name(generic) in _FIRST_ARGUMENT_ONLY and isinstance(given, Items):
                     given = given.items[0]
-                is_wrapper = all(isinstance(value, Foreign) and not value.known.libraries for value in own)
+                is_wrapper = all(isinstance(value, Foreign) and not _is_catalogued(value) for value in own)
                 yield from self._parts(given, scope) if is_wrapper else own
             case Name() if named("scalars", annotation.id):
                 yield Data(annotation, scope)
@@ -63,7 +63,7 @@ class Annotations:
         if isinstance(value, Scope):
             return Instance(value) if value.is_class else None
         if isinstance(value, Foreign):
-            is_global = value.path[-1][:1].isupper() and is_mentioned(value.language, value.path[:1], value.path[-1])
+            is_global = value.path[-1][:1].isupper() and _is_catalogued(value)
             return value.result() if value.path[0] not in _LANGUAGE or is_global else None
         return None if isinstance(value, Outside) else value
 
@@ -75,6 +75,10 @@ class Annotations:
         if isinstance(value, Foreign):
             return _is_plain(value)
         return isinstance(value, Data) and isinstance(value.expr, Name)
+
+
+def _is_catalogued(value: Foreign) -> bool:
+    return is_mentioned(value.language, value.path[:4], value.path[-1])
 
 
 def _is_plain(value: Foreign) -> bool:

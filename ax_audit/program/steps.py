@@ -12,9 +12,9 @@ from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, text_of
 from ax_audit.program.kinds import Data, foreign_in
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Index, Name, Record, Result
+from ax_audit.syntax.facts import Index, Items, Name, Record, Result
 
-_FARTHEST = 9
+_FARTHEST = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,9 @@ class Steps:
             return Step("agent")
         if step := self._catalogued(site, callees):
             return step
-        if named("tool-dispatch", site.name) and not site.name[:1].isupper():
+        # run_tool(["git", "status"]) starts a program.
+        is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
+        if named("tool-dispatch", site.name) and not site.name[:1].isupper() and not is_command:
             return Step("tool", by_name=True)
         if callees.is_open:
             return self._by_vocabulary(site)
@@ -113,17 +115,22 @@ class Steps:
                     continue
                 if not (entry.unless and self._mentions(site, entry.unless)):
                     return Step("tool" if entry.tool else "model", library)
-            elif known.starts and (not known.starts[0][1].nodes or self._has_models(site, known.starts[0][0])):
+            elif known.starts and (not known.starts[0][1].nodes or self._has_models(callees)):
                 return Step("agent", known.starts[0][0])
             elif known.access and known.access.does == "request" and self._asks_model(site):
                 return Step("model")
         return None
 
-    def _has_models(self, site: Site, graph_library: Library) -> bool:
+    def _has_models(self, callees: Callees) -> bool:
         """A graph library also runs graphs of plain functions."""
-        group = self._calls.project.files[site.scope.module.path].group
-        others = [each for each in group.libraries if each is not graph_library and (each.steps or each.runs)]
-        return bool(others) or len(graph_library.runs) > 1 and not graph_library.runs[0].nodes or group.asks_models
+        files = self._calls.project.files
+        homes = [files[site.scope.module.path] for callee in callees.foreign for site in callee.sites[:1]]
+        reached = sorted({file for home in homes for file in home.reach}, key=lambda file: file not in homes)
+        sites = (site for file in reached for site in file.module.sites if self.may_matter(site))
+        return not homes or any(not self._starts_graph(site) and self.direct(site) for site in sites)
+
+    def _starts_graph(self, site: Site) -> bool:
+        return any(runner.nodes for known in self._calls.callees(site).known for _, runner in known.starts)
 
     def _mentions(self, site: Site, word: str) -> bool:
         words = [site.scope.symbol, *words_of(site.scope.module.facts, site.arguments)]

@@ -347,10 +347,12 @@ class Evaluator:
                 for position in callee.returned_params:
                     yield from self.of(argument_for(site, callee, position), site.scope)
                 yield from self._wrapped(site) if functions_in(returned) else ()
+            elif isinstance(callee, Outside):
+                yield callee
             elif isinstance(callee, Data) and isinstance(callee.expr, Record):
                 # A store hook returns the state that it was made from.
                 yield callee
-        if site.name in ("map", "flatMap") and not callees:
+        if site.name in ("map", "flatMap") and not any(isinstance(callee, Scope | Foreign) for callee in callees):
             yield from self._wrapped(site)
 
     def _wrapped(self, site: Site) -> Iterator[Value]:
