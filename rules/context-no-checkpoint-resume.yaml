@@ -145,8 +145,8 @@ test-folders: [test, tests, __tests__, e2e, fixtures, __fixtures__, __mocks__]
 vocabulary:
   # Steps
   tool-dispatch:
-    - (\w+_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_(\w+_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?
-    - (execute|run)_agent_step|execute_step(_async)?|tool_call
+    - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_(\w+_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
+    - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
   tool-batches: ['\w+_(tools|calls|uses)(_\w+)?']
   tool-bodies: ['\w*tool\w*', '(write|edit|create)_file']
   tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']
@@ -236,6 +236,9 @@ vocabulary:
     - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
     - 'resolve|all|from|structured_clone|promisify|enter_(async_)?context'
   runs-task: ['run|aio_run|submit|fn|a?invoke']
+  starters: ['promise|thread|process|\w*stream']
+  broadcasts:
+    - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
 
   # Frameworks
 

@@ -264,7 +264,7 @@ def deciders_of(program: Program, run: Run, flow: Flow) -> Deciders:
         frame = Frame(step.scope)
         path = program.steps.path(step)
         for hop, onward in zip(path, [*path[1:], None], strict=True):
-            is_top = hop is step and step.scope is run.scope and run.block
+            is_top = hop is step and step.scope is run.scope and run.kind == "loop"
             since = run.start if is_top else 0
             around = [block for block in hop.scope.blocks_around(hop.call.block) if block.start >= since]
             found.work += [(block.test, frame) for block in around if block.kind == "for" and block.test]

@@ -16,6 +16,7 @@ class Flow:
 
     def __init__(self, program: Program, run: Run) -> None:
         self._run = run
+        self._calls = program.calls
         self._module = run.scope.module
         self._scopes = set(run.scopes())
         self.steps = [site for site in run.all_sites() if site in run.steps or program.steps.at(site)]
@@ -106,9 +107,13 @@ class Flow:
         return [
             site
             for site in self._run.all_sites()
-            if named("keeps", site.name)
-            and self.has_result(*site.arguments)
+            if self.has_result(*site.arguments)
+            and site not in self.steps
             and (placed := place_of(site.call.callee))
+            and (
+                named("keeps", site.name)
+                or (site.receiver and placed[0] in self.step_inputs and self._calls.callees(site).functions)
+            )
             and self.outlives_pass(placed[0], site.scope)
         ]
 

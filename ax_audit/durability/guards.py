@@ -214,7 +214,7 @@ def _is_retry(program: Program, run: Run, flow: Flow) -> bool:
     always = [
         e
         for e in exits
-        if e.at >= on_path[-1].call.end and not set(tests_around(run.scope, e.block, on_path[-1].call.start))
+        if e.at >= on_path[-1].call.end and not set(tests_around(run.scope, e.block, on_path[0].call.start))
     ]
     always = [
         e

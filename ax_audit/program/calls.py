@@ -186,7 +186,7 @@ class Calls:
         return (
             site.call.form == "jsx"
             or (isinstance(first, Const) and str(first.value).startswith("/"))
-            or (not callees.functions and (named("registers", site.name) or bool(callees.classes)))
+            or (not callees.functions and (_keeps_functions(site) or bool(callees.classes)))
             or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
         )
 
@@ -197,11 +197,13 @@ class Calls:
         return False
 
     def uses_of_function(self, function: Scope, name: str) -> Iterator[Site]:
-        """Where a function calls its parameter `name`, or hands it to something that may."""
+        """Where a function calls its parameter `name`, or hands it to something that may. A wrapper only returns it."""
+        returned = [each.value for each in function.facts.exits]
+        wrappers = [each for each in function.children if any(_stands_for(value, each) for value in returned)]
         for scope in function.family():
-            for site in scope.sites:
+            for site in scope.sites if not any(each in wrappers for each in scope.enclosing()) else ():
                 callee = site.receiver if site.name in ("call", "apply") else site.call.callee
-                passed = site.arguments if not named("registers", site.name) and site.name != "__init__" else ()
+                passed = () if _keeps_functions(site) else site.arguments
                 if any(isinstance(each, Name) and each.id == name for each in (callee, *passed)):
                     yield site
 
@@ -279,6 +281,20 @@ class Calls:
             importers = [file.module for file in self.project.importers(home)]
             found += [(module, alias) for module in importers for alias in module.aliases.get("default", ())]
         return list(dict.fromkeys(found))
+
+
+def _keeps_functions(site: Site) -> bool:
+    """Whether a call's name says that it keeps the functions that it is given for later."""
+    is_constructor = site.name == "__init__" or site.name[:1].isupper()
+    return named("registers", site.name) or (is_constructor and not named("starters", site.name))
+
+
+def _stands_for(expr: Expr | None, function: Scope) -> bool:
+    return (
+        expr.scope == function.index
+        if isinstance(expr, Defined)
+        else isinstance(expr, Name) and expr.id == function.name
+    )
 
 
 def _may_be_anything(owner: Data | Part) -> bool:

@@ -119,24 +119,24 @@ def text_of(template: Template) -> str:
 
 
 def same_key(written: Template, read: Template) -> bool:
-    """Known parts must agree. Where they say too little, both keys must start from the same value."""
+    """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
     if written == read:
         return True
-    (folder, _, leaf), (read_folder, _, read_leaf) = text_of(written).rpartition("/"), text_of(read).rpartition("/")
+    folder, _, leaf = text_of(written).rpartition("/")
+    read_folder, _, read_leaf = text_of(read).rpartition("/")
     folders, read_folders = set(_WORD.findall(folder)), set(_WORD.findall(read_folder))
-    first, read_first = (next((part for part in key if isinstance(part, Hole)), None) for key in (written, read))
-    same_root = first == read_first and first is not None
-    if leaf == read_leaf:
-        if _WORD.search(_EXTENSION.sub("", leaf)):
-            return folders <= read_folders or read_folders <= folders
-        return folders == read_folders and (bool(folders) or (same_root and text_of(written) == text_of(read)))
-    # A file that is found by listing the folder, and a listing of the folder.
-    if (
-        read_leaf in ("*", "*" + "".join(_EXTENSION.findall(leaf)))
-        and folders == read_folders
-        and folder
-        and read_folder
-    ):
-        is_listed = isinstance(read[-1], Hole) and read[-1].role == "item"
-        return (bool(folders) and (is_listed or read_leaf != "*")) or (same_root and read_leaf != "*")
-    return bool(folder) and text_of(read).rstrip("/") == folder and (bool(folders) or same_root)
+    holes, read_holes = ([part for part in key if isinstance(part, Hole)] for key in (written, read))
+    if leaf == read_leaf and _WORD.search(_EXTENSION.sub("", leaf)):
+        return folders <= read_folders or read_folders <= folders
+    if text_of(read).rstrip("/") == folder:
+        # A listing of the folder that is written to.
+        return bool(folders) or (bool(read_holes) and holes[: len(read_holes)] == read_holes)
+    is_listed = bool(read_holes) and read_holes[-1].role == "item"
+    extension = "".join(_EXTENSION.findall(leaf))
+    is_glob = isinstance(read[-1], str) and "*" in read[-1]
+    is_like = (read_leaf == "*" and is_listed) or (
+        bool(extension) and read_leaf == f"*{extension}" and (leaf == read_leaf or is_glob)
+    )
+    if not (is_like or (leaf == read_leaf and folders)) or folders != read_folders:
+        return False
+    return bool(folders) or (bool(folder) and holes[: folder.count("*")] == read_holes[: read_folder.count("*")])

@@ -14,7 +14,7 @@ from ax_audit.program.kinds import Data, foreign_in
 from ax_audit.program.origins import Frame
 from ax_audit.syntax.facts import Index, Items, Name, Record, Result
 
-_FARTHEST = 14
+_FARTHEST, _FARTHEST_TOOL = 14, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Steps:
         self._direct: dict[Site, Step | None] = {}
         self.any = Effect(self.direct, self.entered, _FARTHEST)
         self.models = Effect(lambda site: self._does(site) in ("model", "agent"), self.entered, _FARTHEST)
-        self.tools = Effect(lambda site: self._does(site) == "tool", self.entered, 3)
+        self.tools = Effect(lambda site: self._does(site) == "tool", self.entered, _FARTHEST_TOOL)
 
     def _does(self, site: Site) -> str:
         step = self.direct(site)
@@ -52,6 +52,8 @@ class Steps:
     def may_matter(self, site: Site) -> bool:
         """Working out a receiver is costly, and its method's name alone rules most calls out."""
         receiver, name = site.receiver, site.name
+        if named("broadcasts", name):
+            return False
         if receiver is None or is_this(receiver):
             return (
                 receiver is not None or not named("collection-methods", name) or site.scope.declaring(name) is not None
@@ -72,7 +74,8 @@ class Steps:
     def at(self, site: Site) -> bool:
         """Whether a call takes a step, also as a call of whatever a parameter may be."""
         if site not in self._at:
-            self._at[site] = bool(self.direct(site) or self.any.nearest(self.below(site)))
+            below = self.any.nearest(self.below(site))
+            self._at[site] = bool(self.direct(site) or self.models.nearest(below) or self.tools.nearest(below))
         return self._at[site]
 
     def below(self, site: Site) -> list[Scope]:
