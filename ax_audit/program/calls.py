@@ -7,15 +7,13 @@ from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import Known, named
 from ax_audit.program.arguments import ITERATING, argument_for
-from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import is_this, last_name
-from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, Values, foreign_in, functions_in
+from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, foreign_in, functions_in
 from ax_audit.program.project import Project
+from ax_audit.program.spellings import CALLED_AS_OBJECT, Spelling, Spellings
 from ax_audit.program.values import Evaluator
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
-
-_MOST_HOLDERS = 200
-_CALLED_AS_OBJECT = ("__call__", "forward")
 
 
 @dataclass(slots=True)
@@ -52,6 +50,10 @@ class Calls:
             else Evaluator(project, types=Evaluator(project))
         )
         self.classes = self.values.classes
+        self._spellings = Spellings(
+            project, self.classes, lambda site: self.first.callees(site).functions, self.direct_callers
+        )
+        self._by_spelling: dict[Spelling, dict[Scope, list[Site]]] = {}
         self._callees: dict[Site, Callees] = {}
         self._invoked: dict[Site, list[Scope]] = {}
         self._direct_callers: dict[Scope, list[Site]] = {}
@@ -81,7 +83,7 @@ class Calls:
                 case Foreign():
                     found.foreign.append(value.as_callee(site))
                 case Instance() | Namespace():
-                    for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
+                    for name in CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
                         members = self.values.members((value,), name)
                         found.functions += functions_in(members)
                         found.foreign += foreign_in(members) if name == "__call__" else ()
@@ -222,65 +224,42 @@ class Calls:
 
     def direct_callers(self, function: Scope) -> list[Site]:
         if function not in self._direct_callers:
-            spellings = self._spellings(function)
-            found = self._calling(function, spellings)
-            if function.name == "__init__" or not found:
-                found += self._calling(function, self._holders(function, spellings))
+            own = self._spellings.own(function)
+            found = self._calling(function, own)
+            if function.name == "__init__" or not found or self.first is not self:
+                found += self._calling(function, self._spellings.holders(function, own))
             self._direct_callers[function] = found
         return self._direct_callers[function]
 
-    def _calling(self, function: Scope, spellings: list[tuple[Module, str]]) -> list[Site]:
-        sites = (site for module, name in spellings for site in module.sites_named.get(name, ()))
-        return [
-            site for site in sites if function in (found := self.callees(site)).functions or function in found.classes
-        ]
+    def _calling(self, function: Scope, spellings: list[Spelling]) -> list[Site]:
+        return [site for spelling in spellings for site in self._callers_named(spelling).get(function, ())]
 
-    def _holders(self, function: Scope, spellings: list[tuple[Module, str]]) -> list[tuple[Module, str]]:
-        """The names that may come to hold a function or class by way of a registry: `TYPES[kind](...)`."""
-        found = list(spellings)
-        for module, name in found:
-            for holder in module.holders.get(name, ()) if len(found) < _MOST_HOLDERS else ():
-                is_shared = holder in module.top.names or holder in module.methods
-                modules = self.project.mentioning(holder, function.module) if is_shared else [module]
-                found += [(each, holder) for each in modules if (each, holder) not in found]
-        return found[len(spellings) :]
+    def _callers_named(self, spelling: Spelling) -> dict[Scope, list[Site]]:
+        """What the calls of one name in one module run. Many methods share a name, and are then looked up together."""
+        if (found := self._by_spelling.get(spelling)) is None:
+            found = {}
+            for site in spelling[0].sites_named.get(spelling[1], ()):
+                callees = self.callees(site)
+                for callee in callees.functions + callees.classes:
+                    found.setdefault(callee, []).append(site)
+            self._by_spelling[spelling] = found
+        return found
 
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""
         if function not in self._callers:
-            given = [site for module, name in self._spellings(function) for site in module.sites_given.get(name, ())]
+            given = [
+                site for module, name in self._spellings.own(function) for site in module.sites_given.get(name, ())
+            ]
             given += function.module.sites_given.get(function.index, ())
             found = self.direct_callers(function) + [site for site in given if function in self.invoked(site)]
             if not found and function.parent and function.parent.parent and not function.parent.is_class:
                 # A closure that is stored, and called under another name.
-                inside = (site for scope in function.parent.family() for site in scope.sites)
+                outermost = [each for each in function.enclosing() if each.parent and not each.is_class][-1]
+                inside = (site for scope in outermost.family() for site in scope.sites if site.is_indirect)
                 found = [site for site in inside if function in self.callees(site).functions]
             self._callers[function] = sorted(set(found), key=lambda site: site.order)
         return self._callers[function]
-
-    def _spellings(self, function: Scope) -> list[tuple[Module, str]]:
-        """Each module that may call `function`, with a name under which it would."""
-        cls = function if function.is_class else function.parent if function.name == "__init__" else None
-        home = function.module
-        if cls:
-            names = [each.name for each in (cls, *self.classes.descendants(cls))]
-        elif function.name in _CALLED_AS_OBJECT and function.parent:
-            made = self.direct_callers(function.parent)
-            names = [name for site in made for name in _names_bound_to(site)]
-        else:
-            wrappers = home.sites_given.get(function.index, ())
-            names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
-        is_local = not cls and function.parent and function.parent.parent and not function.parent.is_class
-        found: list[tuple[Module, str]] = []
-        for name in filter(None, names):
-            is_private = is_local and function.module.language == "python"
-            for module in [home] if is_private else self.project.mentioning(name, home):
-                found += [(module, alias) for alias in (name, *module.aliases.get(name, ()))]
-                found += [(module, "__init__"), (module, "cls")] if cls else ()
-        if (cls or function) in _default_export(self.values, home):
-            importers = [file.module for file in self.project.importers(home)]
-            found += [(module, alias) for module in importers for alias in module.aliases.get("default", ())]
-        return list(dict.fromkeys(found))
 
 
 def _keeps_functions(site: Site) -> bool:
@@ -299,14 +278,3 @@ def _stands_for(expr: Expr | None, function: Scope) -> bool:
 
 def _may_be_anything(owner: Data | Part) -> bool:
     return isinstance(owner.expr, Record) or (isinstance(owner.expr, Const) and owner.expr.value is None)
-
-
-def _default_export(values: Evaluator, module: Module) -> Values:
-    return tuple(value for bind in module.top.names.get("default", ()) for value in values.of(bind.value, module.top))
-
-
-def _names_bound_to(site: Site) -> list[str]:
-    binds = site.scope.facts.binds
-    return [
-        last_name(bind.target) for bind in binds if isinstance(bind.value, Result) and bind.value.call == site.index
-    ]

@@ -7,10 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from ax_audit.program.expressions import children, last_name, place_of, walk
+from ax_audit.program.expressions import children, is_this, last_name, place_of, walk
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Block, Expr, Index, Name, Result
 
+_MAY_HOLD = {
+    Name,
+    Attr,
+    Index,
+    Result,
+    facts.Defined,
+    facts.Record,
+    facts.Items,
+    facts.Choice,
+    facts.Each,
+    facts.Spread,
+}
 ADDS = frozenset(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set", "setdefault"])
 MERGES = frozenset(["extend", "update", "assign"])
 REMOVES = frozenset(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"])
@@ -36,21 +48,29 @@ class Change:
 class Site:
     """A call, in its scope."""
 
-    __slots__ = ("call", "index", "name", "scope")
+    __slots__ = ("call", "index", "name", "receiver", "scope")
 
     def __init__(self, scope: Scope, call: facts.Call, index: int) -> None:
         self.scope = scope
         self.call = call
         self.index = index
+        self.receiver = call.callee.of if isinstance(call.callee, Attr) else None
         self.name = last_name(call.callee.of if isinstance(call.callee, Index) else call.callee)
-
-    @property
-    def receiver(self) -> Expr | None:
-        return self.call.callee.of if isinstance(self.call.callee, Attr) else None
 
     @property
     def arguments(self) -> tuple[Expr, ...]:
         return (*self.call.args, *self.call.keywords.values())
+
+    @property
+    def is_indirect(self) -> bool:
+        """Whether the callee is a value that was put somewhere, rather than a function called by its own name."""
+        callee = self.call.callee
+        if isinstance(callee, Name):
+            declaring = self.scope.declaring(callee.id)
+            return declaring is not None and not self.scope.defines(callee.id)
+        if isinstance(callee, Attr):
+            return is_this(callee.of) and callee.name not in self.scope.module.methods
+        return True
 
     @property
     def order(self) -> tuple[str, int]:
@@ -249,34 +269,70 @@ class Module:
 
     @cached_property
     def aliases(self) -> dict[str, list[str]]:
-        """The other names under which this module holds something: `import {a as b}`, `b = lib.a`."""
+        """The other names under which this module holds something: `import {a as b}`, `b = lib.a`, `b = wrap(a)`."""
         found: dict[str, list[str]] = {}
         for scope in self.scopes:
             for bind in scope.facts.binds:
-                original = (
-                    (bind.value.name or "default") if isinstance(bind.value, facts.Imported) else last_name(bind.value)
-                )
-                if original and original != (alias := last_name(bind.target)):
-                    found.setdefault(original, []).append(alias)
+                for original in self._standing_in(bind.value):
+                    if original != (alias := last_name(bind.target)):
+                        found.setdefault(original, []).append(alias)
+        return found
+
+    def _standing_in(self, value: Expr | None) -> list[str]:
+        match value:
+            case Name() | Attr():
+                return [last_name(value)]
+            case facts.Imported():
+                return [value.name or "default"]
+            case facts.Choice():
+                return [name for option in value.options for name in self._standing_in(option)]
+            case Result() if (site := self.sites[value.call]).name in ("partial", "bind"):
+                return self._standing_in(site.receiver if site.name == "bind" else next(iter(site.call.args), None))
+        return []
+
+    def originals(self, alias: str) -> list[str]:
+        """The names that `alias` may stand for: `import {a as b}`, `b = lib.a`, `b = partial(a, ...)`."""
+        return self._originals.get(alias, [])
+
+    @cached_property
+    def _originals(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for original, aliases in self.aliases.items():
+            for alias in aliases:
+                found.setdefault(alias, []).append(original)
         return found
 
     @cached_property
-    def holders(self) -> dict[str, list[str]]:
-        """For each name, the variables and functions whose value it may be, or be an element of."""
-        found: dict[str, list[str]] = {}
+    def holders(self) -> dict[str | int, list[tuple[str, str]]]:
+        """For a name or a scope's index, what may hold it or a collection with it: a `variable`, `field` or `return`."""
+        found: dict[str | int, list[tuple[str, str]]] = {}
         for scope in self.scopes:
-            given = [(last_name(bind.target), bind.value) for bind in scope.facts.binds if bind.how != "define"]
-            given += [(scope.name, each.value) for each in scope.facts.exits]
-            for holder, value in given:
-                if isinstance(value, Name | Attr):
-                    found.setdefault(last_name(value), []).append(holder)
+            given = [
+                (
+                    last_name(bind.target.of if isinstance(bind.target, Index) else bind.target),
+                    "variable" if isinstance(bind.target, Name) else "field",
+                    bind.value,
+                )
+                for bind in scope.facts.binds
+                if bind.how != "define" and type(bind.value) in _MAY_HOLD
+            ]
+            given += [(scope.name, "return", each.value) for each in scope.facts.exits if type(each.value) in _MAY_HOLD]
+            for holder, how, value in given:
+                if isinstance(value, Name | Attr | facts.Defined):
+                    held = value.scope if isinstance(value, facts.Defined) else last_name(value)
+                    found.setdefault(held, []).extend([(holder, how)] if held != holder or how == "field" else ())
                 elif isinstance(value, Result):
                     site = self.sites[value.call]
-                    given.append((holder, site.receiver if site.name in ("get", "values", "items") else None))
-                    if site.name.startswith("get") and site.name != "get":
-                        found.setdefault(site.name, []).append(holder)
-                elif isinstance(value, facts.Record | facts.Items | facts.Choice | facts.Each | facts.Spread | Index):
-                    given += [(holder, child) for child in children(value)]
+                    is_element = site.name in ("get", "values", "items", "bind", "partial")
+                    given += [(holder, how, each) for each in (site.receiver, *site.call.args[:1]) if is_element]
+                elif value and type(value) in _MAY_HOLD:
+                    given += [(holder, how, child) for child in children(value)]
+                    if isinstance(value, facts.Record) and self.language != "python":
+                        given += [
+                            (key, "field", field)
+                            for key, field in value.fields.items()
+                            if last_name(field) not in ("", key)
+                        ]
         return found
 
     @cached_property

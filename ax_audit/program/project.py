@@ -30,6 +30,8 @@ class Group:
     """Files that imports join. No value flows between groups, so one in which nothing can be a step holds no run."""
 
     files: list["File"] = field(default_factory=list)
+    declared: frozenset[str] = frozenset()
+    _step_names: dict[str, bool] = field(default_factory=dict)
     _names: dict[str, Names] = field(default_factory=dict)
     _mentions: dict[str, list["File"]] = field(default_factory=dict)
 
@@ -55,6 +57,15 @@ class Group:
     @cached_property
     def _words_by_file(self) -> list[tuple[frozenset[bytes], "File"]]:
         return [(file.words, file) for file in self.files]
+
+    def names_step(self, name: str) -> bool:
+        """Whether a call of this name may be a step by the catalogue, the vocabulary or the config."""
+        if name not in self._step_names:
+            topics = ("tool-dispatch", "model-calls", "generates", "model-methods")
+            self._step_names[name] = (
+                self.may("step", name) or name in self.declared or any(named(topic, name) for topic in topics)
+            )
+        return self._step_names[name]
 
     def may(self, part: str, name: str) -> bool:
         """Whether a library that the group uses has a `step`, `access` or `unit` of this name."""
@@ -129,6 +140,7 @@ class Project:
         self._can_step: dict[Group, bool] = {}
         for group in {file.group for file in self.files.values()}:
             group.files.sort(key=lambda file: file.path)
+            group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return (self._python if importer.endswith(".py") else self._scripts).resolve(importer, module)
@@ -191,8 +203,7 @@ class Project:
             return True
         if group.asks_models:
             return True
-        declared = {re.split(r"[.:/]", name)[-1] for name in self.settings.steps}
-        return any(_names_step(group, word, declared) for word in group.words)
+        return any(_names_step(group, word) for word in group.words)
 
 
 def _join(one: Group, other: Group) -> None:
@@ -203,8 +214,8 @@ def _join(one: Group, other: Group) -> None:
             file.group = large
 
 
-def _names_step(group: Group, word: str, declared: set[str]) -> bool:
-    if word in declared:
+def _names_step(group: Group, word: str) -> bool:
+    if word in group.declared:
         return True
     if not expression("step-hints").search(word.lower()):
         return False

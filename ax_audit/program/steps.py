@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.catalog.schema import Library
 from ax_audit.program.calls import Callees, Calls
-from ax_audit.program.code import Scope, Site
+from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.declared import is_declared
 from ax_audit.program.effects import Effect
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
@@ -33,50 +33,63 @@ class Steps:
         self._entered: dict[Site, list[Scope]] = {}
         self._at: dict[Site, bool] = {}
         self._direct: dict[Site, Step | None] = {}
-        self.any = Effect(self.direct, self.entered, _FARTHEST)
-        self.models = Effect(lambda site: self._does(site) in ("model", "agent"), self.entered, _FARTHEST)
-        self.tools = Effect(lambda site: self._does(site) == "tool", self.entered, _FARTHEST_TOOL)
+        self._sources: dict[object, list[Site]] = {}
+        self.any = self._effect(("model", "agent", "tool"), _FARTHEST)
+        self.models = self._effect(("model", "agent"), _FARTHEST)
+        self.tools = self._effect(("tool",), _FARTHEST_TOOL)
 
-    def _does(self, site: Site) -> str:
-        step = self.direct(site)
-        return step.does if step else ""
+    def _effect(self, kinds: tuple[str, ...], farthest: int) -> Effect:
+        def sources(module: Module) -> list[Site]:
+            return [site for site in self._steps_beside(module) if (step := self.direct(site)) and step.does in kinds]
+
+        return Effect(sources, self._entering, self._group_of, farthest)
+
+    def _group_of(self, module: Module) -> object:
+        return module if module.is_test else self._calls.project.files[module.path].group
+
+    def _steps_beside(self, module: Module) -> list[Site]:
+        """The direct steps of a group of files. A test stands apart."""
+        if (group := self._group_of(module)) not in self._sources:
+            modules = [module] if module.is_test else self._calls.project.modules_beside(module)
+            self._sources[group] = [site for each in modules for site in each.sites if self.direct(site)]
+        return self._sources[group]
+
+    def _entering(self, function: Scope) -> list[Site]:
+        return [site for site in self._calls.callers(function) if function in self.entered(site)]
 
     def entered(self, site: Site) -> list[Scope]:
         """The functions whose steps count for every caller of the function that holds `site`."""
         if (found := self._entered.get(site)) is None:
-            is_opaque = not self.may_matter(site) or self._calls.calls_parameter(site)
-            found = [] if self.direct(site) else self._calls.invoked(site) if is_opaque else self._calls.runs(site)
-            self._entered[site] = found
+            is_plain = named("collection-methods", site.name) and site.receiver and not is_this(site.receiver)
+            is_opaque = is_plain or self._calls.calls_parameter(site)
+            found = self._calls.invoked(site) if is_opaque else self._calls.runs(site)
+            self._entered[site] = found = [] if self.direct(site) or named("broadcasts", site.name) else found
         return found
 
     def may_matter(self, site: Site) -> bool:
-        """Working out a receiver is costly, and its method's name alone rules most calls out."""
-        receiver, name = site.receiver, site.name
-        if named("broadcasts", name):
+        """Whether a call could be a step itself. Working out a callee is costly, and its name rules most calls out."""
+        name, module = site.name, site.scope.module
+        if named("collection-methods", name) or named("broadcasts", name):
             return False
-        if receiver is None or is_this(receiver):
-            return (
-                receiver is not None or not named("collection-methods", name) or site.scope.declaring(name) is not None
-            )
-        if named("collection-methods", name):
-            return False
-        project, module = self._calls.project, site.scope.module
-        return (
-            project.defines(name, module)
-            or name[:1].isupper()
-            or project.files[module.path].group.may("step", name)
-            or any(named(topic, name) for topic in ("tool-dispatch", "model-calls", "generates", "model-methods"))
-            or named("agents", _holder(site))
-            or bool(project.settings.steps)
-            or (isinstance(receiver, Name) and site.scope.defines(receiver.id))
-        )
+        group = self._calls.project.files[module.path].group
+        if group.names_step(name) or (
+            site.receiver and named("agents", _holder(site)) and not named("housekeeping", name)
+        ):
+            return True
+        if site.is_indirect:
+            # complete = client.chat.completions.create, or an object that is called
+            return group.may("step", "__call__") or any(map(group.names_step, module.originals(name)))
+        return site.receiver is None and any(map(group.names_step, module.originals(name)))
 
     def at(self, site: Site) -> bool:
-        """Whether a call takes a step, also as a call of whatever a parameter may be."""
-        if site not in self._at:
-            below = self.any.nearest(self.below(site))
-            self._at[site] = bool(self.direct(site) or self.models.nearest(below) or self.tools.nearest(below))
-        return self._at[site]
+        """Whether a call takes a step, also as a call of whatever a variable or parameter may be."""
+        if (found := self._at.get(site)) is None:
+            found = self.models.at(site) or self.tools.at(site)
+            if not found and (site.scope.module.is_test or (site.is_indirect and _may_repeat(site))):
+                below = self.below(site)
+                found = bool(self.models.nearest(below) or self.tools.nearest(below))
+            self._at[site] = found
+        return found
 
     def below(self, site: Site) -> list[Scope]:
         return self._calls.runs(site) if self._calls.calls_parameter(site) else self.entered(site)
@@ -179,3 +192,8 @@ def _holder(site: Site) -> str:
     if isinstance(holder, Index):
         return last_name(holder.of).removesuffix("s")
     return site.scope.module.sites[holder.call].name if isinstance(holder, Result) else last_name(holder)
+
+
+def _may_repeat(site: Site) -> bool:
+    scope = site.scope
+    return scope.is_inline or any(block.kind in ("for", "while") for block in scope.blocks_around(site.call.block))

@@ -1,0 +1,104 @@
+"""The names under which a function may be called. They only suggest callers, and each is then checked."""
+
+from collections.abc import Callable, Iterator
+
+from ax_audit.program.classes import Classes
+from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.expressions import last_name
+from ax_audit.program.project import Project
+from ax_audit.syntax.facts import Defined, Result
+
+CALLED_AS_OBJECT = ("__call__", "forward")
+_MOST_HOLDERS = 120
+Spelling = tuple[Module, str]
+
+
+class Spellings:
+    """`callees` gives the project functions that a call runs, and `makers` the calls that construct a class."""
+
+    def __init__(
+        self,
+        project: Project,
+        classes: Classes,
+        callees: Callable[[Site], list[Scope]],
+        makers: Callable[[Scope], list[Site]],
+    ) -> None:
+        self._project = project
+        self._classes = classes
+        self._callees = callees
+        self._makers = makers
+        self._shared: dict[tuple[str, object], list[Spelling]] = {}
+
+    def own(self, function: Scope) -> list[Spelling]:
+        """Its own name and its import aliases, in each module that mentions it."""
+        home, parent = function.module, function.parent
+        cls = function if function.is_class else parent if function.name == "__init__" else None
+        if cls:
+            names = [each.name for each in (cls, *self._classes.descendants(cls))]
+        elif function.name in CALLED_AS_OBJECT and parent:
+            names = [name for site in self._makers(parent) for name in _names_bound_to(site)]
+        else:
+            wrappers = home.sites_given.get(function.index, ())
+            names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
+        is_private = not cls and parent and parent.parent and not parent.is_class and home.language == "python"
+        found = [
+            spelling
+            for name in filter(None, names)
+            for spelling in ([(home, name)] if is_private else self._everywhere(name, home))
+        ]
+        if cls:
+            found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
+        if _is_default_export(cls or function):
+            importers = [file.module for file in self._project.importers(home)]
+            found += [(module, alias) for module in importers for alias in module.aliases.get("default", ())]
+        return list(dict.fromkeys(found))
+
+    def _everywhere(self, name: str, home: Module) -> list[Spelling]:
+        key = (name, home if home.is_test else self._project.files[home.path].group)
+        if key not in self._shared:
+            modules = self._project.mentioning(name, home)
+            self._shared[key] = [(each, alias) for each in modules for alias in (name, *each.aliases.get(name, ()))]
+        return self._shared[key]
+
+    def holders(self, function: Scope, own: list[Spelling]) -> list[Spelling]:
+        """The variables, fields, keys and parameters that may come to hold it: `HANDLERS[kind](...)`."""
+        found: dict[tuple[Module, str | int], None] = dict.fromkeys([(function.module, function.index), *own])
+        waiting = list(found)
+        for module, name in waiting:
+            for spelling in self._holding(module, name, function.module):
+                if spelling not in found and len(found) < len(own) + _MOST_HOLDERS:
+                    found[spelling] = None
+                    waiting.append(spelling)
+        return [(module, name) for module, name in waiting[len(own) + 1 :] if isinstance(name, str)]
+
+    def _holding(self, module: Module, name: str | int, home: Module) -> Iterator[Spelling]:
+        for holder, how in module.holders.get(name, ()):
+            is_local = how == "variable" and holder not in module.top.names
+            places = [(module, holder)] if is_local else self._everywhere(holder, home)
+            if how == "return":
+                sites = (site for each, alias in places for site in each.sites_named.get(alias, ()))
+                yield from ((site.scope.module, bound) for site in sites for bound in ("", *_names_bound_to(site)))
+            yield from places
+        for site in module.sites_given.get(name, ()):
+            for callee in self._callees(site)[:2]:
+                given = dict(zip(callee.params, site.call.args, strict=False)) | site.call.keywords
+                yield from ((callee.module, key) for key, arg in given.items() if _is_spelt(arg, name))
+
+
+def _is_spelt(expr: object, name: str | int) -> bool:
+    return expr.scope == name if isinstance(expr, Defined) else getattr(expr, "id", getattr(expr, "name", None)) == name
+
+
+def _is_default_export(function: Scope) -> bool:
+    top = function.module.top
+    values = [part for bind in top.names.get("default", ()) for part in top.parts(bind.value)]
+    return function.parent is top and any(
+        _is_spelt(each, function.index) or _is_spelt(each, function.name) for each in values
+    )
+
+
+def _names_bound_to(site: Site) -> list[str]:
+    binds = site.scope.facts.binds
+    return [
+        last_name(each.target) for each in binds if isinstance(each.value, Result) and each.value.call == site.index
+    ]
