@@ -239,8 +239,12 @@ vocabulary:
   starters: ['promise|thread|process|\w*stream']
   broadcasts:
     - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
+  handle-methods: ['write|read|put|insert|find']
 
   # Frameworks
+  setters: ['(with|set)_\w+']
+  requests: ['req|request']
+  type-tests: [isinstance, type, hasattr]
 
   # Stores
   saves:
@@ -270,13 +274,34 @@ vocabulary:
   base-classes: ['base\w*|\w*abc|session|protocol']
   in-memory: ['\w*memory\w*']
 
-  # Warnings. The first five are searched for.
+  # Warnings. These are searched for, or matched against text as it is written.
   temporary-paths: ['(sqlite\S*?:|file:)?/(var/|private/)?tmp(/|$)']
-  in-progress: ['(?i:running|started|starting|processing|in.progress|claimed|locked|pending|attempt|lease)']
+  temporary-variables: ['TMPDIR|TEMP|TMP']
+  date-formats: ['(?:[^%]*%[YymdbBjFUWV])+[^%]*', 'T', 'YYYY\W?MM(\W?DD)?', 'yyyy\W?MM(\W?dd)?']
+  ranges: ['(?<!<)>|<(?!>)|(^|__|\$)[gl]te?$']
+  after: ['(?<![<-])>(?![=>])|(^|__|\$)gt$']
+  in-progress: ['(?i:running|started|starting|processing|in.?progress|in.?flight|claim|(?<![a-z])lock|pending|queued|attempt|(?<![a-z])lease|heartbeat)']
+  set-finished: ['(?i:(^|=\s*[''"])(done|completed?|finished|succeeded|success|processed)($|[''"]))']
   idempotency: ['(?i:idempoten|dedup)']
-  cancelled: ['(?i:\b(cancell?(ed|ing)|cancel_requested|aborted|aborting|stopping|stopped)\b)']
-  finished: ['(?i:\b(done|completed?|finished|succeeded|success)\b)']
-  receipts: ['\w*(sent|notified|charged|paid|receipt|delivered|emailed)\w*']
-  hands-out: ['print|log|info|echo|secho|write|json|send\w*|emit|redirect|set_header|\w*response|push|warn|error']
+  send-endpoints: ['hooks\.slack\.com|/chat\.postMessage|discord(app)?\.com/api/webhooks|/mail/send|api\.resend\.com/emails|/v1/(charges|payment_intents|refunds|transfers)$|/sendMessage$']
+  cancelling: ['(?i:cancel|abort|stop)']
+  # Warnings: whole names.
+  active: ['running|queued|pending|started|processing|in_progress|active|interrupted']
+  finished: ['done|completed?|finished|succeeded|success']
+  cancelled: ['cancell?(ed|ing)|aborted|aborting|stopping|stopped']
+  cancel-flags: ['(cancel|cancell?ation|stop|abort)_requested(_at)?', 'is_cancell?ed', 'cancell?ed_at']
+  negations: ['not(_?in)?|neq?|nin|exclude|is_?not|where_not(_in)?|not_in_array|not_equals?']
+  receipts: ['(\w+_)?(sent|notified|charged|billed|paid|refunded|receipts?|delivered|emailed|posted)(_\w+)?', '(charge|payment|refund|message)_id']
+  sends: ['send_(e?mail|sms|invoice|payment)', 'charge_(card|customer)', 'issue_refund']
+  hands-out: ['p?print|log|info|debug|echo|secho|write|json|jsonify|send\w*|emit|publish|redirect|set_\w+|\w*response|push|warn|warning|error']
+  defaulting: ['get|getenv|getattr|setdefault']
+  parent-folders: [dir]
+  dates: ['date|to_(locale_)?date_string']
+  timestamps: ['to_iso_string|to_json']
+  expiries: ['ex|px|ttl|expires?(_\w+)?|expiration(_ttl)?|p?setex']
+  transactions: ['transaction|atomic|begin|tx|trx']
+  adds-entry: ['[sz]add|hset|[lr]push|a?(create|insert|add)(_\w+)?|put_item']
+  sizes: ['len|length|size']
+  containers: ['list|dict|set|map|array|defaultdict|counter|deque|ordered_dict|int|float']
   content-reads: ['(?!\w*(exist|stat|access|is_|dir|glob|walk))\w+']
-  parsers: ['loads?|parse\w*|safe_load|read_json(_sync)?|\w*validate_json|from_json']
+  parsers: ['loads?|parse\w*|safe_load|read_(json|csv|parquet|pickle|excel)(_sync)?|\w*validate_json|from_json']

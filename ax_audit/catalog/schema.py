@@ -31,11 +31,14 @@ class _Entry(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw
 class Condition(_Entry, frozen=True):
     """Holds when all of its parts do. A list of conditions holds when any of them does.
 
-    option     is given, and is not empty, false or null; or else as `equals`, `at-least`, `holds` or `callable` say
+    option     is given, and is not empty, false or null; or else as the keys from `equals` to `returns` say
+    own        the option is written in the run's own call, not in that of something that it is given
     equals     the option may have this value; `empty` means that it is surely an empty list
     at-least   the option is a number, a list, or a call on a number (`stepCountIs(5)`), that is not known to be less
     holds      the option may hold an object from one of these calls
     callable   the option holds a function, or a list with one
+    returns    the option holds a function, at any depth, that returns something with this word in it
+    without    none of these options is given, nor can a spread hide one; with `never`, none of those calls is made
     call       such a call is made on the run's object, or built it; with `anywhere`, at any place in the program
     input      with `call`: its first argument may be `none`, or an object from a call that matches this pattern
     """
@@ -45,6 +48,10 @@ class Condition(_Entry, frozen=True):
     at_least: int = 0
     holds: Patterns = ()
     callable: bool = False
+    returns: str = ""
+    own: bool = False
+    without: tuple[str, ...] = ()
+    never: Patterns = ()
     call: Patterns = ()
     anywhere: bool = False
     input: str = ""
@@ -54,11 +61,9 @@ Conditions = tuple[Condition, ...]
 
 
 class Step(_Entry, frozen=True):
-    """A call that generates with a model or runs a tool.
+    """A call that generates with a model, or runs a `tool`.
 
-    given      only if its first argument comes from one of these calls (`client.send(new ConverseCommand())`)
-    unless     not if this word is in the text or the names of its arguments (`embed`)
-    tool       it runs a tool, not a model
+    It counts only if its first argument comes from a `given` call, and has no `unless` word (`embed`) in its arguments.
     """
 
     call: Patterns
@@ -92,10 +97,12 @@ class Store(_Entry, frozen=True):
     default       what the run has when none is: `durable` if the framework writes to disk unasked
     volatile      stores that live in memory. Any other store from a library is durable, unless given `:memory:`
     needs-path    stores that are in memory unless given a second argument or the option `path-option`
-    writes        when it is written, unless `each-step-if` or `at-end-if` holds
-    off-if        nothing is written
+    writes        when it is written, unless `each-step-if`, `at-end-if` or `off-if` (never) holds
     resume        what continues a run; none if the framework reloads by itself under a stable id
+    resume-if     the only set-ups that need `resume`, where the others reload by themselves
+    pauses-if     the run stops for a later call to resume it, which may be in any file
     id            the options that name the run
+    id-field      a message's field with the run's id: too late in a `last-message`, unless `id-known-if` holds
     """
 
     options: tuple[str, ...] = ()
@@ -108,7 +115,12 @@ class Store(_Entry, frozen=True):
     at_end_if: Conditions = ()
     off_if: Conditions = ()
     resume: Conditions = ()
+    resume_if: Conditions = ()
+    pauses_if: Conditions = ()
     id: tuple[str, ...] = ()
+    id_field: str = ""
+    last_message: tuple[str, ...] = ()
+    id_known_if: Conditions = ()
 
 
 class Host(_Entry, frozen=True):
@@ -116,13 +128,16 @@ class Host(_Entry, frozen=True):
 
     manifest   a JSON file whose `graphs` list `path:name`; the server supplies the store and resumes
     calls      calls that are given the object, and whose options count as the run's own; they resume it, if `resumes`
-    names      module-level names that a launcher loads, choosing the store itself
+    lookups    calls that hand the object back, by the key under which it was given to one of `calls`
+    names      module-level names that a launcher loads, choosing the store itself. The entry is then only for an object
+               of such a name that the project does not run itself
     bases      classes whose methods run durably by themselves
     """
 
     manifest: str = ""
     calls: Patterns = ()
     resumes: bool = False
+    lookups: Patterns = ()
     names: tuple[str, ...] = ()
     bases: Patterns = ()
 
@@ -133,6 +148,7 @@ class Runner(_Entry, frozen=True):
     call          the call that takes, or should take, the store: a finding sits here
     start         calls that start the object which `call` built; none if `call` starts the run itself. Each start is
                   also a step of whatever calls it
+    positions     the options that `call` also takes by position
     when, unless  what makes it several steps; always, if there is no `when` and there are no `nodes`
     nodes         calls on the object or its builder that are given its steps; for a subclass, decorators of its methods
     step-nodes    library objects that are a step when given as a node (`ToolNode`)
@@ -147,6 +163,7 @@ class Runner(_Entry, frozen=True):
     call: Patterns
     advice: dict[str, str]
     start: Patterns = ()
+    positions: dict[str, int] = {}
     when: Conditions = ()
     unless: Conditions = ()
     nodes: Patterns = ()
@@ -164,14 +181,11 @@ class Runner(_Entry, frozen=True):
 
 
 class Marks(_Entry, frozen=True):
-    """How a function is known to play a part.
+    """How a function is known to play a part: by any one of these.
 
-    calls        it is given to one of these calls, directly or as an option; for a unit, making the call is the unit
-    decorators   it has one of these, or its class has
-    bases        it is a method of a subclass
-    directive    its body or its file starts with this string
-    module       its file imports this module
-    needs        one of these options is given to the call or the decorator, or to the workflow's own
+    It is given to one of `calls` (for a unit, making the call is the unit), it or its class has one of `decorators`, it
+    is a method of a subclass of `bases`, its body or file starts with `directive`, or its file imports `module`.
+    A unit is recorded only if one of the options that it `needs` is given to it or to its workflow.
     """
 
     calls: Patterns = ()
@@ -185,8 +199,10 @@ class Marks(_Entry, frozen=True):
 class Engine(_Entry, frozen=True):
     """A durable engine, which replays a `workflow` and skips each `unit` that it has recorded.
 
-    proxies    calls that return an object whose methods are units, named after the project's functions
-    adapters   calls or imports that make plain model calls and framework runs in a workflow recorded ones
+    proxies        calls that return an object whose methods are units, named after the project's functions
+    adapters       calls or imports that make plain model calls and framework runs in a workflow recorded ones
+    capabilities   calls that do the same for just the agent that is built with them
+    store          `options` and `volatile`, where a workflow must be given a store unless a `manifest` lists it
     """
 
     workflow: Marks
@@ -194,16 +210,28 @@ class Engine(_Entry, frozen=True):
     advice: str
     proxies: Patterns = ()
     adapters: Patterns = ()
+    capabilities: Patterns = ()
+    store: Store = Store()
+    manifest: str = ""
+
+
+class Server(_Entry, frozen=True):
+    """A call that `keeps` a run going without its client, and another that `serves` it again.
+
+    `cancels` are options that end the run when given the request's signal. A `disconnect` one dies with its process.
+    """
+
+    keeps: Patterns
+    serves: Patterns = ()
+    cancels: tuple[str, ...] = ()
+    survives: Literal["crash", "disconnect"] = "crash"
 
 
 class Reconnect(_Entry, frozen=True):
-    """A client's offer to pick a run up again, and the server calls without which it cannot.
-
-    `server` lists groups of calls. The project must make one call of each group.
-    """
+    """A client's offer to pick a run up again, which works only if the project has one of the `servers`."""
 
     call: Patterns
-    server: tuple[Patterns, ...]
+    servers: tuple[Server, ...]
     advice: str
     when: Conditions = ()
 

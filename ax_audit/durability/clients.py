@@ -1,50 +1,99 @@
-"""Finds a client's offer to resume a run, and whether this project's server can keep it."""
+"""Finds a client's offer to resume a run, and whether this project's server keeps the run and serves it again."""
 
 from collections.abc import Iterator
 
+from ax_audit.catalog.lookup import named
 from ax_audit.catalog.patterns import last_names
-from ax_audit.catalog.schema import Library, Patterns, Reconnect, Runner
+from ax_audit.catalog.schema import Library, Reconnect, Runner, Server
+from ax_audit.durability.matching import calls_in_project, fits
+from ax_audit.durability.options import Options
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.runs import run_at
 from ax_audit.durability.setups import Setup
-from ax_audit.program.code import Module, Site
+from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.expressions import words_of
+from ax_audit.program.origins import Origin
 from ax_audit.program.program import Program
+
+_FARTHEST_HANDLER = 3
 
 
 def clients_in(program: Program, module: Module) -> Iterator[tuple[Run, Outcome]]:
-    """Whether the server has a run of its own to fix first is left to the caller."""
-    libraries = [each for each in program.project.files[module.path].group.libraries if each.reconnects]
-    for site in module.sites if libraries else ():
-        for library in libraries:
-            for entry in library.reconnects:
-                if _offers(program, site, library, entry):
-                    is_served = all(_is_called(program, library, group) for group in entry.server)
-                    reason = "framework-store" if is_served else "client-only-resume"
-                    yield (
-                        run_at("client", site),
-                        Outcome(reason, library=library, survives="disconnect", advice=entry.advice),
-                    )
-                    return
+    """A module's first offer. Whether the server has a run of its own to fix first is left to the caller."""
+    libraries = program.project.files[module.path].group.libraries
+    offers = [
+        (site, library, entry)
+        for library in libraries
+        for entry in library.reconnects
+        for site in _offers(program, module, library, entry)
+    ]
+    if offers:
+        site, library, entry = min(offers, key=lambda offer: offer[0].index)
+        yield run_at("client", site), _judge(program, library, entry)
 
 
-def _offers(program: Program, site: Site, library: Library, entry: Reconnect) -> bool:
-    if not _fits(program, site, library, entry.call):
-        return False
+def _offers(program: Program, module: Module, library: Library, entry: Reconnect) -> Iterator[Site]:
+    names = last_names(entry.call)[0]
+    for spelling in names.union(*(module.aliases.get(name, ()) for name in names)):
+        for site in module.sites_named.get(spelling, ()):
+            if fits(program, site, entry.call, library) and _is_asked_for(program, site, library, entry):
+                yield site
+
+
+def _is_asked_for(program: Program, site: Site, library: Library, entry: Reconnect) -> bool:
     return not entry.when or Setup(program, site, library, Runner(call=entry.call, advice={})).holds(entry.when)
 
 
-def _fits(program: Program, site: Site, library: Library, patterns: Patterns) -> bool:
-    known = program.calls.callees(site).known
-    return any(each.fits(patterns) and any(owner is library for owner, _ in each.libraries) for each in known)
+def _judge(program: Program, library: Library, entry: Reconnect) -> Outcome:
+    for server in entry.servers:
+        if _keeping(program, library, server):
+            return Outcome("framework-store", library=library, subject="the server", survives=server.survives)
+    return Outcome("client-only-resume", library=library, advice=entry.advice)
 
 
-def _is_called(program: Program, library: Library, patterns: Patterns) -> bool:
-    """A route and its client are joined by a URL, not by an import, so the whole project is searched."""
-    names = last_names(patterns)[0]
-    return any(
-        _fits(program, site, library, patterns)
-        for file in program.project.files.values()
-        for name in names
-        if not file.source.is_test and name.encode() in file.words
-        for site in file.module.sites_named.get(name, ())
-    )
+def kept_for_reconnect(setup: Setup) -> Outcome | None:
+    """A pass for a run whose stream the server keeps, in the same process, for a client that comes back."""
+    program, library = setup.program, setup.library
+    servers = {server for entry in library.reconnects for server in entry.servers if server.survives == "disconnect"}
+    for server in servers:
+        keeping = _keeping(program, library, server)
+        if not keeping or any(_is_requests(program, each) for each in setup.given(*server.cancels)):
+            continue
+        handlers = _handlers(program, setup.site.scope)
+        if site := next((each for each in keeping if handlers & _handlers(program, each.scope)), None):
+            return Outcome("framework-store", subject="a resumable stream", site=site, survives="disconnect")
+    return None
+
+
+def _keeping(program: Program, library: Library, server: Server) -> list[Site]:
+    """The calls that keep a run which another call serves again, and which a disconnect does not cancel."""
+    serving = calls_in_project(program, library, server.serves)
+    return [
+        site
+        for site in calls_in_project(program, library, server.keeps)
+        if (not server.serves or any(each is not site for each in serving)) and not _is_cancelled(program, site, server)
+    ]
+
+
+def _is_cancelled(program: Program, keeping: Site, server: Server) -> bool:
+    sites = (site for scope in _outermost(keeping.scope).family() for site in scope.sites) if server.cancels else ()
+    steps = [site for site in sites if program.steps.direct(site)]
+    return any(_is_requests(program, each) for each in Options(program, steps).origins(*server.cancels))
+
+
+def _is_requests(program: Program, signal: Origin) -> bool:
+    roots = program.origins.roots(*signal)
+    return any(named("requests", word) for root, at in roots for word in words_of(at.scope.module.facts, [root]))
+
+
+def _outermost(scope: Scope) -> Scope:
+    functions = [each for each in scope.enclosing() if each.parent and not each.is_class]
+    return functions[-1] if functions else scope
+
+
+def _handlers(program: Program, scope: Scope) -> set[Scope]:
+    """The function that a scope is written in, and those that call it from near by."""
+    found = {_outermost(scope)}
+    for _ in range(_FARTHEST_HANDLER):
+        found |= {_outermost(site.scope) for each in found if each.parent for site in program.calls.callers(each)}
+    return found

@@ -2,59 +2,49 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ax_audit.catalog import load_libraries
-from ax_audit.catalog.schema import Engine, Library, Marks
-from ax_audit.durability.setups import Options
-from ax_audit.program.code import Scope, Site
+from ax_audit.catalog.schema import Engine, Library, Marks, Patterns
+from ax_audit.durability.hosts import is_hosted, served_by
+from ax_audit.durability.lasting import GivenStore, store_given
+from ax_audit.durability.matching import calls_matching, fits, makers_of
+from ax_audit.durability.options import Options
+from ax_audit.durability.run import Outcome
+from ax_audit.durability.setups import Setup, setups_at
+from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.expressions import last_name
 from ax_audit.program.kinds import Foreign, foreign_in
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Imported, Result
 
-_FARTHEST_CALLER = 4
+_FARTHEST_CALLER, _MOST_CALLERS = 4, 4
+
+
+class Role(NamedTuple):
+    """A function that an engine runs, with the calls that declare it."""
+
+    library: Library
+    engine: Engine
+    function: Scope
+    declared: list[Site]
+    is_unit: bool
 
 
 class Engines:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._adapted: dict[str, bool] = {}
+        self._adapted: dict[tuple[str, Patterns], bool] = {}
+        self._roles: dict[Scope, Role | None] = {}
 
     @cached_property
     def _engines(self) -> list[tuple[Library, Engine]]:
         return [(library, library.engine) for library in load_libraries() if library.engine]
 
-    def _marked(self, scope: Scope, part: str) -> Iterator[tuple[Library, list[Site]]]:
-        """The engines for which a function is a `workflow` or a `unit`, with the calls that say so."""
-        program, module = self._program, scope.module
-        outer = scope.parent or scope
-        decorators = [
-            (each, at.parent or at)
-            for at in (scope, outer)
-            for each in at.facts.decorators
-            if at is scope or at.is_class
-        ]
-        decorated = [value for each, at in decorators for value in foreign_in(program.values.of(each, at))]
-        sites = module.sites_given.get(scope.index, []) + (module.sites_given.get(scope.name, []) if scope.name else [])
-        bases = program.calls.classes.library_bases(outer) if outer.is_class else []
-        for library, engine in self._engines:
-            marks: Marks = getattr(engine, part)
-            if library.language != module.language:
-                continue
-            directives = scope.facts.directives + (module.top.facts.directives if outer is module.top else ())
-            given = [site for site in sites if _fits(program.calls.callees(site).foreign, library, marks.calls)]
-            if given or _fits(decorated, library, marks.decorators):
-                yield library, given + [module.sites[each.call] for each, _ in decorators if isinstance(each, Result)]
-            elif (
-                _fits(bases, library, marks.bases)
-                or (marks.directive and marks.directive in directives)
-                or (marks.module and scope.parent and (marks.module,) in program.project.files[module.path].foreign)
-            ):
-                yield library, []
-
     def unit_of(self, scope: Scope) -> Library | None:
         """The engine that runs a function as one unit."""
-        if found := next(self._marked(scope, "unit"), None):
-            return found[0]
+        if found := self._marked(scope, is_unit=True):
+            return found.library
         return next(filter(None, map(self.unit_called, self._program.calls.callers(scope))), None)
 
     def unit_called(self, site: Site) -> Library | None:
@@ -63,78 +53,185 @@ class Engines:
                 return next(library for library, _ in callee.known.libraries if library.engine)
         return None
 
-    def around(self, scope: Scope, depth: int = 0) -> tuple[Library, list[Site], bool] | None:
-        """The engine that runs a function, the calls that declare its workflow, and whether it is inside a unit."""
-        for each in scope.enclosing():
-            if each.parent and (library := self.unit_of(each)):
-                return library, [], True
-            if found := next(self._marked(each, "workflow"), None):
-                return *found, False
+    def around(self, scope: Scope, depth: int = 0) -> Role | None:
+        """The nearest workflow or unit that a function is written in, or that all of its callers are in."""
+        if found := next(filter(None, map(self._role, scope.enclosing())), None):
+            return found
         named = next((each for each in scope.enclosing() if each.name), scope)
         callers = self._program.calls.callers(named) if depth < _FARTHEST_CALLER and named.parent else []
-        above = [self.around(site.scope, depth + 1) for site in callers[:4] if site.scope is not named]
+        above = [self.around(site.scope, depth + 1) for site in callers[:_MOST_CALLERS] if site.scope is not named]
         return above[0] if above and all(above) else None
 
-    def recording(self, scope: Scope, steps: list[Site]) -> Library | None:
-        """The engine that records each of these steps of a function."""
-        if not (found := self.around(scope)) or found[2]:
+    def judge(self, scope: Scope, steps: list[Site]) -> Outcome | None:
+        """What an engine's record is worth, where it records each of these steps of a function."""
+        workflow = self.around(scope)
+        if not workflow or workflow.is_unit or not self._records(workflow, scope, steps):
             return None
-        library, declared, _ = found
-        assert library.engine
-        if not self._has(library.engine.workflow.needs, declared):
-            return None
-        is_recorded = all(self._is_unit(library.engine, site, declared) for site in steps)
-        return library if is_recorded or self._has_adapter(scope) else None
+        library, store = workflow.library, self._store(workflow)
+        match store.kind:
+            case "durable":
+                return Outcome("durable-engine", library=library)
+            case "volatile":
+                advice = workflow.engine.advice
+                return Outcome("volatile-store", library=library, subject=store.subject, site=store.site, advice=advice)
+            case "outside":
+                return Outcome("external-store", library=library, subject=store.subject)
+        return None
 
-    def _is_unit(self, engine: Engine, site: Site, declared: list[Site]) -> bool:
-        path = self._program.steps.path(site)
+    def recording(self, scope: Scope, steps: list[Site]) -> Library | None:
+        """The engine that records each of these steps in a store that is not known to be volatile."""
+        outcome = self.judge(scope, steps)
+        return outcome.library if outcome and outcome.reason != "volatile-store" else None
+
+    def _role(self, scope: Scope) -> Role | None:
+        if scope not in self._roles:
+            self._roles[scope] = self._find_role(scope)
+        return self._roles[scope]
+
+    def _find_role(self, scope: Scope) -> Role | None:
+        workflow = self._marked(scope, is_unit=False)
+        # A child workflow is one unit to its parent, and still has its own steps recorded.
+        if workflow and self._is_declared(workflow):
+            return workflow
+        if scope.parent and (library := self.unit_of(scope)) and library.engine:
+            return Role(library, library.engine, scope, [], True)
+        return workflow
+
+    def _is_declared(self, workflow: Role) -> bool:
+        """Whether a function is itself called a workflow, not only its class or its file."""
+        decorators = self._decorators(workflow.function)
+        return bool(self._given_to(workflow.function, workflow.library, workflow.engine.workflow)) or _fits(
+            decorators, workflow.library, workflow.engine.workflow.decorators
+        )
+
+    def _marked(self, scope: Scope, is_unit: bool) -> Role | None:
+        outer = scope.parent or scope
+        owners = [scope, outer] if outer.is_class else [scope]
+        decorators = [value for each in owners for value in self._decorators(each)]
+        for library, engine in self._engines:
+            if library.language != scope.module.language:
+                continue
+            marks = engine.unit if is_unit else engine.workflow
+            given = self._given_to(scope, library, marks)
+            if given or _fits(decorators, library, marks.decorators):
+                declared = given + [site for each in owners for site in _decorating(each)]
+                return Role(library, engine, scope, declared, is_unit)
+            if self._is_marked_by_place(scope, library, marks):
+                return Role(library, engine, scope, [], is_unit)
+        return None
+
+    def _decorators(self, scope: Scope) -> list[Foreign]:
+        values = (self._program.values.of(each, scope.parent or scope) for each in scope.facts.decorators)
+        return [value for each in values for value in foreign_in(each)]
+
+    def _given_to(self, scope: Scope, library: Library, marks: Marks) -> list[Site]:
+        given = scope.module.sites_given
+        sites = given.get(scope.index, []) + (given.get(scope.name, []) if scope.name else [])
+        return [site for site in sites if marks.calls and fits(self._program, site, marks.calls, library)]
+
+    def _is_marked_by_place(self, scope: Scope, library: Library, marks: Marks) -> bool:
+        """By a directive, by its class's base, or by what its file imports."""
+        module, outer = scope.module, scope.parent or scope
+        directives = scope.facts.directives + (module.top.facts.directives if outer is module.top else ())
+        if marks.directive and marks.directive in directives:
+            return True
+        if marks.bases and outer.is_class:
+            return _fits(self._program.calls.classes.library_bases(outer), library, marks.bases)
+        imported = self._program.project.files[module.path].foreign
+        return bool(marks.module and scope.parent) and (marks.module,) in imported
+
+    def _records(self, workflow: Role, scope: Scope, steps: list[Site]) -> bool:
+        if all(self._is_unit(workflow, site) or self._has_capability(workflow, site) for site in steps):
+            return True
+        # An adapter is often set up where the worker starts, which need not import the workflow.
+        libraries = self._program.project.files[scope.module.path].group.libraries
+        return any(self._is_used(each, each.engine.adapters) for each in libraries if each.engine)
+
+    def _is_unit(self, workflow: Role, step: Site) -> bool:
+        path = self._program.steps.path(step)
         # A tool dispatcher is a step by its name, and may itself call the unit.
-        for hop in path + [each for function in self._program.calls.runs(path[-1]) for each in function.sites]:
-            marked = [] if hop is site else [sites for _, sites in self._marked(hop.scope, "unit")]
-            for sites in [[hop], *marked] if self.unit_called(hop) else marked:
-                if self._has(engine.unit.needs, sites + declared):
+        path = path + [each for function in self._program.calls.runs(path[-1]) for each in function.sites]
+        needs = workflow.engine.unit.needs
+        for hop in path:
+            declarations = [[hop]] if self.unit_called(hop) else []
+            if hop is not step and (unit := self._marked(hop.scope, is_unit=True)):
+                declarations.append(unit.declared)
+            for sites in declarations:
+                if not needs or Options(self._program, sites + workflow.declared).origins(*needs):
                     return True
         return False
 
-    def _has(self, needs: tuple[str, ...], sites: list[Site]) -> bool:
-        if not needs:
+    def _has_capability(self, workflow: Role, step: Site) -> bool:
+        program, patterns = self._program, workflow.engine.capabilities
+        if not self._is_used(workflow.library, patterns):
+            return False
+        call = program.steps.path(step)[-1]
+        if not makers_of(program, call):
             return True
-        options = Options(self._program, sites)
-        is_volatile = any(
-            value.known.fits(runner.store.volatile)
-            for value in foreign_in(options.values(*needs))
-            for library, _ in value.known.libraries
-            for runner in library.runs
-        )
-        return any(options.given.get(name) for name in needs) and not is_volatile
+        options = Options(program, [call], anything=True)
+        return not options.is_whole or any(fits(program, site, patterns) for site in options.sites)
 
-    def _has_adapter(self, scope: Scope) -> bool:
-        """An adapter is often set up where the worker starts, which need not import the workflow."""
-        group = self._program.project.files[scope.module.path].group
-        engines = {library.name for file in group.files for library in file.libraries if library.engine}
-        return any(
-            self._uses_adapter(library, engine)
-            for library, engine in self._engines
-            if library.name in engines and library.language == scope.module.language
-        )
+    def _store(self, workflow: Role) -> GivenStore:
+        program, engine = self._program, workflow.engine
+        graphs = self._graphs_with(workflow)
+        if not engine.store.options or self._is_served(workflow) or any(map(is_hosted, graphs)):
+            return GivenStore("durable", "", None)
+        options = Options(program, workflow.declared + self._calls_on(workflow.function))
+        given = options.origins(*engine.store.options)
+        given += [origin for graph in graphs for origin in graph.given(*engine.store.options)]
+        if not given and options.is_open:
+            return GivenStore("outside", "its store", None)
+        return store_given(program, engine.store, given)
 
-    def _uses_adapter(self, library: Library, engine: Engine) -> bool:
-        key = f"{library.language} {library.name}"
+    def _is_served(self, workflow: Role) -> bool:
+        served = served_by(self._program, workflow.engine.manifest)
+        made = (site for value in foreign_in(served) for site in value.sites)
+        return workflow.function in served or any(site in workflow.declared for site in made)
+
+    def _graphs_with(self, workflow: Role) -> list[Setup]:
+        """The graphs that have the function as a node, and so record its units."""
+        program = self._program
+        patterns = tuple(pattern for runner in workflow.library.runs if runner.nodes for pattern in runner.call)
+        return [
+            setup
+            for added in workflow.declared
+            if program.calls.callees(added).has_role("nodes")
+            for site in calls_matching(program, added, patterns)
+            for setup in setups_at(program, site)[:1]
+            if setup.is_on(added, setup.made_by)
+        ]
+
+    def _calls_on(self, function: Scope) -> list[Site]:
+        """`report.run(store=...)`, for a decorated `report`."""
+        if not function.facts.decorators:
+            return []
+        modules = self._program.project.mentioning(function.name, function.module)
+        return [site for module in modules for site in module.sites if last_name(site.receiver) == function.name]
+
+    def _is_used(self, library: Library, patterns: Patterns) -> bool:
+        """Whether any file of the project imports or calls one of these."""
+        key = (f"{library.language} {library.name}", patterns)
         if key not in self._adapted:
-            self._adapted[key] = any(
-                _fits(list(self._library_names(file.module.top)), library, engine.adapters)
+            self._adapted[key] = bool(patterns) and any(
+                _fits(list(self._library_names(file.module)), library, patterns)
                 for file in self._program.project.files.values()
-                if engine.adapters and not file.source.is_test and any(each is library for each in file.libraries)
+                if not file.source.is_test and any(each is library for each in file.libraries)
             )
         return self._adapted[key]
 
-    def _library_names(self, top: Scope) -> Iterator[Foreign]:
-        for bind in top.facts.binds:
-            yield from foreign_in(self._program.values.of(bind.value, top)) if isinstance(bind.value, Imported) else ()
-        yield from (callee for site in top.module.sites for callee in self._program.calls.callees(site).foreign)
+    def _library_names(self, module: Module) -> Iterator[Foreign]:
+        for bind in module.top.facts.binds:
+            if isinstance(bind.value, Imported):
+                yield from foreign_in(self._program.values.of(bind.value, module.top))
+        for site in module.sites:
+            yield from self._program.calls.callees(site).foreign
 
 
-def _fits(values: list[Foreign], library: Library, patterns: tuple[str, ...]) -> bool:
+def _decorating(scope: Scope) -> list[Site]:
+    return [scope.module.sites[each.call] for each in scope.facts.decorators if isinstance(each, Result)]
+
+
+def _fits(values: list[Foreign], library: Library, patterns: Patterns) -> bool:
     return any(
         value.known.fits(patterns) and any(each is library for each, _ in value.known.libraries) for value in values
     )

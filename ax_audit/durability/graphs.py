@@ -8,8 +8,8 @@ from ax_audit.durability.sequences import longest_path
 from ax_audit.durability.setups import Setup
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import last_name, words_of
-from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in
-from ax_audit.syntax.facts import Const, Result
+from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in, functions_in
+from ax_audit.syntax.facts import Const
 
 _RUNS_AS = ("invoke", "run")
 
@@ -28,15 +28,9 @@ def graph_of(setup: Setup) -> Graph:
     program, runner = setup.program, setup.runner
     graph = Graph(sites=setup.calls_on(runner.nodes, setup.made_by) if runner.nodes else [])
     for site in graph.sites:
-        values: Values = tuple(value for arg in site.arguments for value in program.values.of(arg, site.scope))
-        values += program.values.elements(tuple(value for value in values if isinstance(value, Data)))
-        functions = program.calls.given(site) + [
-            method
-            for value in values
-            if isinstance(value, Instance)
-            for method in program.values.members((value,), "__call__")
-            if isinstance(method, Scope)
-        ]
+        values = _given(setup, site)
+        instances = tuple(value for value in values if isinstance(value, Instance))
+        functions = program.calls.given(site) + functions_in(program.values.members(instances, "__call__"))
         objects = [value for value in foreign_in(values) if value.sites]
         graph.functions += functions
         graph.objects += objects
@@ -47,6 +41,13 @@ def graph_of(setup: Setup) -> Graph:
             graph.functions += [method for method in cls.children if _is_marked(setup, method)]
     graph.functions = list(dict.fromkeys(graph.functions))
     return graph
+
+
+def _given(setup: Setup, site: Site) -> Values:
+    """A call's arguments, and the elements of those that are lists."""
+    evaluator = setup.program.values
+    values = tuple(value for arg in site.arguments for value in evaluator.of(arg, site.scope))
+    return values + evaluator.elements(tuple(value for value in values if isinstance(value, Data)))
 
 
 def _is_marked(setup: Setup, method: Scope) -> bool:
@@ -95,27 +96,27 @@ def _repeats(setup: Setup, graph: Graph) -> bool:
     branches = setup.calls_on(setup.runner.edges, setup.made_by)
     if any(site in graph.sites for site in branches):
         return True
+    onward = _onward(setup, branches + setup.calls_on(setup.runner.links, setup.made_by))
+    if any(name in _reached(name, onward) for name in graph.names):
+        return True
+    # A router from the library, such as the one that sends tool calls to a `tools` node.
+    return any(named("tool-routers", last_name(arg)) for site in branches for arg in site.arguments)
+
+
+def _onward(setup: Setup, edges: list[Site]) -> dict[str, set[str]]:
+    """For each node, the names that its edges, or the functions that choose among them, mention."""
     onward: dict[str, set[str]] = {}
-    for site in branches + setup.calls_on(setup.runner.links, setup.made_by):
-        module = site.scope.module
-        targets = {*words_of(module.facts, site.arguments[1:]), *_strings(setup, site, site.arguments[1:])}
-        targets.update(
-            word
-            for f in setup.program.calls.given(site)
-            for word in words_of(f.module.facts, [e.value for e in f.facts.exits])
-        )
+    for site in edges:
+        targets = {*words_of(site.scope.module.facts, site.arguments[1:]), *_strings(setup, site, site.arguments[1:])}
+        for router in setup.program.calls.given(site):
+            targets.update(words_of(router.module.facts, [each.value for each in router.facts.exits]))
         for source in _strings(setup, site, site.arguments[:1]):
             onward.setdefault(source, set()).update(targets)
-    for name in graph.names:
-        reached = list(onward.get(name, ()))
-        for each in reached:
-            reached += [target for target in onward.get(each, ()) if target not in reached]
-        if name in reached:
-            return True
-    # A router from the library, such as the one that sends tool calls to a `tools` node.
-    return any(
-        named("tool-routers", last_name(arg))
-        for site in branches
-        for arg in site.arguments
-        if not isinstance(arg, Result)
-    )
+    return onward
+
+
+def _reached(name: str, onward: dict[str, set[str]]) -> list[str]:
+    reached = list(onward.get(name, ()))
+    for each in reached:
+        reached += [target for target in onward.get(each, ()) if target not in reached]
+    return reached

@@ -38,6 +38,7 @@ runs:
 engine:
   workflow: {decorators: ["^workflow"]}
   unit: {decorators: ["^step"]}
+  store: {options: [checkpoint_storage], volatile: [InMemoryCheckpointStorage]}
   advice: >-
     Make each pass a `@step` function, and run the `@workflow` with `checkpoint_storage=FileCheckpointStorage(path)`.
     After a crash, continue with `run(checkpoint_id=...)`.

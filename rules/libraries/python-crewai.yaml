@@ -41,6 +41,8 @@ runs:
     edges: [router]
     store:
       options: [checkpoint, from_checkpoint]
+      # By default only a crew's finished task is written.
+      off-if: [{without: [on_events], never: [Crew]}]
       resume:
         - {call: [Flow.from_checkpoint], anywhere: true}
         - {option: restore_from}

@@ -9,7 +9,7 @@ engine:
   unit:
     calls: ["DBOS.{run_step,run_step_async,start_workflow,start_workflow_async}", "Queue.{enqueue,enqueue_async}"]
     decorators: [DBOS.step, transaction]
-  adapters: [DBOSDurability, DBOSAgent]
+  capabilities: [DBOSDurability, DBOSAgent]
   advice: >-
     DBOS records a step only when it returns inside a workflow. Put the loop in a `@DBOS.workflow()` function and make
     each pass a `@DBOS.step()`; `DBOS.launch()` then recovers it.

@@ -12,6 +12,7 @@ runs:
     store:
       options: [checkpointer]
       volatile: [InMemorySaver, MemorySaver]
+      off-if: [{option: checkpointer, equals: false, own: true}]
       at-end-if: [{option: durability, equals: exit}]
       id: [thread_id]
     host: {manifest: langgraph.json}

@@ -27,11 +27,13 @@ steps:
 runs:
   - call: [create_agent]
     start: ["create_agent.**.{invoke,ainvoke,stream,astream,stream_events,astream_events,batch,abatch}"]
+    positions: {tools: 1}
     when: [{option: tools}]
     limit: [recursion_limit]
     store:
       options: [checkpointer]
       volatile: [InMemorySaver, MemorySaver]
+      off-if: [{option: checkpointer, equals: false, own: true}]
       at-end-if:
         - {option: durability, equals: exit}
         - {option: checkpoint_during, equals: false}

@@ -20,6 +20,7 @@ runs:
     store: &store
       options: [checkpointer]
       volatile: [InMemorySaver, MemorySaver]
+      off-if: [{option: checkpointer, equals: false, own: true}]
       at-end-if:
         - {option: durability, equals: exit}
         - {option: checkpoint_during, equals: false}
@@ -54,16 +55,20 @@ runs:
   # A prebuilt agent gets the thread's messages back with any input, so a stable id is enough.
   - call: [create_react_agent]
     start: ["create_react_agent.**.{invoke,ainvoke,stream,astream,stream_events,astream_events,batch,abatch}"]
+    positions: {tools: 1}
+    unless: [{option: tools, equals: empty}]
     limit: [recursion_limit]
     store: {<<: *store, resume: []}
     host: *host
     advice: *advice
 
 engine:
-  workflow: {decorators: [entrypoint], needs: [checkpointer]}
+  workflow: {decorators: [entrypoint], calls: [add_node]}
+  store: {options: [checkpointer], volatile: [InMemorySaver, MemorySaver]}
+  manifest: langgraph.json
   unit: {decorators: [func.task]}
   advice: >-
-    Move each step into a `@task` function, and give `@entrypoint` a durable `checkpointer=`. After a crash, continue
-    with `invoke(None, config)` under the same `thread_id`.
+    Move each step into a `@task` function, and give the `@entrypoint` or graph a durable `checkpointer=`, unless a
+    server hosts it. After a crash, continue with `invoke(None, config)` under the same `thread_id`.
 
 waits: [types.interrupt]

@@ -7,6 +7,7 @@ checked: openai-agents 0.24.0
 runs:
   - call: ["Runner.{run,run_sync,run_streamed}"]
     when: [{option: tools}, {option: handoffs}, {option: mcp_servers}]
+    unless: [{option: max_turns, equals: 1, own: true}]
     limit: [max_turns]
     default-limit: 10
     # Any run under the same session id loads the history. `RunState` comes from a returned result, so it is no store.

@@ -10,7 +10,7 @@ engine:
   unit:
     decorators: [task]
     needs: [persist_result, cache_policy, cache_key_fn, result_storage]
-  adapters: [PrefectDurability, PrefectAgent]
+  capabilities: [PrefectDurability, PrefectAgent]
   advice: >-
     Make each pass a `@task(persist_result=True, cache_policy=INPUTS)` that the flow calls. Results are not kept by
     default, and the default cache key holds the flow run's id, so a new run would not find them.

@@ -12,8 +12,9 @@ engine:
       - "workflow.{execute,start}_local_activity*"
       - "workflow.{execute,start}_child_workflow"
     decorators: [activity.defn]
+  capabilities: [TemporalAgent, TemporalDurability]
   adapters:
-    - "{OpenAIAgentsPlugin,LangGraphPlugin,TemporalAgent,TemporalDurability}"
+    - "{OpenAIAgentsPlugin,LangGraphPlugin}"
     - "{openai_agents,langgraph,google_adk*,strands*,deepagents,google_genai}.**.*Plugin"
   advice: >-
     Temporal records an activity only when it returns. Move the loop into the workflow and call

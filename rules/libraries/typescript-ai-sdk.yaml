@@ -29,6 +29,7 @@ runs:
       - {option: maxSteps, at-least: 2} # v4
       - {option: maxToolRoundtrips, at-least: 1}
       - {option: maxAutomaticRoundtrips, at-least: 1}
+    unless: [{without: [tools]}]
     limit: [stopWhen, maxSteps]
     deadline: &deadline {timeout: 0.001, totalMs: 0.001}
     host: &host
@@ -80,14 +81,20 @@ runs:
 reconnects:
   - call: [useChat]
     when: [{option: resume}]
-    server: &server
-      - [createNewResumableStream, resumableStream, workflow/api.start, chat.agent]
-      - [resumeExistingStream, resumableStream, workflow/api.getRun, chat.agent]
+    servers: &servers
+      - {keeps: [workflow/api.start], serves: [workflow/api.getRun]}
+      - {keeps: [chat.agent]}
+      # The chunks stay in the process that makes them. Redis only relays them.
+      - keeps: [createNewResumableStream, resumableStream]
+        serves: [resumeExistingStream, resumableStream]
+        cancels: [abortSignal]
+        survives: disconnect
     advice: &reconnect-advice >-
       Hand the stream to `createNewResumableStream` in the POST route, and add a GET route at `/api/chat/[id]/stream`
-      that calls `resumeExistingStream`; or remove the resume. That survives a disconnect, not a server crash.
+      that calls `resumeExistingStream`; or remove the resume. Do not pass the request's signal as `abortSignal`. That
+      survives a disconnect, not a server crash.
   - call: ["{resumeStream,experimental_resume}"]
-    server: *server
+    servers: *servers
     advice: *reconnect-advice
 
 tools: [tool, dynamicTool]

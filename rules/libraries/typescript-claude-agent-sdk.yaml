@@ -10,7 +10,9 @@ steps:
 runs:
   # The built-in tools need no option, and the transcript goes to disk unasked.
   - call: [query]
-    unless: [{option: maxTurns, equals: 1}]
+    unless:
+      - {option: maxTurns, equals: 1}
+      - {option: tools, equals: empty, without: [mcpServers, agents]}
     limit: [maxTurns]
     store:
       options: [sessionStore]
@@ -18,7 +20,11 @@ runs:
       volatile: [InMemorySessionStore]
       off-if: [{option: persistSession, equals: false}]
       resume: [{option: resume}, {option: continue}]
+      pauses-if: [{option: hooks, returns: defer}]
       id: [resume, sessionId]
+      id-field: session_id
+      last-message: [result]
+      id-known-if: [{option: sessionId}, {option: continue}]
     advice:
       default: >-
         {name} already writes its transcript. Store the `session_id` of its first message outside the process, and pass

@@ -22,6 +22,7 @@ runs:
     store:
       options: [checkpointer]
       volatile: [MemorySaver, InMemorySaver]
+      off-if: &off-if [{option: checkpointer, equals: false, own: true}]
       at-end-if: &at-end-if
         - {option: durability, equals: exit}
         - {option: checkpointDuring, equals: false}
@@ -53,6 +54,7 @@ runs:
     store: &transcript
       options: [checkpointer, checkpointSaver]
       volatile: [MemorySaver, InMemorySaver]
+      off-if: *off-if
       at-end-if: *at-end-if
       id: [thread_id]
     host: *host
@@ -71,10 +73,12 @@ runs:
     advice: *transcript-advice
 
 engine:
-  workflow: {calls: [entrypoint], needs: [checkpointer]}
+  workflow: {calls: [entrypoint, addNode]}
+  store: {options: [checkpointer], volatile: [MemorySaver, InMemorySaver]}
+  manifest: langgraph.json
   unit: {calls: [task]}
   advice: >-
-    Wrap each step in `task(...)`, and call the tasks from an `entrypoint` that has a durable `checkpointer`. After a
-    crash, call `invoke(null, config)` with the same `thread_id`.
+    Wrap each step in `task(...)`, and give the `entrypoint` or graph a durable `checkpointer`, unless a server hosts
+    it. After a crash, call `invoke(null, config)` with the same `thread_id`.
 
 waits: [interrupt]

@@ -25,7 +25,7 @@ runs:
         - {option: shouldPersistSnapshot}
         - {call: [createEventedAgent, createInngestAgent], anywhere: true}
       id: [thread, threadId]
-    host: {calls: [Mastra, createDurableAgent]}
+    host: {calls: [Mastra, createDurableAgent], lookups: [getAgent, getAgentById]}
     step-hooks: [onStepFinish, prepareStep]
     end-hooks: [onFinish]
     history: [0]
@@ -50,7 +50,7 @@ runs:
         - {call: [restart]}
         - {call: [restartAllActiveWorkflowRuns], anywhere: true}
       id: [runId]
-    host: {calls: [Mastra], resumes: true}
+    host: {calls: [Mastra], resumes: true, lookups: [getWorkflow, getWorkflowById]}
     advice:
       default: >-
         Register {name} on a `Mastra` with durable `storage`, such as `LibSQLStore` on a file or `PostgresStore`.

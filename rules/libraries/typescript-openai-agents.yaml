@@ -7,6 +7,7 @@ checked: "@openai/agents 0.20.0"
 runs:
   - call: [^run, Runner.run]
     when: [{option: tools}, {option: handoffs}, {option: mcpServers}]
+    unless: [{option: maxTurns, equals: 1, own: true}]
     limit: [maxTurns]
     default-limit: 10
     store:

@@ -13,5 +13,6 @@ stores:
     anywhere: true
   - {call: ["{upsert,createMany,createManyAndReturn,updateMany}"], does: write, kind: table, key: [path], anywhere: true}
   - {call: ["{count,aggregate,groupBy}"], does: read, kind: table, key: [path]}
+  - {call: ["{prisma*,db,tx}.*.{create,update}"], does: write, kind: table, key: [path], anywhere: true}
   - {call: ["{create,update}"], does: write, kind: table, key: [path]}
   - {call: ["{$queryRaw,$queryRawUnsafe,$executeRaw,$executeRawUnsafe}"], does: sql, kind: table, anywhere: true}

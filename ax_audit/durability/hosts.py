@@ -1,0 +1,45 @@
+"""Whether something else runs a framework's object or a workflow, and supplies its store."""
+
+from collections.abc import Iterator
+from posixpath import dirname
+from weakref import WeakKeyDictionary
+
+from ax_audit.durability.setups import Setup
+from ax_audit.program.kinds import Namespace, Values, foreign_in, functions_in
+from ax_audit.program.manifests import beside, strings, table
+from ax_audit.program.program import Program
+from ax_audit.program.project import Project
+
+_SERVED: WeakKeyDictionary[Project, dict[str, Values]] = WeakKeyDictionary()
+
+
+def is_hosted(setup: Setup) -> bool:
+    program, host = setup.program, setup.runner.host
+    owner = setup.site.scope.owner
+    if owner and any(base.known.fits(host.bases) for base in program.calls.classes.library_bases(owner)):
+        return True
+    served = foreign_in(served_by(program, host.manifest))
+    return any(site in setup.made_by for value in served for site in value.sites)
+
+
+def served_by(program: Program, manifest: str) -> Values:
+    """What the manifests of this name list, and what the functions among those return."""
+    found = _SERVED.setdefault(program.project, {})
+    if manifest not in found:
+        listed = tuple(each for values in _listed(program, manifest) for each in values) if manifest else ()
+        found[manifest] = listed + tuple(
+            each for made in functions_in(listed) for each in program.values.returned(made)
+        )
+    return found[manifest]
+
+
+def _listed(program: Program, manifest: str) -> Iterator[Values]:
+    project = program.project
+    for path in project.manifests.paths(manifest):
+        for entry in strings(table(project.manifests.read(path), "graphs")):
+            file, name = entry.rsplit(":", 1) if ":" in entry else (entry, "default")
+            target = beside(dirname(path), file)
+            if target not in project.files:
+                # package.module:name
+                target = project.resolve(beside(dirname(path), "main.py"), file) or ""
+            yield program.values.members((Namespace(target),), name)
