@@ -68,6 +68,4 @@ def _room_to_work() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(frames)
         if was_collecting:
-            gc.freeze()
             gc.enable()
-            gc.unfreeze()

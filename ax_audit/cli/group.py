@@ -1,5 +1,6 @@
 """The `ax-audit` command: picks a subcommand, and turns every failure into a message and an exit code."""
 
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -73,3 +74,6 @@ def main() -> None:
 
     With no command, it scans.
     """
+    # The process ends with the command, and walking the analysis's objects once more would only delay that.
+    gc.disable()
+    click.get_current_context().call_on_close(gc.freeze)

@@ -93,14 +93,16 @@ def _are_unrelated(run: Run, flow: Flow) -> bool:
 
 def waits(program: Program, site: Site, depth: int = 0) -> bool:
     """Whether a call always waits for a person."""
-    callees = program.calls.callees(site)
+    if named("collection-methods", site.name):
+        return False
+    callees = program.calls.first.callees(site)
     if callees.has_role("waits") or (
         not callees.functions and not program.steps.direct(site) and named("waits", site.name)
     ):
         return True
     if program.steps.direct(site) or depth >= _DEEPEST_WAIT:
         return False
-    for function in program.calls.runs(site)[:3]:
+    for function in (callees.functions + program.calls.invoked(site))[:3]:
         is_prompt = program.steps.any.distance(function) is None
         for inner in function.sites:
             around = function.blocks_around(inner.call.block)

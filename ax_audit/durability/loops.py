@@ -8,9 +8,8 @@ from ax_audit.program.arguments import ITERATING, argument_for
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import spell
 from ax_audit.program.kinds import Instance, functions_in
-from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Block, Defined, Expr, Result
+from ax_audit.syntax.facts import Block, Defined, Expr, Name
 
 LOOPS = ("for", "while")
 _ITERATOR_METHODS = ("__next__", "__anext__")
@@ -41,8 +40,10 @@ def _loop(program: Program, scope: Scope, block: Block, steps: list[Site]) -> Ru
     # A helper that runs whichever inline function it is given is a fan-out at each of its calls.
     inside = [site for site in steps if _is_in(site, block) and not _runs_inline_function(program, site)]
     stream = _stream(program, scope, block, steps)
-    if block.kind == "for" and not inside and not stream:
-        iterators = tuple(value for value in program.values.of(block.test, scope) if isinstance(value, Instance))
+    if block.kind == "for" and not inside and not stream and _has_iterators(program, scope):
+        iterators = tuple(
+            value for value in program.calls.first.values.of(block.test, scope) if isinstance(value, Instance)
+        )
         advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
         inside = [next(program.steps.any.path(function)) for function in program.steps.any.nearest(advances)]
     if not inside and not stream:
@@ -54,28 +55,35 @@ def _loop(program: Program, scope: Scope, block: Block, steps: list[Site]) -> Ru
     return run
 
 
+def _has_iterators(program: Program, scope: Scope) -> bool:
+    return any(program.project.defines(name, scope.module) for name in _ITERATOR_METHODS)
+
+
 def _stream(program: Program, scope: Scope, block: Block, steps: list[Site]) -> list[Site]:
     """The step whose chunks or events a loop reads, if that is what it does."""
-    if block.kind != "for" or not block.test or not (steps or block.is_async):
+    if block.kind != "for" or not block.test or not steps:
         return []
-    sources = {site for root, at in program.origins.roots(block.test, Frame(scope)) for site in at.scope.sites_in(root)}
-    near = [site for site in steps if site.call.start < block.end and not _is_in(site, block)]
-    direct = [
-        site for site in near if site in sources or (isinstance(block.test, Result) and block.test.call == site.index)
+    sources = [site for site in _made_by(scope, block.test) if site in steps]
+    return [site for site in sources if block.is_async or _is_streaming(program, site)][:1]
+
+
+def _made_by(scope: Scope, expr: Expr, hops: int = 3) -> list[Site]:
+    """The calls of this function that went into a value."""
+    names = [part for part in scope.parts(expr) if isinstance(part, Name) and hops]
+    earlier = [
+        bind.value
+        for name in names
+        for bind in scope.reaching(name.id, name.at)[0]
+        if bind.value and bind.how != "loop"
     ]
-    if block.is_async:
-        return (direct or [site for site in sorted(sources, key=lambda each: each.order) if program.steps.at(site)])[:1]
-    return [site for site in direct if _is_streaming(program, site)][:1]
+    return scope.sites_in(expr) + [site for value in earlier for site in _made_by(scope, value, hops - 1)]
 
 
 def _is_streaming(program: Program, site: Site) -> bool:
     if any(each.how == "yield" for function in program.steps.below(site) for each in function.facts.exits):
         return True
-    return (
-        "stream" in site.call.keywords
-        or "stream" in site.name.lower()
-        or (site.name in ("run", "run_live") and bool(program.steps.direct(site)))
-    )
+    is_started = site.name in ("run", "run_live") and program.steps.direct(site) is not None
+    return is_started or "stream" in site.call.keywords or "stream" in site.name.lower()
 
 
 def _yields_work(program: Program, stream: list[Site]) -> bool:

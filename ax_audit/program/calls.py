@@ -68,7 +68,7 @@ class Calls:
         receiver = site.receiver
         if receiver and named("plain-methods", site.name) and not is_this(receiver):
             return _NOTHING
-        if self.first is not self and not (known := self.first.callees(site)).is_outside:
+        if self.first is not self and not ((known := self.first.callees(site)).is_outside and self._may_be_more(site)):
             return known
         values = self.values.of(site.call.callee, site.scope)
         found = Callees(is_outside=any(isinstance(value, Outside) for value in values))
@@ -97,6 +97,15 @@ class Calls:
             found.functions = self._by_name(site, stubs) if receiver and not found.foreign else []
             found.is_open, found.is_declared = not found.functions, bool(stubs)
         return found
+
+    def _may_be_more(self, site: Site) -> bool:
+        """Whether following a parameter to its arguments is worth it. For `rows.map(...)` it seldom is."""
+        if not site.receiver or is_this(site.receiver):
+            return True
+        name, group = site.name, self.project.files[site.scope.module.path].group
+        if named("common-methods", name) and not named("store-objects", last_name(site.receiver)):
+            return group.may("step", name) and not named("collection-methods", name) or named("handle-methods", name)
+        return True
 
     def is_proxy(self, callee: Foreign) -> bool:
         return bool(callee.sites) and "proxies" in Foreign(callee.language, callee.path[:-1]).known.roles
@@ -226,7 +235,8 @@ class Calls:
         if function not in self._direct_callers:
             own = self._spellings.own(function)
             found = self._calling(function, own)
-            if function.name == "__init__" or not found or self.first is not self:
+            is_method = function.parent and function.parent.is_class and function.name != "__init__"
+            if not found or (not is_method and (self.first is not self or function.name == "__init__")):
                 found += self._calling(function, self._spellings.holders(function, own))
             self._direct_callers[function] = found
         return self._direct_callers[function]

@@ -1,6 +1,7 @@
 """The project's files and how imports join them. A file is parsed only when its facts are first asked for."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as like
@@ -33,7 +34,6 @@ class Group:
     declared: frozenset[str] = frozenset()
     _step_names: dict[str, bool] = field(default_factory=dict)
     _names: dict[str, Names] = field(default_factory=dict)
-    _mentions: dict[str, list["File"]] = field(default_factory=dict)
 
     @cached_property
     def libraries(self) -> list[Library]:
@@ -44,19 +44,16 @@ class Group:
         return frozenset().union(*(file.functions for file in self.files))
 
     @cached_property
-    def asks_models(self) -> bool:
-        """Whether any file has the text of a request to a model."""
-        return any(
-            mark.encode() in file.source.text for mark in load_rule().vocabulary["model-request"] for file in self.files
-        )
-
-    @cached_property
     def words(self) -> list[str]:
-        return [word.decode() for word in set().union(*(file.words for file in self.files))]
+        return [word.decode() for word in self._files_by_word]
 
     @cached_property
-    def _words_by_file(self) -> list[tuple[frozenset[bytes], "File"]]:
-        return [(file.words, file) for file in self.files]
+    def _files_by_word(self) -> dict[bytes, list["File"]]:
+        found: defaultdict[bytes, list[File]] = defaultdict(list)
+        for file in self.files:
+            for word in file.words:
+                found[word].append(file)
+        return found
 
     def names_step(self, name: str) -> bool:
         """Whether a call of this name may be a step by the catalogue, the vocabulary or the config."""
@@ -78,10 +75,7 @@ class Group:
         return name in self._names[part]
 
     def mentioning(self, name: str) -> list["File"]:
-        if name not in self._mentions:
-            word = name.lstrip("#").encode()
-            self._mentions[name] = [file for words, file in self._words_by_file if word in words]
-        return self._mentions[name]
+        return self._files_by_word.get(name.lstrip("#").encode(), [])
 
 
 class File:
@@ -107,6 +101,11 @@ class File:
         if self.language == "python":
             return functions_in_python(self.source.text)
         return frozenset(scope.name for scope in self._loader.get(self.path).scopes)
+
+    @cached_property
+    def asks_models(self) -> bool:
+        """Whether the file has the text of a request to a model."""
+        return any(mark.encode() in self.source.text for mark in load_rule().vocabulary["model-request"])
 
     @cached_property
     def has_sql(self) -> bool:
@@ -201,7 +200,7 @@ class Project:
     def _search_for_step(self, group: Group) -> bool:
         if any(each.steps or each.runs or each.reconnects or each.engine for each in group.libraries):
             return True
-        if group.asks_models:
+        if any(file.asks_models for file in group.files):
             return True
         return any(_names_step(group, word) for word in group.words)
 

@@ -1,9 +1,11 @@
 """Which calls are steps: what the callee does comes first, then the catalogue, and its name last."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.catalog.schema import Library
+from ax_audit.program.arguments import ITERATING
 from ax_audit.program.calls import Callees, Calls
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.declared import is_declared
@@ -51,8 +53,13 @@ class Steps:
         """The direct steps of a group of files. A test stands apart."""
         if (group := self._group_of(module)) not in self._sources:
             modules = [module] if module.is_test else self._calls.project.modules_beside(module)
-            self._sources[group] = [site for each in modules for site in each.sites if self.direct(site)]
+            sites = (site for each in modules for site in self._candidates(each) if self.may_matter(site))
+            self._sources[group] = list(filter(self.direct, sites))
         return self._sources[group]
+
+    def _candidates(self, module: Module) -> Iterator[Site]:
+        for name, sites in module.sites_named.items():
+            yield from () if named("collection-methods", name) else sites
 
     def _entering(self, function: Scope) -> list[Site]:
         return [site for site in self._calls.callers(function) if function in self.entered(site)]
@@ -72,20 +79,27 @@ class Steps:
         if named("collection-methods", name) or named("broadcasts", name):
             return False
         group = self._calls.project.files[module.path].group
-        if group.names_step(name) or (
-            site.receiver and named("agents", _holder(site)) and not named("housekeeping", name)
-        ):
+        if group.names_step(name):
             return True
-        if site.is_indirect:
-            # complete = client.chat.completions.create, or an object that is called
-            return group.may("step", "__call__") or any(map(group.names_step, module.originals(name)))
-        return site.receiver is None and any(map(group.names_step, module.originals(name)))
+        if site.receiver and not is_this(site.receiver):
+            is_agent = named("agents", _holder(site)) and not named("housekeeping", name)
+            return is_agent and not self._calls.first.callees(site).functions
+        # complete = client.chat.completions.create
+        if not site.receiver and not site.scope.declaring(name):
+            return False
+        if any(map(group.names_step, module.originals(name))):
+            return True
+        if not (group.may("step", "__call__") and site.is_indirect):
+            return False
+        is_named = named("callable-objects", name) or named("models", name)
+        return is_named or any(known.is_library for known in self._calls.first.callees(site).known)
 
     def at(self, site: Site) -> bool:
         """Whether a call takes a step, also as a call of whatever a variable or parameter may be."""
         if (found := self._at.get(site)) is None:
             found = self.models.at(site) or self.tools.at(site)
-            if not found and (site.scope.module.is_test or (site.is_indirect and _may_repeat(site))):
+            # The search from the steps does not climb into tests, nor through a parameter.
+            if not found and (site.scope.module.is_test or site.is_indirect) and _may_repeat(site):
                 below = self.below(site)
                 found = bool(self.models.nearest(below) or self.tools.nearest(below))
             self._at[site] = found
@@ -155,7 +169,10 @@ class Steps:
 
     def _asks_model(self, site: Site) -> bool:
         """Whether an HTTP request goes to a model, by its address or by the shape of its body."""
-        frame = Frame(site.scope)
+        project, frame = self._calls.project, Frame(site.scope)
+        home = project.files[site.scope.module.path]
+        if not any(file.asks_models for file in (home, *home.imports, *project.importers(home.module))):
+            return False
         addresses = [*site.call.args[:2], *(value for key, value in site.call.keywords.items() if key == "url")]
         urls = [text_of(key) for address in addresses for key in self._keys.of(address, frame)]
         if any(expression("other-endpoints").search(url) for url in urls) or site.name in ("get", "head"):
@@ -196,4 +213,6 @@ def _holder(site: Site) -> str:
 
 def _may_repeat(site: Site) -> bool:
     scope = site.scope
-    return scope.is_inline or any(block.kind in ("for", "while") for block in scope.blocks_around(site.call.block))
+    if any(block.kind in ("for", "while") for block in scope.blocks_around(site.call.block)):
+        return True
+    return scope.is_inline and any(each.name in ITERATING for each in scope.module.sites_given.get(scope.index, ()))
