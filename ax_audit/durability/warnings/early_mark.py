@@ -1,96 +1,238 @@
 """`checkpoint-before-step`: an item is marked done before its work."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ax_audit.catalog.lookup import expression
-from ax_audit.durability.flow import Flow
-from ax_audit.durability.run import Outcome, Run
-from ax_audit.program.code import Site
-from ax_audit.program.expressions import words_of
+from ax_audit.catalog.lookup import expression, named, snake
+from ax_audit.durability.checkpoints import deciders_of
+from ax_audit.durability.run import Outcome
+from ax_audit.durability.warnings.ingredients import chain_arguments, ingredients, labels_among, links, operands, trail
+from ax_audit.durability.warnings.passing import Passing, leads_to
+from ax_audit.program.code import ADDS, REMOVES, Site
+from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.origins import Frame
-from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Const, Expr, Index, Name, Op
+from ax_audit.program.slices import skips_before
+from ax_audit.program.stores import Touch
+from ax_audit.syntax.facts import Const, Expr, Index, Name, Op, Record
+
+_WHERE = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
 
 
-def checkpoint_before_step(program: Program, run: Run, flow: Flow, passed: Outcome) -> Outcome | None:
-    if run.kind != "loop" or not passed.writes or not flow.steps:
+def checkpoint_before_step(passing: Passing) -> Outcome | None:
+    read = passing.outcome.read
+    if passing.run.kind != "loop" or not read:
         return None
-    inline = set(run.scopes())
-    steps = [site for site in flow.steps if not program.calls.invoked(site)] or flow.steps
-    first = min(site.call.start for site in steps)
-    marks = []
-    for write in passed.writes:
-        sites = [write.site, *(frame.site for frame in write.frame.chain() if frame.site)]
-        site = next((each for each in sites if each.scope in inline), None)
-        words = " ".join(word for each in sites for word in words_of(each.scope.module.facts, each.arguments))
-        if (
-            not site
-            or site.call.end > first
-            or not run.holds(site.call.start)
-            or expression("in-progress").search(words)
-        ):
-            return None
-        marks.append(site)
-    if any(_marks_this_item(program, run, flow, site) for site in marks):
-        return replace(passed, reason="checkpoint-before-step")
+    writes = [write for write in passing.writes if write.is_same_store(read)]
+    early = [write for write in writes if _precedes_steps(passing, write)]
+    for write in early:
+        if (site := passing.written_at(write)) and not _is_claim(passing, write) and not _is_uncommitted(passing, site):
+            mark = _Mark(passing, write, read, site)
+            # A later write may be the one that finishes the item, unless this one plainly does.
+            if mark.says_done() or (len(early) == len(writes) and mark.moves_past_item()):
+                return replace(passing.warn("checkpoint-before-step"), write=write)
     return None
 
 
-def _marks_this_item(program: Program, run: Run, flow: Flow, site: Site) -> bool:
-    """Saving the index of the pass that is about to run is right, unless the resume starts one past it."""
-    given: list[Expr | None] = [*site.arguments, site.receiver]
-    used = flow.reads(*given)
-    given += [
-        value
-        for place, change in flow.changes
-        if (place in used and run.start < change.at <= site.call.start and change.how != "whole")
-        or (place in used - flow.loop_variables and change.at <= site.call.start and change.at > run.start)
-        for value in change.values
-    ]
-    positions = flow.counters | _indexes(run, flow)
-    parts = list(site.scope.parts(*given))
-    names = {part.id for part in parts if isinstance(part, Name)}
-    if names & (flow.loop_variables - positions) or any(
-        isinstance(part, Index) and flow.reads(part.key) & positions for part in parts
-    ):
+def _precedes_steps(passing: Passing, write: Touch) -> bool:
+    """Follows the write's calls down to the function where they part from the steps'."""
+    is_step = passing.program.steps.at
+    for site in trail(write):
+        steps = [each for each in passing.sites_of(site.scope) if is_step(each)]
+        # In `prepare(sql).run(await step())` the write happens at the end of the chain.
+        last = site if site in steps else links(site)[-1]
+        if any(step.index < last.index for step in steps):
+            return False
+        if site not in steps:
+            return bool(steps) and leads_to(site, steps[0])
+    return False
+
+
+def _labels(passing: Passing, write: Touch) -> list[str]:
+    """What a write says of itself: its strings, keys and keywords, and the names of the calls on the way."""
+    given = ingredients(passing.program, chain_arguments(write.site), write.frame)
+    names = [site.name for site in trail(write) if not passing.program.steps.at(site)]
+    return [*(_WHERE.sub("", label) for label in labels_among(given)), *write.site.call.keywords, *map(snake, names)]
+
+
+def _is_claim(passing: Passing, write: Touch) -> bool:
+    """A status such as "running", or a mark that expires."""
+    return any(expression("in-progress").search(each) or named("expiries", each) for each in _labels(passing, write))
+
+
+def _is_uncommitted(passing: Passing, site: Site) -> bool:
+    """Whether the write takes effect only together with the step's result."""
+    later = [each for each in passing.sites_of(site.scope) if each.index > site.index]
+    order = [each.name == "commit" for each in later if each.name == "commit" or passing.program.steps.at(each)]
+    if any(order) and not order[0]:
         return True
-    starts = [
-        run.source,
-        *(bind.value for name in flow.counters for bind in run.scope.names.get(name, ()) if bind.how != "update"),
-    ]
-    roots = [
-        part
-        for name in run.scope.parts(*starts)
-        for root, at in program.origins.roots(name, Frame(run.scope))
-        for part in at.scope.parts(root)
-    ]
-    is_ahead = any(_adds_one(part) and flow.reads(part) & positions for part in parts)
-    return is_ahead or (
-        bool(names & positions)
-        and any(_adds_one(part) and not flow.reads(part) & positions and not _is_end(run, part) for part in roots)
-    )
+    managers = [block.test for block in site.scope.blocks_around(site.call.block) if block.kind == "with"]
+    words = [*words_of(site.scope.module.facts, managers), last_name(site.receiver)]
+    return any(named("transactions", word) for word in words)
 
 
-def _is_end(run: Run, part: Expr) -> bool:
-    """The `n + 1` of `range(start, n + 1)`."""
-    return any(part is site.call.args[-1] for site in run.scope.sites_in(run.source) if site.name == "range")
+class _Mark:
+    """A write that comes before the pass's steps. `site` is the call in the run that leads to it."""
+
+    def __init__(self, passing: Passing, write: Touch, read: Touch, site: Site) -> None:
+        self._passing = passing
+        self._run = passing.run
+        self._flow = passing.flow
+        self._write = write
+        self._read = read
+        self._site = site
+        self._given = self._flow.reads(*operands(site))
+
+    def says_done(self) -> bool:
+        return self._alters_tested_collection() or (self._has_item() and self._sets_done())
+
+    def moves_past_item(self) -> bool:
+        """Saving the item or index that is about to run is right, unless the resume starts after it."""
+        if not self._flow.step_inputs & self._flow.items:
+            return False
+        if self._has_item() and (self._adds_entry() or self._resumes_after_cursor()):
+            return True
+        if not (positions := self._positions()) or not self._passing.depends_on(
+            positions, self._data(), Frame(self._site.scope)
+        ):
+            return False
+        return self._starts_one_later() or (self._saves_next(positions) and not self._starts_one_earlier())
+
+    def _data(self) -> list[Expr]:
+        """What the write is given, with what this pass has put into that so far."""
+        changes = [change for place, change in self._flow.changes if place in self._given - self._flow.loop_variables]
+        return [
+            *operands(self._site),
+            *(value for each in changes if each.at <= self._site.call.start for value in each.values),
+        ]
+
+    def _has_item(self) -> bool:
+        given = [*chain_arguments(self._write.site), self._write.site.receiver]
+        return self._passing.depends_on(self._flow.items, given, self._write.frame)
+
+    def _alters_tested_collection(self) -> bool:
+        """`done.add(item)` or `todo.pop()`, then `save(state)`."""
+        deciders = deciders_of(self._passing.program, self._run, self._flow)
+        tested = {
+            last_name(part)
+            for expr, frame in deciders.tests + deciders.work
+            for part, _ in ingredients(self._passing.program, [expr], frame)
+        }
+        altered = [each for each in self._alterations() if self._flow.reads(each) & self._given]
+        names = [last_name(each) for each in altered]
+        if any(expression("in-progress").search(name) for name in [*names, *self._members_set()]):
+            return False
+        return any(name in tested for name in names if name)
+
+    def _alterations(self) -> Iterator[Expr | None]:
+        """The collections that the pass has so far added its item to, or taken it from."""
+        scope, before = self._site.scope, self._site.call.start
+        for site in self._passing.sites_of(scope):
+            adds_item = site.name in ADDS and len(site.arguments) == 1 and self._is_item(site.arguments[0])
+            if site.call.end <= before and (adds_item or (site.name in REMOVES and not self._members_set())):
+                yield site.receiver
+        for bind in scope.facts.binds:
+            if self._run.start < bind.at <= before and isinstance(bind.target, Index) and _is_done(bind.value):
+                yield from [bind.target.of] if self._is_item(bind.target.key) else ()
+
+    def _is_item(self, expr: Expr) -> bool:
+        # A record that holds the item is a message or a note about it.
+        return not isinstance(expr, Record) and bool(self._flow.reads(expr) & self._flow.items)
+
+    def _members_set(self) -> list[str]:
+        changes = (change for place, change in self._flow.changes if place in self._given)
+        return [each.member for each in changes if each.member and each.at <= self._site.call.start]
+
+    def _sets_done(self) -> bool:
+        """A finished status, or a flag that the resume selects by, set to true."""
+        given = ingredients(self._passing.program, chain_arguments(self._write.site), self._write.frame)
+        if self._write.access.kind == "file" and (self._write.access.replaces or self._write.access.moves):
+            return False
+        if any(_is_done_word(expr) for expr, _ in given if expr not in self._write.access.key):
+            return True
+        fields = [*self._write.site.call.keywords.items()]
+        fields += [field for expr, _ in given if isinstance(expr, Record) for field in expr.fields.items()]
+        return any(_is_done(value) and name in self._selection() for name, value in fields)
+
+    def _selection(self) -> list[str]:
+        given = ingredients(self._passing.program, chain_arguments(self._read.site), self._read.frame)
+        return [*labels_among(given), *self._read.site.call.keywords]
+
+    def _adds_entry(self) -> bool:
+        """Whether each item gets a row, line, member or file of its own, or its row leaves the selection."""
+        write, asked = self._write, self._read.access.statement
+        if statement := write.access.statement:
+            return not statement.sets or bool(asked and statement.sets & set(re.findall(r"\w+", asked.condition)))
+        if self._passing.depends_on(self._flow.items, write.access.key, write.frame):
+            return True
+        if write.access.kind == "file":
+            return not write.access.replaces and not write.access.moves
+        return named("adds-entry", write.site.name)
+
+    def _resumes_after_cursor(self) -> bool:
+        """`WHERE id > last`, or `if item.id <= last: continue`."""
+        scope = self._site.scope
+        skips = scope.parts(*skips_before(scope, self._site.call.start, self._run.start, ("continue", "return")))
+        if any(isinstance(each, Op) and each.op == "<=" and self._is_item(each.operands[0]) for each in skips):
+            return True
+        reads = self._passing.program.slicer.back_from(
+            [(self._run.source, Frame(scope))] if self._run.source else [], False
+        ).reads
+        given = (ingredients(self._passing.program, chain_arguments(each.site), each.frame) for each in reads)
+        return any(expression("after").search(label) for found in given for label in labels_among(found))
+
+    def _positions(self) -> set[str]:
+        calls = {site.name for site in self._run.scope.sites_in(self._run.source)}
+        if "range" in calls:
+            return self._flow.loop_variables
+        binds = (bind for bind in self._run.scope.facts.binds if bind.how == "loop" and self._run.holds(bind.at))
+        first = [last_name(bind.target) for bind in binds][:1] if calls & {"enumerate", "entries"} else []
+        return self._flow.counters | set(first)
+
+    def _saves_next(self, positions: set[str]) -> bool:
+        given = ingredients(self._passing.program, self._data(), Frame(self._site.scope))
+        sums = [expr for expr, at in given if at.scope in self._passing.inline and _is_off_by_one(expr, "+")]
+        return any(self._reads_before_mark(each, positions) for each in sums)
+
+    def _reads_before_mark(self, expr: Expr, positions: set[str]) -> bool:
+        """The `i++` of a three-part `for` is written before the mark, and runs after it."""
+        names = [part for part in self._run.scope.parts(expr) if isinstance(part, Name) and part.id in positions]
+        body = min(site.call.start for site in self._run.all_sites())
+        is_in_header = self._run.header.startswith("for") and self._run.form == "while"
+        return any(
+            self._run.start < name.at < self._site.call.end and not (is_in_header and name.at < body) for name in names
+        )
+
+    def _starts(self) -> list[Expr]:
+        """What the first position is computed from."""
+        run = self._run
+        ranges = [site for site in run.scope.sites_in(run.source) if site.name == "range"]
+        binds = (bind for name in self._flow.counters for bind in run.scope.names.get(name, ()))
+        firsts = [bind.value for bind in binds if bind.how != "update"]
+        given = [site.call.args[0] for site in ranges if len(site.call.args) > 1] if ranges else firsts or [run.source]
+        found = ingredients(self._passing.program, given, Frame(run.scope))
+        return [expr for expr, _ in found]
+
+    def _starts_one_later(self) -> bool:
+        return any(_is_off_by_one(each, "+") for each in self._starts())
+
+    def _starts_one_earlier(self) -> bool:
+        return any(_is_off_by_one(each, "-") for each in self._starts())
 
 
-def _indexes(run: Run, flow: Flow) -> set[str]:
-    calls = {site.name for site in run.scope.sites_in(run.source)}
-    if "range" in calls:
-        return flow.loop_variables
-    binds = [
-        bind.target.id
-        for bind in run.scope.facts.binds
-        if isinstance(bind.target, Name) and bind.how == "loop" and run.holds(bind.at)
-    ]
-    return set(binds[:1]) if calls & {"enumerate", "entries"} else set()
+def _is_done_word(expr: Expr | None) -> bool:
+    if isinstance(expr, Const):
+        return bool(expression("set-finished").search(_WHERE.sub("", str(expr.value))))
+    return last_name(expr).isupper() and named("finished", last_name(expr))
 
 
-def _adds_one(expr: Expr) -> bool:
+def _is_done(expr: Expr | None) -> bool:
+    return (isinstance(expr, Const) and expr.value is True) or _is_done_word(expr)
+
+
+def _is_off_by_one(expr: Expr, sign: str) -> bool:
     return (
         isinstance(expr, Op)
-        and expr.op == "+"
+        and expr.op == sign
         and any(isinstance(each, Const) and each.value == 1 for each in expr.operands)
     )

@@ -1,80 +1,147 @@
 """`unguarded-side-effect`: a replayed step sends or charges again, with no idempotency key or receipt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import expression, named
-from ax_audit.durability.flow import Flow
 from ax_audit.durability.graphs import graph_of
 from ax_audit.durability.guards import waits
-from ax_audit.durability.run import Outcome, Run
-from ax_audit.program.code import Site
+from ax_audit.durability.run import Outcome
+from ax_audit.durability.warnings.ingredients import calls_among, ingredients, labels_among, trail
+from ax_audit.durability.warnings.passing import Passing, leads_to
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import spell, words_of
+from ax_audit.program.keys import text_of
 from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
 from ax_audit.program.slices import skips_before, tests_around
+from ax_audit.syntax.facts import Expr, Op, Record
 
-_DEEPEST = 3
+_DEEPEST, _MOST_CALLS = 3, 400
+# The calls that lead to a send, from the outermost down to itself.
+Path = list[Site]
 
 
-def unguarded_side_effect(program: Program, run: Run, flow: Flow, passed: Outcome) -> Outcome | None:
-    for site in _replayed(program, run, passed):
-        for path in _sends(program, site, 0):
-            if not _is_guarded(program, run, path):
-                subject = spell(path[-1].scope.module.facts, path[-1].call.callee)
-                return replace(passed, reason="unguarded-side-effect", subject=subject, site=path[-1])
+def unguarded_side_effect(passing: Passing) -> Outcome | None:
+    program = passing.program
+    for path in _replayed(passing):
+        send = path[-1]
+        if not _has_stable_key(program, send) and not any(_tests_receipt(passing, site) for site in path):
+            warning = passing.warn("unguarded-side-effect", spell(send.scope.module.facts, send.call.callee), send)
+            return replace(warning, by_name=warning.by_name or not program.calls.callees(send).foreign)
     return None
 
 
-def _replayed(program: Program, run: Run, passed: Outcome) -> Iterator[Site]:
-    """The calls that a resume makes again although they had finished."""
-    if passed.reason == "own-checkpoint" and not run.setup:
-        sites = run.all_sites()
-        saves = {site for write in passed.writes for site in (write.site, *(each.site for each in write.frame.chain()))}
-        last = max((site.call.end for site in sites if site in saves), default=0)
-        yield from (site for site in sites if site.call.end <= last)
-        return
+def _replayed(passing: Passing) -> Iterator[Path]:
+    """The sends that a resume makes again although they had finished."""
+    program, run = passing.program, passing.run
     if run.setup:
-        units = graph_of(run.setup).functions
-    else:
-        yield from (site for site in run.sites if not _is_unit(program, site))
-        units = [function for site in run.sites for function in program.calls.runs(site)]
-    # A node or unit that does nothing else is recorded as soon as it has sent.
-    for unit in units:
-        pauses = [site.call.start for site in unit.sites if program.steps.at(site) or waits(program, site)]
-        yield from (site for site in unit.sites if site.call.end <= max(pauses, default=0))
+        yield from _unrecorded(passing, graph_of(run.setup).functions)
+    elif passing.outcome.reason == "durable-engine":
+        # An engine replays the whole workflow but for its units.
+        yield from _sends(program, (site for site in run.scope.sites if site.call.end <= run.end))
+        yield from _unrecorded(passing, [unit for site in run.sites for unit in program.calls.runs(site)])
+    elif passing.outcome.writes:
+        yield from _sends(program, (site for site in run.scope.sites if _always_precedes(site, passing)))
+        saves = {
+            site
+            for write in passing.outcome.writes
+            if not any(map(_is_periodic, trail(write)))
+            for site in trail(write)
+        }
+        yield from (path for path in _sends(program, run.sites) if not saves or _pauses_before(passing, path, saves))
+
+
+def _unrecorded(passing: Passing, units: list[Scope]) -> Iterator[Path]:
+    """A node or unit that does nothing slow after it has sent is recorded at once."""
+    sends = _sends(passing.program, (site for unit in units for site in unit.sites))
+    return (path for path in sends if _pauses_before(passing, path, set()))
+
+
+def _always_precedes(site: Site, passing: Passing) -> bool:
+    start = passing.run.start
+    around = site.scope.blocks_around(site.call.block)
+    return site.call.end <= start and all(block.end > start or block.kind in ("try", "with") for block in around)
+
+
+def _is_periodic(site: Site) -> bool:
+    """`if index % 10 == 0: save()`."""
+    parts = site.scope.parts(*tests_around(site.scope, site.call.block))
+    return any(isinstance(part, Op) and part.op == "%" for part in parts)
+
+
+def _pauses_before(passing: Passing, path: Path, saves: set[Site]) -> bool:
+    """Whether a step or a wait comes between a send and the next save. A save that follows at once is its receipt."""
+    for site in reversed(path):
+        for later in passing.sites_of(site.scope):
+            if later.index > site.index and leads_to(site, later):
+                if passing.program.steps.at(later) or waits(passing.program, later):
+                    return True
+                if later in saves:
+                    return False
+    return False
+
+
+def _sends(program: Program, sites: Iterable[Site]) -> Iterator[Path]:
+    paths = [[site] for site in sites]
+    entered: set[Scope] = set()
+    for path in paths:
+        site = path[-1]
+        if any(block.kind == "catch" for block in site.scope.blocks_around(site.call.block)):
+            continue
+        if _is_send(program, site):
+            yield path
+        elif len(path) <= _DEEPEST and len(paths) < _MOST_CALLS and not program.steps.direct(site):
+            functions = [] if _is_unit(program, site) else program.calls.runs(site)[:2]
+            paths += [[*path, inner] for each in functions if each not in entered for inner in each.sites]
+            entered.update(functions)
+
+
+def _is_send(program: Program, site: Site) -> bool:
+    callees = program.calls.callees(site)
+    if callees.has_role("sends") or (callees.is_open and named("sends", site.name)):
+        return True
+    access = program.stores.access(site)
+    if not access or access.kind != "backend" or not access.writes:
+        return False
+    urls = program.stores.touch(access, Frame(site.scope)).keys
+    return any(expression("send-endpoints").search(text_of(url)) for url in urls)
 
 
 def _is_unit(program: Program, site: Site) -> bool:
+    """Whether something may record the call: an engine, or any decorator or directive."""
     callees = program.calls.callees(site)
     is_marked = any(function.facts.decorators or function.facts.directives for function in callees.functions)
     return is_marked or callees.has_role("unit") or any(map(program.calls.is_proxy, callees.foreign))
 
 
-def _sends(program: Program, site: Site, depth: int) -> Iterator[list[Site]]:
-    callees = program.calls.callees(site)
-    if callees.has_role("sends"):
-        yield [site]
-    elif depth < _DEEPEST and not program.steps.direct(site):
-        for function in callees.functions[:2]:
-            yield from ([site, *path] for inner in function.sites for path in _sends(program, inner, depth + 1))
+def _has_stable_key(program: Program, send: Site) -> bool:
+    given = ingredients(program, send.arguments, Frame(send.scope))
+    is_key = expression("idempotency").search
+    fields = [(name, value, send.scope) for name, value in send.call.keywords.items()]
+    fields += [(*field, at.scope) for expr, at in given if isinstance(expr, Record) for field in expr.fields.items()]
+    if keys := [(value, scope) for name, value, scope in fields if is_key(name)]:
+        return not all(_is_made_on_the_spot(program, *key) for key in keys)
+    return any(map(is_key, labels_among(given)))
 
 
-def _is_guarded(program: Program, run: Run, path: list[Site]) -> bool:
-    send = path[-1]
-    given = [
-        origin
-        for part in send.scope.parts(*send.arguments)
-        for origin in program.origins.roots(part, Frame(send.scope))
-    ]
-    words = [*send.call.keywords, *(word for expr, at in given for word in words_of(at.scope.module.facts, [expr]))]
-    if any(expression("idempotency").search(word) for word in words):
+def _is_made_on_the_spot(program: Program, key: Expr, scope: Scope) -> bool:
+    return any(program.calls.callees(site).has_role("fresh") for site in scope.sites_in(key))
+
+
+def _tests_receipt(passing: Passing, site: Site) -> bool:
+    """Whether a call depends on a stored fact, other than the test that skips the whole pass."""
+    program, scope = passing.program, site.scope
+    sites = passing.sites_of(scope)
+    steps = [each for each in sites if program.steps.at(each) and each is not site]
+    following = next((each for each in steps if each.index > site.index), None)
+    tests = list(tests_around(scope, site.call.block, following.call.start if following else -1))
+    if not steps or passing.run.setup:
+        tests += skips_before(scope, site.call.start, 0, ("return",)) if scope not in passing.inline else ()
+    if not tests:
+        return False
+    asked = ingredients(program, tests, Frame(scope))
+    if any(named("receipts", word) for word in words_of(scope.module.facts, tests)):
         return True
-    for site in path:
-        steps = [each.call.start for each in site.scope.sites if program.steps.at(each)]
-        own = list(tests_around(site.scope, site.call.block, steps[0] if steps else -1))
-        own += skips_before(site.scope, site.call.start, 0, ("return",)) if site is not path[0] or run.setup else ()
-        reads = program.slicer.back_from([(test, Frame(site.scope)) for test in own], True).reads
-        if reads or any(named("receipts", word) for word in words_of(site.scope.module.facts, own)):
-            return True
-    return False
+    nearby = [each for each in sites if each.call.block == site.call.block and each is not site]
+    return any(program.stores.access(each) for each in [*calls_among(asked), *nearby])
