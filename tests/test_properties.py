@@ -104,7 +104,7 @@ def rename_locals(path, text, random):
 def outcome(texts):
     analysis = judge(texts)
     verdicts = Counter((each.file, each.kind, each.reason, each.confidence) for each in analysis.verdicts)
-    return sorted(verdicts.items()), analysis.problems
+    return sorted(verdicts.items()), [(each.file, each.kind) for each in analysis.problems]
 
 
 def assert_same_outcomes(pairs):

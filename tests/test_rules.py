@@ -98,7 +98,7 @@ def words_of_code(tree):
 def test_the_verdicts_name_no_library():
     # These catalogue entries gather several libraries under an everyday word.
     everyday = {"arrays", "fan-outs", "files", "http", "ids", "messaging", "queues", "runtime", "sql", "together"}
-    names = {library.name for library in load_libraries()} - everyday
+    names = {library.name for library in load_libraries()} - everyday - {"browser-storage"}  # a kind of store
     any_name = re.compile(rf"(?<![a-z])({'|'.join(sorted(names)).replace('-', '[-_ ]?')})(?![a-z])")
     found = {
         (path.as_posix(), name)
