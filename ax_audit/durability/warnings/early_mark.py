@@ -14,7 +14,7 @@ from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.origins import Frame
 from ax_audit.program.slices import skips_before
 from ax_audit.program.stores import Touch
-from ax_audit.syntax.facts import Const, Expr, Index, Name, Op, Record
+from ax_audit.syntax.facts import Attr, Const, Expr, Index, Name, Op, Record
 
 _WHERE = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
 
@@ -84,7 +84,7 @@ class _Mark:
         self._given = self._flow.reads(*operands(site))
 
     def says_done(self) -> bool:
-        return self._alters_tested_collection() or (self._has_item() and self._sets_done())
+        return self._alters_tested_state() or (self._has_item() and self._sets_done())
 
     def moves_past_item(self) -> bool:
         """Saving the item or index that is about to run is right, unless the resume starts after it."""
@@ -110,34 +110,43 @@ class _Mark:
         given = [*chain_arguments(self._write.site), self._write.site.receiver]
         return self._passing.depends_on(self._flow.items, given, self._write.frame)
 
-    def _alters_tested_collection(self) -> bool:
-        """`done.add(item)` or `todo.pop()`, then `save(state)`."""
-        deciders = deciders_of(self._passing.program, self._run, self._flow)
-        tested = {
-            last_name(part)
-            for expr, frame in deciders.tests + deciders.work
-            for part, _ in ingredients(self._passing.program, [expr], frame)
-        }
-        altered = [each for each in self._alterations() if self._flow.reads(each) & self._given]
-        names = [last_name(each) for each in altered]
-        if any(expression("in-progress").search(name) for name in [*names, *self._members_set()]):
+    def _alters_tested_state(self) -> bool:
+        """`done.add(item)`, `todo.pop()` or `item.status = "done"`, then `save(state)`."""
+        names = [last_name(each) for each in self._alterations()]
+        if not names or any(expression("in-progress").search(name) for name in [*names, *self._members_set()]):
             return False
-        return any(name in tested for name in names if name)
+        program = self._passing.program
+        deciders = deciders_of(program, self._run, self._flow)
+        tested = (part for expr, at in deciders.tests + deciders.work for part, _ in ingredients(program, [expr], at))
+        return any(last_name(part) in names for part in tested if last_name(part))
 
     def _alterations(self) -> Iterator[Expr | None]:
-        """The collections that the pass has so far added its item to, or taken it from."""
-        scope, before = self._site.scope, self._site.call.start
-        for site in self._passing.sites_of(scope):
-            adds_item = site.name in ADDS and len(site.arguments) == 1 and self._is_item(site.arguments[0])
-            if site.call.end <= before and (adds_item or (site.name in REMOVES and not self._members_set())):
-                yield site.receiver
-        for bind in scope.facts.binds:
-            if self._run.start < bind.at <= before and isinstance(bind.target, Index) and _is_done(bind.value):
-                yield from [bind.target.of] if self._is_item(bind.target.key) else ()
+        """What the pass has so far added its item to, taken it from, or set to done, on the way to the write."""
+        frames = list(self._write.frame.chain())
+        for site, frame in zip(reversed(trail(self._write)), frames, strict=False):
+            is_inline = site.scope in self._passing.inline
+            for altered in self._altered_before(site, frame):
+                # An item is a part of the state that it was taken from.
+                if not is_inline or self._flow.reads(altered) & (self._given | self._flow.loop_variables):
+                    yield altered
 
-    def _is_item(self, expr: Expr) -> bool:
-        # A record that holds the item is a message or a note about it.
-        return not isinstance(expr, Record) and bool(self._flow.reads(expr) & self._flow.items)
+    def _altered_before(self, mark: Site, frame: Frame) -> Iterator[Expr | None]:
+        def is_item(expr: Expr) -> bool:
+            # A record that holds the item is a message or a note about it.
+            return not isinstance(expr, Record) and self._passing.depends_on(self._flow.items, [expr], frame)
+
+        for site in self._passing.sites_of(mark.scope):
+            if site.call.end <= mark.call.start:
+                adds_item = site.name in ADDS and len(site.arguments) == 1 and is_item(site.arguments[0])
+                takes_item = site.name in REMOVES and mark is self._site and not self._members_set()
+                yield from [site.receiver] if adds_item or takes_item else ()
+        since = self._run.start if mark.scope is self._run.scope else 0
+        for bind in mark.scope.facts.binds:
+            if since < bind.at <= mark.call.start and _is_done(bind.value):
+                if isinstance(bind.target, Index) and is_item(bind.target.key):
+                    yield bind.target.of
+                elif isinstance(bind.target, Attr) and is_item(bind.target.of) and bind.block == mark.call.block:
+                    yield bind.target
 
     def _members_set(self) -> list[str]:
         changes = (change for place, change in self._flow.changes if place in self._given)
@@ -173,7 +182,8 @@ class _Mark:
         """`WHERE id > last`, or `if item.id <= last: continue`."""
         scope = self._site.scope
         skips = scope.parts(*skips_before(scope, self._site.call.start, self._run.start, ("continue", "return")))
-        if any(isinstance(each, Op) and each.op == "<=" and self._is_item(each.operands[0]) for each in skips):
+        compared = [each.operands[0] for each in skips if isinstance(each, Op) and each.op == "<="]
+        if self._flow.reads(*compared) & self._flow.items:
             return True
         reads = self._passing.program.slicer.back_from(
             [(self._run.source, Frame(scope))] if self._run.source else [], False

@@ -1,5 +1,6 @@
 """`unguarded-side-effect`: a replayed step sends or charges again, with no idempotency key or receipt."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from ax_audit.catalog.lookup import expression, named
 from ax_audit.durability.graphs import graph_of
 from ax_audit.durability.guards import waits
 from ax_audit.durability.run import Outcome
-from ax_audit.durability.warnings.ingredients import calls_among, ingredients, labels_among, trail
+from ax_audit.durability.warnings.ingredients import calls_among, ingredients, labels_among, operands, trail
 from ax_audit.durability.warnings.passing import Passing, leads_to
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import spell, words_of
@@ -49,13 +50,13 @@ def _replayed(passing: Passing) -> Iterator[Path]:
             if not any(map(_is_periodic, trail(write)))
             for site in trail(write)
         }
-        yield from (path for path in _sends(program, run.sites) if not saves or _pauses_before(passing, path, saves))
+        yield from (path for path in _sends(program, run.sites) if not saves or _is_left_open(passing, path, saves))
 
 
 def _unrecorded(passing: Passing, units: list[Scope]) -> Iterator[Path]:
     """A node or unit that does nothing slow after it has sent is recorded at once."""
     sends = _sends(passing.program, (site for unit in units for site in unit.sites))
-    return (path for path in sends if _pauses_before(passing, path, set()))
+    return (path for path in sends if _is_left_open(passing, path, set()))
 
 
 def _always_precedes(site: Site, passing: Passing) -> bool:
@@ -70,15 +71,31 @@ def _is_periodic(site: Site) -> bool:
     return any(isinstance(part, Op) and part.op == "%" for part in parts)
 
 
-def _pauses_before(passing: Passing, path: Path, saves: set[Site]) -> bool:
-    """Whether a step or a wait comes between a send and the next save. A save that follows at once is its receipt."""
+def _is_left_open(passing: Passing, path: Path, saves: set[Site]) -> bool:
+    """Whether a send is followed by a step, a wait or the pass's only save, before anything records it."""
     for site in reversed(path):
         for later in passing.sites_of(site.scope):
             if later.index > site.index and leads_to(site, later):
                 if passing.program.steps.at(later) or waits(passing.program, later):
                     return True
                 if later in saves:
-                    return False
+                    return not _is_receipt(passing.program, later) and not _follows_save(passing, path, saves)
+    return False
+
+
+def _is_receipt(program: Program, save: Site) -> bool:
+    """`mark_sent(item)`, or `add("notified", item)`."""
+    labels = [save.name, *labels_among(ingredients(program, operands(save), Frame(save.scope)))]
+    words = [*labels, *words_of(save.scope.module.facts, operands(save))]
+    return any(named("receipts", word) for text in words for word in re.findall(r"\w+", text))
+
+
+def _follows_save(passing: Passing, path: Path, saves: set[Site]) -> bool:
+    """Whether the last step was saved before the send, so that a resume may skip both."""
+    for site in reversed(path):
+        for earlier in reversed([each for each in passing.sites_of(site.scope) if each.index < site.index]):
+            if earlier in saves or passing.program.steps.at(earlier):
+                return earlier in saves
     return False
 
 

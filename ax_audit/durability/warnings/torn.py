@@ -1,5 +1,6 @@
 """`torn-write`: the one state file that the resume parses is overwritten in place."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
@@ -13,18 +14,18 @@ from ax_audit.program.stores import Touch
 
 def torn_write(passing: Passing) -> Outcome | None:
     outcome = passing.outcome
-    if not outcome.write or not all(write.access.replaces for write in outcome.writes):
+    if not outcome.write or not all(write.access.replaces for write in outcome.writes if write.keys):
         return None
     if not _is_one_file(passing, outcome.write) or _is_backed_up(passing, outcome.write):
         return None
-    reads = (read for read in outcome.reads if not _replaces_run(passing, read))
+    reads = (read for read in _reads(passing, outcome.write) if not _replaces_run(passing, read))
     parsed = next((read for read in reads if _is_parsed(passing.program, read)), None)
     return replace(passing.warn("torn-write"), read=parsed) if parsed else None
 
 
 def _is_one_file(passing: Passing, write: Touch) -> bool:
     """A file for each item or stage is written once, so a crash can tear only the step in progress."""
-    if not write.keys or any(role_in(key) == "item" for key in write.keys):
+    if not write.keys or all(role_in(key) == "item" for key in write.keys):
         return False
     if passing.run.form == "sequence":
         return len({passing.written_at(each) for each in passing.writes if each.keys == write.keys}) > 1
@@ -41,6 +42,15 @@ def _is_backed_up(passing: Passing, write: Touch) -> bool:
         for source in operands(other.site)
         if source not in other.access.key
     )
+
+
+def _reads(passing: Passing, write: Touch) -> Iterator[Touch]:
+    """The resume's reads, then those beside them: it may test that the file exists, and load it by assignment."""
+    stores = passing.program.stores
+    yield from passing.outcome.reads
+    for frame in dict.fromkeys(read.frame for read in passing.outcome.reads):
+        accesses = (access for site in frame.scope.sites if (access := stores.access(site)) and access.reads)
+        yield from (read for access in accesses if (read := stores.touch(access, frame)).keys == write.keys)
 
 
 def _replaces_run(passing: Passing, read: Touch) -> bool:
