@@ -78,11 +78,6 @@ class Engines:
                 return Outcome("external-store", library=library, subject=store.subject)
         return None
 
-    def recording(self, scope: Scope, steps: list[Site]) -> Library | None:
-        """The engine that records each of these steps in a store that is not known to be volatile."""
-        outcome = self.judge(scope, steps)
-        return outcome.library if outcome and outcome.reason != "volatile-store" else None
-
     def _role(self, scope: Scope) -> Role | None:
         if scope not in self._roles:
             self._roles[scope] = self._find_role(scope)

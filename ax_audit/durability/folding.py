@@ -14,6 +14,11 @@ from ax_audit.program.program import Program
 _FARTHEST_NODE = 3
 
 
+def _inherits(run: Run) -> bool:
+    """Whether a part takes the store of its graph, which it can opt out of."""
+    return run.setup is not None and not run.setup.holds(run.setup.runner.store.off_if)
+
+
 class Folding:
     def __init__(self, program: Program, runs: Runs, engines: Engines) -> None:
         self._program = program
@@ -62,7 +67,8 @@ class Folding:
             return self._enclosing(run.scope, run.start, run.end, run) or self._above(run.scope, run)
         if twin := self._twin(run):
             return [twin]
-        graphs = [other for other in self._peers(run) if other is not run and run.setup.site in self._parts(other)[0]]
+        peers = self._peers(run) if _inherits(run) else []
+        graphs = [other for other in peers if other is not run and run.setup.site in self._parts(other)[0]]
         found = list(graphs)
         starts = run.setup.starts or ([] if graphs else [run.setup.site])
         for site in starts:
@@ -124,10 +130,14 @@ class Folding:
         return [other for other in around if other is not run and other.holds(scope.body.start)][:1]
 
     def _peers(self, run: Run) -> list[Run]:
-        """The runs of the same framework."""
+        """The runs of the same framework, and of those that the same server hosts."""
         if not run.setup:
             return []
-        patterns = tuple(pattern for runner in run.setup.library.runs for pattern in runner.call)
+        runners = list(run.setup.library.runs)
+        if manifest := run.setup.runner.host.manifest:
+            libraries = self._program.project.files[run.scope.module.path].group.libraries
+            runners += [each for library in libraries for each in library.runs if each.host.manifest == manifest]
+        patterns = tuple(pattern for runner in runners for pattern in runner.call)
         found = map(self._runs.framework, calls_matching(self._program, run.setup.site, patterns))
         return [other for other in found if other and not other.guard]
 
@@ -142,7 +152,7 @@ class Folding:
 
     def _graphs_running(self, run: Run, site: Site) -> list[Run]:
         """A graph that is started in a node of another has that one's store."""
-        if not run.setup or not run.setup.runner.host.manifest:
+        if not run.setup or not run.setup.runner.host.manifest or not _inherits(run):
             return []
         scopes = list(self._scopes_above(site.scope, _FARTHEST_NODE))
         graphs = [other for other in self._hosting_peers(run) if other is not run]

@@ -106,9 +106,12 @@ class Judge:
         entries = (run.setup.starts or run.sites) if run.setup else run.steps
         steps = [site for site in entries if takes_model_step(program, site)] or entries
         # An engine's record of a whole framework run is no record of its steps, so only an adapter passes one.
-        if engine := self._engines.recording(steps[0].scope, steps):
-            return Outcome("durable-engine", library=engine)
+        recorded = self._engines.judge(steps[0].scope, steps)
+        if recorded and _result(recorded) == "pass":
+            return recorded
         outcome = judge_framework(run, run.setup) if run.setup else self._judge_written(run)
+        if recorded and _result(outcome) == "fail":
+            return recorded
         if _result(outcome) == "fail" and (around := self._engines.around(steps[0].scope)) and around[0].engine:
             outcome.advice = around[0].engine.advice if not run.setup else ""
         return outcome
