@@ -166,7 +166,7 @@ vocabulary:
     - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
   other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
   model-request:
-    - '/chat/completions'
+    - 'chat/completions'
     - '/v1/messages'
     - '/v1/responses'
     - '/v1/completions'
@@ -221,7 +221,7 @@ vocabulary:
   channels: ['(\w+_)?(websocket|ws|socket|consumer|subscription|sub|queue|inbox|channel|connection|events|messages|requests|updates|listen)']
   due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
   sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
-  polls: ['(\w+_)?(retrieve|poll|status)(_\w+)?']
+  polls: ['(\w+_)?(retrieve|poll|status|ready)(_\w+)?']
   streams: ['\w*(stream|events|chat|query|run|process|receive|generate|send|complet)\w*']
   completions: [as_completed, wait]
   deadlines: [max_duration]
@@ -235,11 +235,23 @@ vocabulary:
   same-arguments:
     - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
     - 'resolve|all|from|structured_clone|promisify|enter_(async_)?context'
-  runs-task: ['run|aio_run|submit|fn|a?invoke']
+  runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
   starters: ['promise|thread|process|\w*stream']
   broadcasts:
     - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
   handle-methods: ['write|read|put|insert|find']
+  dispatches: ['send']
+  service-writes: ['create|save|insert|upsert|store|put|post|mark']
+  service-reads: ['list|get|find|fetch|load|has|is']
+  filler: ['by|for|of|to|all|one|many|ids?|async|sync|or|with|review|data|element|value']
+  view-state: ['use_state|use_reducer|create_signal']
+  gathers: ['gather|all|all_settled']
+  submits: ['submit|apply_async|create_task|ensure_future']
+  model-modules:
+    - '\w*(llm|gpt|llama|openai|anthropic|claude|gemini|mistral|cohere|groq|deepseek|qwen|genai|grok)\w*'
+  model-verbs:
+    - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
+  same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
 
   # Frameworks
   setters: ['(with|set)_\w+']

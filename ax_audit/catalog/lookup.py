@@ -31,6 +31,10 @@ def named(topic: str, name: str) -> bool:
     return expression(topic).fullmatch(snake(name)) is not None
 
 
+def is_model_module(module: str) -> bool:
+    return named("model-modules", re.sub(r"\W", "_", module))
+
+
 @cache
 def _libraries_under(language: str, top: str) -> tuple[tuple[Library, list[str]], ...]:
     """The libraries, with each of their modules, whose import name starts with `top`."""
@@ -134,6 +138,16 @@ _ROLES: dict[str, Callable[[Library], Iterable[str]]] = {
 }
 
 
+def _starts(runner: Runner, path: Path, length: int) -> bool:
+    """A start that is a bare name, such as `invoke`, counts only on what the runner's own call built."""
+    if not runner.start:
+        return matches(runner.call, path, length)
+    if matches([pattern for pattern in runner.start if "." in pattern], path, length):
+        return True
+    is_built = any(matches(runner.call, path[:end], length) for end in range(1, len(path)))
+    return is_built and matches(runner.start, path, length)
+
+
 @cache
 def look_up(language: str, path: Path) -> Known:
     known = Known(path, libraries_of(language, path[:4]))
@@ -143,7 +157,7 @@ def look_up(language: str, path: Path) -> Known:
         for runner in library.runs:
             if matches(runner.call, path, length):
                 known.builds.append((library, runner))
-            if matches(runner.start or runner.call, path, length):
+            if _starts(runner, path, length):
                 known.starts.append((library, runner))
         known.roles.update(role for role, listed in _ROLES.items() if matches(listed(library), path, length))
     return known

@@ -51,7 +51,7 @@ def _size_of(program: Program, expr: Expr, frame: Frame, depth: int) -> int | No
             return len(items)
         case Result():
             site = frame.scope.module.sites[expr.call]
-            if site.name in ("enumerate", "tqdm", "entries"):
+            if named("same-items", site.name):
                 return size(program, site.call.args[0] if site.call.args else site.receiver, frame, depth + 1)
             ends = [number(program, arg, frame) for arg in site.call.args]
             known = [int(end) for end in ends if end is not None]

@@ -131,9 +131,19 @@ class Flow:
         """Whether a later step is given what an earlier pass produced."""
         return bool(self.step_inputs & self.results & set(self.carried))
 
+    @property
+    def builds(self) -> bool:
+        """Whether a pass leaves finished work behind for later ones."""
+        return bool(self.accumulated or self.feeds_back or self.handed_over)
+
     def state(self) -> tuple[str, ...]:
         """What a checkpoint must hold, in the source's own names."""
-        places = [place for place in self.carried if place in self.results or place in self.step_inputs]
+        places = [
+            place for place in self.carried if place in self.results and not named("bookkeeping", place.lstrip("."))
+        ]
+        places += [
+            place for place, changes in self.carried.items() if place in self.step_inputs and changes[0].how != "whole"
+        ]
         places += [placed[0] for site in self.handed_over if site.receiver and (placed := place_of(site.receiver))]
         places += sorted(self.counters)
         if self._run.form == "sequence":

@@ -52,9 +52,8 @@ class Folding:
                 if steps.direct(site):
                     makers = (each for callee in self._program.calls.callees(site).foreign for each in callee.sites)
                     found += filter(None, map(self._runs.framework, makers))
-                scopes += [
-                    function for function in steps.any.nearest(self._program.calls.runs(site)) if function not in scopes
-                ]
+                if steps.at(site):
+                    scopes += [each for each in steps.any.nearest(self._program.calls.runs(site)) if each not in scopes]
         return [run for run in dict.fromkeys(found) if not run.guard and top in self.tops(run)]
 
     def parents(self, run: Run) -> list[Run]:

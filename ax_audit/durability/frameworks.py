@@ -1,7 +1,8 @@
 """Judges a framework's run by its store: is it durable, is it written at each step, and is it continued from?"""
 
-from ax_audit.durability.checkpoints import Deciders, Entry, Evidence, deciders_of, loop_over, write_at_end
+from ax_audit.durability.checkpoints import Evidence
 from ax_audit.durability.clients import kept_for_reconnect
+from ax_audit.durability.deciders import Deciders, deciders_of
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.graphs import graph_of
 from ax_audit.durability.hosts import is_hosted
@@ -10,6 +11,7 @@ from ax_audit.durability.options import Options, values_at
 from ax_audit.durability.resumes import judge_resume
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.setups import Setup
+from ax_audit.durability.writes import Entry, loop_over, write_at_end
 from ax_audit.program.expressions import spell
 from ax_audit.program.keys import Template
 from ax_audit.program.kinds import Outside, functions_in

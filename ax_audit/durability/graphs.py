@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named
-from ax_audit.durability.guards import is_plain, waits
+from ax_audit.durability.passes import is_plain
 from ax_audit.durability.sequences import longest_path
 from ax_audit.durability.setups import Setup
+from ax_audit.durability.waiting import waits
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in, functions_in
@@ -86,7 +87,8 @@ def guard_of_graph(setup: Setup, graph: Graph) -> str | None:
         return ""
     if len(functions) + len(objects) == 1:
         step = program.steps.direct(steps[0]) if len(steps) == 1 else None
-        return "" if step and step.library is setup.library and not is_plain(program, steps[0]) else "single-step"
+        is_subgraph = step and step.does == "agent" and step.library is setup.library
+        return "" if is_subgraph and not is_plain(program, steps[0]) else "single-step"
     pauses = any(waits(program, site) for function in graph.functions for site in function.sites)
     return "" if pauses or len(steps) > 2 or not all(is_plain(program, site) for site in steps) else "short"
 
@@ -98,6 +100,9 @@ def _repeats(setup: Setup, graph: Graph) -> bool:
         return True
     onward = _onward(setup, branches + setup.calls_on(setup.runner.links, setup.made_by))
     if any(name in _reached(name, onward) for name in graph.names):
+        return True
+    routers = (router for site in branches for router in setup.program.calls.given(site))
+    if any(named("dispatches", site.name) for router in routers for scope in router.family() for site in scope.sites):
         return True
     # A router from the library, such as the one that sends tool calls to a `tools` node.
     return any(named("tool-routers", last_name(arg)) for site in branches for arg in site.arguments)

@@ -5,9 +5,9 @@ from typing import Literal
 
 from ax_audit.catalog.lookup import named
 from ax_audit.catalog.schema import Store
-from ax_audit.durability.checkpoints import writes_from
 from ax_audit.durability.matching import fits
 from ax_audit.durability.options import Options
+from ax_audit.durability.writes import writes_from
 from ax_audit.program.code import Site
 from ax_audit.program.expressions import spell
 from ax_audit.program.keys import Template, text_of

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from ax_audit.catalog.lookup import named
 from ax_audit.durability.run import Run, at_block
 from ax_audit.program.arguments import ITERATING, argument_for
-from ax_audit.program.code import Scope, Site
-from ax_audit.program.expressions import spell
+from ax_audit.program.code import LOOPS, Scope, Site
+from ax_audit.program.expressions import is_this, spell
 from ax_audit.program.kinds import Instance, functions_in
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Block, Defined, Expr, Name
 
-LOOPS = ("for", "while")
 _ITERATOR_METHODS = ("__next__", "__anext__")
 _LONGEST_CYCLE = 3
 
@@ -103,6 +102,8 @@ def _runs_inline_function(program: Program, site: Site) -> bool:
 
 def _fanned_out(program: Program, site: Site) -> Expr | None:
     """The items of a call that runs a stepping function once for each of them."""
+    if site.name in ("map", "starmap") and site.call.args and program.calls.is_function(site.receiver, site.scope):
+        return site.call.args[0]
     if not program.steps.any.nearest(program.calls.invoked(site)):
         return None
     callees = program.calls.callees(site)
@@ -125,6 +126,12 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
 def _is_pool(program: Program, helper: Scope, name: str) -> bool:
     """Whether a helper calls its parameter `name` on item after item. A retry helper returns what the call gives."""
     for site in program.calls.uses_of_function(helper, name):
+        # A plain `for` that serves one caller is that caller's loop, and the place for its checkpoint.
+        is_plain_for = site.scope is helper and any(
+            block.kind == "for" for block in helper.blocks_around(site.call.block)
+        )
+        if is_plain_for and site.name == name and len(program.calls.direct_callers(helper)) == 1:
+            return False
         repeats = any(block.kind in LOOPS for block in site.scope.blocks_around(site.call.block))
         is_mapped = any(
             each.name in ITERATING
@@ -155,7 +162,9 @@ def _leads_back(program: Program, site: Site, start: Scope, hops: int) -> bool:
     for function in program.steps.any.nearest(program.steps.entered(site)):
         if function is start:
             # `self.inner.generate()` in a wrapper's `generate` is another object's method.
-            return is_exact and (len(program.calls.callees(site).functions) == 1 or not site.receiver)
+            return is_exact and (
+                len(program.calls.callees(site).functions) == 1 or not site.receiver or is_this(site.receiver)
+            )
         is_inline = function.parent is not None and start in function.enclosing()
         if hops and function.module is start.module and is_exact:
             if any(

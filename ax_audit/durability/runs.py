@@ -52,6 +52,8 @@ class Runs:
         return runs
 
     def _guarded(self, run: Run) -> Run:
+        if run.form in ("for", "while", "fan-out") and not run.guard:
+            run.bound = bounds.passes(self._program, run)
         run.guard = run.guard or guard_of(self._program, run)
         return run
 

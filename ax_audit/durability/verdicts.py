@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ax_audit.catalog import load_rule
+from ax_audit.catalog.lookup import named
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.sequences import takes_model_step
@@ -62,7 +63,7 @@ def _collection(run: Run) -> Expr | None:
     source = run.source
     while isinstance(source, Result):
         site = run.scope.module.sites[source.call]
-        if site.name not in ("enumerate", "entries", "items", "values", "keys", "tqdm", "sorted", "list", "zip"):
+        if not named("same-items", site.name):
             return None
         source = site.call.args[0] if site.call.args else site.receiver
     return source

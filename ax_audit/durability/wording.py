@@ -53,7 +53,7 @@ def observed(terms: Terms, outcome: Outcome) -> str:
         "no-resume": f"and {writes} as it goes, but nothing continues from that",
         "volatile-store": f"and keeps its checkpoints in {subject + ', which is ' if subject else ''}process memory",
         "client-only-resume": "but no route in this project keeps the run and serves it again",
-        "partial-snapshot": f"and saves its position, but not {subject}",
+        "partial-snapshot": f"and restores its position, but not {subject}",
         "unstable-run-id": "and keeps its checkpoint under a key that is new at each start",
         "checkpoint-before-step": f"and `{terms.write}` marks the item as done before that",
         "torn-write": f"and overwrites its only state, {terms.store}, in place",

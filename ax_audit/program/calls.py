@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import Known, named
 from ax_audit.program.arguments import ITERATING, argument_for
-from ax_audit.program.code import Scope, Site
+from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import is_this, last_name
 from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, foreign_in, functions_in
 from ax_audit.program.project import Project
@@ -54,6 +54,7 @@ class Calls:
             project, self.classes, lambda site: self.first.callees(site).functions, self.direct_callers
         )
         self._by_spelling: dict[Spelling, dict[Scope, list[Site]]] = {}
+        self._units: dict[object, list[Site]] = {}
         self._callees: dict[Site, Callees] = {}
         self._invoked: dict[Site, list[Scope]] = {}
         self._direct_callers: dict[Scope, list[Site]] = {}
@@ -182,7 +183,7 @@ class Calls:
             return self.project.defines(last_name(expr), scope.module)
         return isinstance(expr, Defined | Imported)
 
-    def is_function(self, expr: Expr, scope: Scope) -> bool:
+    def is_function(self, expr: Expr | None, scope: Scope) -> bool:
         return bool(functions_in(self.values.of(expr, scope)))
 
     def given(self, site: Site) -> list[Scope]:
@@ -255,6 +256,21 @@ class Calls:
             self._by_spelling[spelling] = found
         return found
 
+    def _unit_calls(self, asker: Module) -> list[Site]:
+        """An engine's calls name a function in ways of their own: `child.triggerAndWait()`."""
+        group = self.project.files[asker.path].group
+        if group not in self._units:
+            modules = self.project.modules_beside(asker) if any(each.engine for each in group.libraries) else ()
+            named_so = (
+                sites
+                for module in modules
+                if not module.is_test
+                for name, sites in module.sites_named.items()
+                if group.may("unit", name)
+            )
+            self._units[group] = [site for sites in named_so for site in sites if site.receiver]
+        return self._units[group]
+
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""
         if function not in self._callers:
@@ -263,6 +279,9 @@ class Calls:
             ]
             given += function.module.sites_given.get(function.index, ())
             found = self.direct_callers(function) + [site for site in given if function in self.invoked(site)]
+            found += [
+                site for site in self._unit_calls(function.module) if site not in found and function in self.runs(site)
+            ]
             if not found and function.parent and function.parent.parent and not function.parent.is_class:
                 # A closure that is stored, and called under another name.
                 outermost = [each for each in function.enclosing() if each.parent and not each.is_class][-1]

@@ -23,6 +23,7 @@ _MAY_HOLD = {
     facts.Each,
     facts.Spread,
 }
+LOOPS = ("for", "while")
 ADDS = frozenset(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set", "setdefault"])
 MERGES = frozenset(["extend", "update", "assign"])
 REMOVES = frozenset(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"])
@@ -208,12 +209,38 @@ class Scope:
         return walk(self.module.facts, exprs)
 
 
+def _subscript_calls(file: facts.FileFacts) -> list[facts.Call]:
+    """`store[key] = value` as the call that it is, for the stores that work like a dictionary."""
+    return [
+        facts.Call(
+            Attr(target.of, "__setitem__"),
+            (target.key, bind.value),
+            {},
+            bind.block,
+            bind.at,
+            bind.at,
+            bind.line,
+            1,
+            bind.line,
+            bind.line,
+        )
+        for scope in file.scopes
+        for bind in scope.binds
+        if isinstance(target := bind.target, Index) and bind.value
+    ]
+
+
 class Module:
-    def __init__(self, path: str, language: str, is_test: bool, file_facts: facts.FileFacts) -> None:
+    def __init__(
+        self, path: str, language: str, is_test: bool, file_facts: facts.FileFacts, has_mappings: bool
+    ) -> None:
         self.path = path
         self.language = language
         self.is_test = is_test
         self.facts = file_facts
+        self.has_mappings = has_mappings
+        if has_mappings:
+            file_facts.calls += _subscript_calls(file_facts)
         self.scopes: list[Scope] = []
         for index, scope in enumerate(file_facts.scopes):
             parent = self.scopes[scope.parent] if index else None

@@ -137,6 +137,7 @@ def same_key(written: Template, read: Template) -> bool:
     is_like = (read_leaf == "*" and is_listed) or (
         bool(extension) and read_leaf == f"*{extension}" and (leaf == read_leaf or is_glob)
     )
-    if not (is_like or (leaf == read_leaf and folders)) or folders != read_folders:
+    is_same_leaf = leaf == read_leaf and holes[-1:] == read_holes[-1:]
+    if not (is_like or (is_same_leaf and folders)) or folders != read_folders:
         return False
     return bool(folders) or (bool(folder) and holes[: folder.count("*")] == read_holes[: read_folder.count("*")])

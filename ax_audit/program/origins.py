@@ -15,7 +15,7 @@ from ax_audit.program.calls import Calls
 from ax_audit.program.code import Change, Scope, Site
 from ax_audit.program.expressions import is_this
 from ax_audit.program.kinds import Instance, Namespace
-from ax_audit.syntax.facts import Attr, Choice, Const, Each, Expr, Imported, Name, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Choice, Const, Defined, Each, Expr, Imported, Name, Record, Result, Spread
 
 _MOST_CALLERS, _MOST_ROOTS, _DEEPEST_CALL, _DEEPEST_FIELD = 8, 40, 8, 4
 
@@ -82,6 +82,10 @@ class Origins:
                 yield from self._exported(path, expr.name, set())
             case Result():
                 site = frame.scope.module.sites[expr.call]
+                # field(default_factory=lambda: value)
+                if isinstance(factory := site.call.keywords.get("default_factory"), Defined):
+                    made = frame.scope.module.scopes[factory.scope]
+                    yield from ((each.value, Frame(made)) for each in made.facts.exits if each.value)
                 callees = self._calls.callees(site)
                 for function in () if callees.classes else callees.functions[:3]:
                     if frame.can_enter(function):

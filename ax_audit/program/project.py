@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as like
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import dirname
 
 from ax_audit.catalog import load_libraries, load_rule
-from ax_audit.catalog.lookup import Names, expression, libraries_of, named
+from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named
+from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
 from ax_audit.model import Settings, SourceFile
 from ax_audit.program.code import Module
@@ -58,7 +59,7 @@ class Group:
     def names_step(self, name: str) -> bool:
         """Whether a call of this name may be a step by the catalogue, the vocabulary or the config."""
         if name not in self._step_names:
-            topics = ("tool-dispatch", "model-calls", "generates", "model-methods")
+            topics = ("tool-dispatch", "model-calls", "generates", "model-methods", "model-verbs")
             self._step_names[name] = (
                 self.may("step", name) or name in self.declared or any(named(topic, name) for topic in topics)
             )
@@ -113,7 +114,8 @@ class File:
 
     @cached_property
     def module(self) -> Module:
-        return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path))
+        has_mappings = any(word in self.words for word in _mapping_words(self.language))
+        return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path), has_mappings)
 
     @cached_property
     def reach(self) -> set["File"]:
@@ -200,9 +202,22 @@ class Project:
     def _search_for_step(self, group: Group) -> bool:
         if any(each.steps or each.runs or each.reconnects or each.engine for each in group.libraries):
             return True
-        if any(file.asks_models for file in group.files):
+        if any(file.asks_models or any(is_model_module(path[0]) for path in file.foreign) for file in group.files):
             return True
         return any(_names_step(group, word) for word in group.words)
+
+
+@cache
+def _mapping_words(language: str) -> set[bytes]:
+    """The modules whose stores are written by subscript."""
+    patterns = (
+        each
+        for library in load_libraries()
+        if library.language == language
+        for access in library.stores
+        for each in access.call
+    )
+    return {name.encode() for each in patterns if "__setitem__" in each for name in names_in(each.partition(".")[0])}
 
 
 def _join(one: Group, other: Group) -> None:

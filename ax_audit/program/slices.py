@@ -13,7 +13,7 @@ from ax_audit.program.steps import Steps
 from ax_audit.program.stores import Stores, Touch
 from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Expr, Index, Name, Op, Record, Result, This
 
-_BUDGET = 1500
+_BUDGET, SHORT_WALK = 1500, 200
 # An expression, its frame, and whether it gets to the start of the walk by way of a condition or a position.
 _Node = tuple[Expr, Frame, bool]
 
@@ -22,12 +22,12 @@ _Node = tuple[Expr, Frame, bool]
 class Slice:
     """`reads` maps each read to whether it selects or positions, rather than only supplying data.
 
-    `changes` are the in-memory changes that were met, and `has_step` says whether a step's result was.
+    `changes` are the in-memory changes that were met, and `steps` the steps whose results were.
     """
 
     reads: dict[Touch, bool] = field(default_factory=dict)
     changes: dict[Change, None] = field(default_factory=dict)
-    has_step: bool = False
+    steps: list[Site] = field(default_factory=list)
 
 
 def tests_around(scope: Scope, block: int, user: int = -1) -> Iterator[Expr]:
@@ -54,7 +54,9 @@ class Slicer:
         self._steps = steps
         self._stores = stores
 
-    def back_from(self, starts: Iterable[Origin], tested: bool, budget: int = _BUDGET) -> Slice:
+    def back_from(
+        self, starts: Iterable[Origin], tested: bool, budget: int = _BUDGET, data_only: bool = False
+    ) -> Slice:
         found = Slice()
         waiting = deque(dict.fromkeys((expr, frame, tested) for expr, frame in starts))
         seen = set(waiting)
@@ -62,7 +64,7 @@ class Slicer:
             if not waiting:
                 break
             for node in self._inputs(*waiting.popleft(), found):
-                if node not in seen:
+                if node not in seen and not (data_only and node[2]):
                     seen.add(node)
                     waiting.append(node)
         return found
@@ -72,6 +74,9 @@ class Slicer:
         match expr:
             case Result():
                 yield from self._call(expr, frame, tested, found)
+                return
+            case Name() | Attr() if access := self._stores.mapping_read(expr, scope):
+                found.reads[self._stores.touch(access, frame.at(access.site.scope))] = tested
                 return
             case Name() if declaring := scope.declaring(expr.id):
                 changes = declaring.module.changes_to(expr.id, declaring)
@@ -134,7 +139,7 @@ class Slicer:
 
     def _call(self, expr: Result, frame: Frame, tested: bool, found: Slice) -> Iterator[_Node]:
         site = frame.scope.module.sites[expr.call]
-        found.has_step |= self._steps.at(site)
+        found.steps += [site] if self._steps.at(site) else []
         if self._steps.direct(site):
             return
         if site.name == "Promise" and site.call.form == "new":

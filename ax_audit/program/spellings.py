@@ -6,7 +6,7 @@ from ax_audit.program.classes import Classes
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import last_name
 from ax_audit.program.project import Project
-from ax_audit.syntax.facts import Defined, Result
+from ax_audit.syntax.facts import Defined, Imported, Result
 
 CALLED_AS_OBJECT = ("__call__", "forward")
 _MOST_HOLDERS = 120
@@ -49,16 +49,38 @@ class Spellings:
         if cls:
             found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
         if _is_default_export(cls or function):
-            importers = [file.module for file in self._project.importers(home)]
-            found += [(module, alias) for module in importers for alias in module.aliases.get("default", ())]
+            found += self._default_imports(home)
         return list(dict.fromkeys(found))
 
     def _everywhere(self, name: str, home: Module) -> list[Spelling]:
         key = (name, home if home.is_test else self._project.files[home.path].group)
         if key not in self._shared:
-            modules = self._project.mentioning(name, home)
-            self._shared[key] = [(each, alias) for each in modules for alias in (name, *each.aliases.get(name, ()))]
+            found = [(module, name) for module in self._project.mentioning(name, home)]
+            for module, each in found:
+                found += [spelling for spelling in self._renamed(module, each, home) if spelling not in found]
+            self._shared[key] = found
         return self._shared[key]
+
+    def _renamed(self, module: Module, name: str, home: Module) -> Iterator[Spelling]:
+        """A module's aliases for a name, and the importers' where it exports one."""
+        for alias in module.aliases.get(name, ()):
+            if alias == "default":
+                yield from self._default_imports(module)
+            else:
+                is_exported = alias in module.top.names and alias not in module.sites_named
+                modules = self._project.mentioning(alias, home) if is_exported else [module]
+                yield from ((each, alias) for each in modules)
+
+    def _default_imports(self, module: Module) -> Iterator[Spelling]:
+        for file in self._project.importers(module):
+            for bind in (bind for scope in file.module.scopes for bind in scope.facts.binds):
+                if (
+                    isinstance(bind.value, Imported)
+                    and self._project.resolve(file.path, bind.value.module) == module.path
+                ):
+                    alias = last_name(bind.target) if bind.value.name in ("", "default") else ""
+                    users = self._project.mentioning(alias, module) if alias else ()
+                    yield from ((user, name) for user in users for name in (alias, "default"))
 
     def holders(self, function: Scope, own: list[Spelling]) -> list[Spelling]:
         """The variables, fields, keys and parameters that may come to hold it: `HANDLERS[kind](...)`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ax_audit.catalog.lookup import expression, named
+from ax_audit.catalog.lookup import expression, is_model_module, named
 from ax_audit.catalog.schema import Library
 from ax_audit.program.arguments import ITERATING
 from ax_audit.program.calls import Callees, Calls
@@ -133,7 +133,7 @@ class Steps:
         if named("tool-dispatch", site.name) and not site.name[:1].isupper() and not is_command:
             return Step("tool", by_name=True)
         if callees.is_open:
-            return self._by_vocabulary(site)
+            return self._by_vocabulary(site, callees)
         return None
 
     def _catalogued(self, site: Site, callees: Callees) -> Step | None:
@@ -187,12 +187,17 @@ class Steps:
                 fields.update(value.expr.fields if isinstance(value, Data) and isinstance(value.expr, Record) else ())
         return {"model", "messages"} <= fields
 
-    def _by_vocabulary(self, site: Site) -> Step | None:
+    def _by_vocabulary(self, site: Site, callees: Callees) -> Step | None:
         facts = site.scope.module.facts
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return Step("model", by_name=True)
         if site.receiver is None:
             return None
+        # A model client that the catalogue lacks.
+        if named("model-verbs", site.name) and any(
+            each.was_called and is_model_module(each.path[0]) for each in callees.foreign
+        ):
+            return Step("model", by_name=True)
         if expression("model-paths").search(spell(facts, site.call.callee)):
             return Step("model", by_name=True)
         receiver = _holder(site)

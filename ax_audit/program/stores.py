@@ -14,14 +14,16 @@ from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, Template, same_key, text_of
 from ax_audit.program.kinds import Data, Foreign, Instance, foreign_in
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
+from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
 
 _READING_VERBS = ("get", "head")
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """A read or write. Its kind is one of the catalogue's, or `named` where only its name or the config says so."""
+    """A read or write. Its kind is one of the catalogue's, `named` where only its name or the config says so, or
+    `service` for an unknown client's `createComment` and `listComments`.
+    """
 
     site: Site
     kind: str
@@ -57,6 +59,8 @@ class Touch:
     def is_same_store(self, read: "Touch") -> bool:
         if self.access.kind != read.access.kind:
             return False
+        if self.access.kind == "service":
+            return bool(self.tables & read.tables)
         if self.access.kind == "table":
             return not self.tables or not read.tables or bool(self.tables & read.tables)
         if not self.keys or not read.keys or any(same_key(mine, other) for mine in self.keys for other in read.keys):
@@ -98,6 +102,7 @@ class Stores:
                 distinctive_access(module.language, name) or project.settings.checkpoints or project.settings.resumes
             )
             or (file.has_sql and named("sql-methods", name))
+            or _is_service_call(name)
             or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
         )
 
@@ -119,7 +124,24 @@ class Stores:
                 return Access(scope.sites[0], entry.kind, False, True)
         return None
 
+    def mapping_read(self, expr: Expr, scope: Scope) -> Access | None:
+        """Any use of a store that works like a dictionary. It is placed where the store is opened."""
+        if (
+            self._calls.project.files[scope.module.path].group.may("access", "__getitem__")
+            and scope.module.has_mappings
+        ):
+            for value in foreign_in(self._calls.values.of(expr, scope)):
+                if value.is_object and value.sites and (entry := value.member("__getitem__").known.access):
+                    return Access(value.sites[0], entry.kind, False, True)
+        return None
+
+    def sets_view_state(self, site: Site) -> bool:
+        """`const [saved, setSaved] = useState()`"""
+        return any(named("view-state", name) for callee in self._calls.callees(site).foreign for name in callee.path)
+
     def touch(self, access: Access, frame: Frame) -> Touch:
+        if access.kind == "service":
+            return Touch(access, frame, (), access.tables)
         if access.kind == "table":
             names = [name for expr in access.key for name in self._table_names(expr, frame)]
             tables = frozenset(_table_name(name) for name in [*access.tables, *names] if not named("handles", name))
@@ -181,6 +203,9 @@ class Stores:
             verb = method.value if isinstance(method, Const) else site.name if site.receiver else "get"
             writes = str(verb).lower() not in (*_READING_VERBS, "fetch", "urlopen")
             return replace(access, writes=writes, reads=not writes)
+        # yaml.dump(data) with no stream only makes a string.
+        if entry.key and not key and not owner and entry.kind == "file":
+            return None
         return replace(access, replaces=entry.replaces or self._truncates(key, site), moves=entry.does == "move")
 
     def _truncates(self, key: tuple[Expr, ...], site: Site) -> bool:
@@ -198,11 +223,26 @@ class Stores:
         return site.call.keywords.get(wanted) or next((r.fields[wanted] for r in literals if wanted in r.fields), None)
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
-        if callees.is_open:
-            for topic, writes in (("saves", True), ("loads", False)):
-                if named(topic, site.name) or named(topic, _qualified(site)):
-                    return Access(site, "named", writes, not writes, by_name=True)
+        if not callees.is_open or self.sets_view_state(site) or self._is_collection(site):
+            return None
+        for topic, writes in (("saves", True), ("loads", False)):
+            if named(topic, site.name) or named(topic, _qualified(site)):
+                return Access(site, "named", writes, not writes, by_name=True)
+        is_client = site.receiver and not any(callee.path[0] == "builtins" for callee in callees.foreign)
+        if is_client and _is_service_call(site.name):
+            verb, *nouns = snake(site.name).split("_")
+            things = frozenset(_table_name(noun) for noun in nouns if not named("filler", noun))
+            writes = named("service-writes", verb)
+            return Access(site, "service", writes, not writes, tables=things, by_name=True)
         return None
+
+    def _is_collection(self, site: Site) -> bool:
+        """`checkpoints = new Map()` is no store, whatever it is called."""
+        return any(
+            (isinstance(value, Foreign) and value.path[0] == "builtins" and value.was_called)
+            or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
+            for value in self._calls.values.of(site.receiver, site.scope)
+        )
 
     def _table_names(self, expr: Expr, frame: Frame) -> list[str]:
         """A table is known by its model class, by the string that selects it, or else by the name that holds it."""
@@ -233,6 +273,11 @@ class Stores:
             arg.value for site in frame.scope.sites_in(expr) for arg in site.call.args[:1] if isinstance(arg, Const)
         ]
         return [*spelt, *map(str, literals)]
+
+
+def _is_service_call(name: str) -> bool:
+    verb, _, noun = snake(name).partition("_")
+    return bool(noun) and (named("service-writes", verb) or named("service-reads", verb))
 
 
 def _qualified(site: Site) -> str:

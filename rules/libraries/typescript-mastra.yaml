@@ -6,11 +6,12 @@ checked: "@mastra/core 1.85.0"
 
 steps:
   - call: ["{getAgent,getAgentById}.{generate*,stream*,network}"]
+  - call: ["{getWorkflow,getWorkflowById}.**.{start,stream}"]
 
 runs:
   - call: [Agent]
     start: [generate, stream, generateLegacy, streamLegacy, generateVNext, streamVNext, network]
-    when: [{option: tools}, {option: agents}, {option: workflows}, {option: toolsets}]
+    when: [{option: tools}, {option: agents, own: true}, {option: workflows, own: true}, {option: toolsets}]
     unless: [{option: maxSteps, equals: 1}]
     limit: [maxSteps, stopWhen]
     default-limit: 5

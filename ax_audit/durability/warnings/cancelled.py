@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.durability.checkpoints import writes_from
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.warnings.statuses import Selection, Term, conditions_on, selection_of
+from ax_audit.durability.writes import writes_from
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import words_of
 from ax_audit.program.origins import Frame

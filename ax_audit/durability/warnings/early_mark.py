@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.durability.checkpoints import deciders_of
+from ax_audit.durability.deciders import deciders_of
 from ax_audit.durability.run import Outcome
 from ax_audit.durability.warnings.ingredients import chain_arguments, ingredients, labels_among, links, operands, trail
 from ax_audit.durability.warnings.passing import Passing, leads_to

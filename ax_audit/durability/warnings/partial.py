@@ -1,10 +1,10 @@
 """`partial-snapshot`: the position is saved without the results that the loop accumulates."""
 
 from ax_audit.catalog.lookup import named
-from ax_audit.durability.checkpoints import is_log
 from ax_audit.durability.run import Outcome
 from ax_audit.durability.warnings.ingredients import calls_among, chain_arguments, ingredients, operands
 from ax_audit.durability.warnings.passing import Passing
+from ax_audit.durability.writes import is_log
 from ax_audit.program.code import Change, Site
 from ax_audit.program.expressions import place_of
 from ax_audit.program.origins import Frame
@@ -101,7 +101,7 @@ def _saves_result(passing: Passing, write: Touch, place: str) -> bool:
         return True
     if site in flow.steps:
         data = [(expr, write.frame) for expr in operands(write.site)]
-        return passing.program.slicer.back_from(data, False).has_step
+        return bool(passing.program.slicer.back_from(data, False).steps)
     # A method may save what its object was handed earlier.
     kept = {each for other in flow.handed_over for each in flow.reads(other.receiver)} - {place}
     given = chain_arguments(site) if site is write.site else operands(site)

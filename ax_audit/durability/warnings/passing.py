@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from ax_audit.durability.checkpoints import entries_of, writes_from
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.frameworks import location_keys
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.setups import Options
 from ax_audit.durability.warnings.ingredients import ingredients, trail
+from ax_audit.durability.writes import entries_of, writes_from
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import place_of
 from ax_audit.program.keys import Template

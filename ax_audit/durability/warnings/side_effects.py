@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.durability.graphs import graph_of
-from ax_audit.durability.guards import waits
 from ax_audit.durability.run import Outcome
+from ax_audit.durability.waiting import waits
 from ax_audit.durability.warnings.ingredients import calls_among, ingredients, labels_among, operands, trail
 from ax_audit.durability.warnings.passing import Passing, leads_to
 from ax_audit.program.code import Scope, Site

@@ -1,0 +1,95 @@
+"""Tells a loop or a recursion that repeats one step until it succeeds."""
+
+from ax_audit.catalog.lookup import named
+from ax_audit.durability.flow import Flow
+from ax_audit.durability.passes import exits_of, is_plain, mentions, runs_tools, stopping_tests
+from ax_audit.durability.run import Run
+from ax_audit.durability.sequences import longest_path, takes_model_step
+from ax_audit.program.code import LOOPS, Site
+from ax_audit.program.expressions import places_in, words_of
+from ax_audit.program.program import Program
+from ax_audit.program.slices import tests_around
+from ax_audit.syntax.facts import Const, Exit, Expr, Name
+
+
+def retry_guard(program: Program, run: Run, flow: Flow) -> str:
+    """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
+    is_tool_loop = runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
+    if run.form == "fan-out" or is_tool_loop:
+        return ""
+    steps = longest_path(run.scope, run.steps) or run.steps
+    exits = [each for each in exits_of(run, "return", "break") if each.at >= steps[0].call.end]
+    goes_on = any(each.at > steps[0].call.end for each in exits_of(run, "continue"))
+    in_try = any(block.kind in ("try", "with") for block in run.blocks_around(run.scope, steps[0].call.block))
+    if any(_follows_success(run, each, steps) for each in exits) and not (goes_on and flow.builds):
+        return "retry" if in_try or goes_on or len(steps) > 1 else "single-step"
+    is_endless = run.form == "while" and isinstance(run.source, Const)
+    header = [*flow.loop_variables, *words_of(run.scope.module.facts, _all_tests(run) if is_endless else [run.source])]
+    if mentions("retries", header):
+        # Generating and judging in turn builds on finished work, whatever its counter is called.
+        sure = {site.name for site in steps if _always_steps(program, site)}
+        return "retry" if len(sure) < 2 or not flow.builds else ""
+    ends_on_success = flow.has_result(*stopping_tests(run)) or (in_try and bool(exits))
+    if len(steps) > 1 or flow.builds or not ends_on_success or not is_plain(program, steps[0]):
+        return ""
+    varies = flow.step_inputs & (flow.items | set(flow.carried) - flow.results) or _keeps_state(program, steps[0])
+    return "retry" if mentions("fallbacks", header) or not varies else ""
+
+
+def _follows_success(run: Run, leaving: Exit, steps: list[Site]) -> bool:
+    """Whether an exit is taken whenever the steps have returned."""
+    loops = [block for block in run.blocks_around(run.scope, leaving.block) if block.kind in LOOPS]
+    return (
+        leaving.at >= steps[-1].call.end
+        and not any(tests_around(run.scope, leaving.block, steps[0].call.start))
+        and all(loop.start <= steps[-1].call.start <= loop.end for loop in loops)
+    )
+
+
+def _always_steps(program: Program, site: Site) -> bool:
+    """A parser that asks the model only to mend bad output does not."""
+    hops = program.steps.path(site)[1:2]
+    return not any(block.kind in ("if", "catch") for hop in hops for block in hop.scope.blocks_around(hop.call.block))
+
+
+def _all_tests(run: Run) -> list[Expr]:
+    exits = (each for each in run.scope.facts.exits if run.holds(each.at))
+    return [test for each in exits for test in tests_around(run.scope, each.block, run.start)]
+
+
+def _keeps_state(program: Program, site: Site) -> bool:
+    """Whether the callee adds to its object or its argument, so that the same call does something new."""
+    for hop in program.steps.path(site)[1:3]:
+        for place, changes in hop.scope.module.changes.items():
+            if place.startswith(".") or place in hop.scope.params:
+                if any(change.scope is hop.scope and change.how in ("add", "merge") for change in changes):
+                    return True
+    return named("conversations", site.name)
+
+
+def recursion_guard(program: Program, run: Run, flow: Flow) -> str:
+    scope = run.scope
+    calls = [site for site in run.all_sites() if site.name == scope.name] or run.again
+    if named("retries", scope.name) or all(map(_is_second_try, calls)):
+        return "retry"
+    steps = [site for site in run.steps if site not in run.again]
+    fans_out = len(calls) > 1 or any(site.scope is not scope or _is_in_loop(site) for site in calls)
+    if steps and len(longest_path(scope, steps + run.again)) < 2:
+        # It steps or it calls itself: once to take a lock, or to divide the work.
+        return "" if fans_out else "single-step"
+    given = [arg for site in calls for arg in site.arguments]
+    is_same_call = all(isinstance(arg, Name | Const) for arg in given)
+    is_same_call &= places_in(scope.module.facts, given) <= set(scope.params) - set(flow.carried)
+    return "retry" if is_same_call and not (runs_tools(program, run) or flow.accumulated or flow.handed_over) else ""
+
+
+def _is_in_loop(site: Site) -> bool:
+    return any(block.kind in LOOPS for block in site.scope.blocks_around(site.call.block))
+
+
+def _is_second_try(site: Site) -> bool:
+    scope = site.scope
+    in_handler = any(block.kind == "catch" for block in scope.blocks_around(site.call.block))
+    in_callback = any(each.name == "catch" for each in scope.module.sites_given.get(scope.index, ()))
+    words = words_of(scope.module.facts, [*site.arguments, *tests_around(scope, site.call.block)])
+    return in_handler or in_callback or mentions("retries", [*site.call.keywords, *words])

@@ -1,0 +1,112 @@
+"""Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
+
+from ax_audit.catalog.lookup import named, snake
+from ax_audit.durability.flow import Flow
+from ax_audit.durability.passes import every_pass, exits_of, in_inner_loop, mentions, runs_tools, stopping_tests
+from ax_audit.durability.run import Run
+from ax_audit.durability.sequences import takes_model_step
+from ax_audit.program.code import Site
+from ax_audit.program.expressions import last_name, words_of
+from ax_audit.program.origins import Frame, Origin
+from ax_audit.program.program import Program
+from ax_audit.program.slices import tests_around
+from ax_audit.syntax.facts import Name, Result
+
+_DEEPEST_WAIT = 3
+
+
+def waits(program: Program, site: Site, depth: int = 0) -> bool:
+    """Whether a call always waits for a person."""
+    if named("collection-methods", site.name) or program.steps.direct(site):
+        return False
+    callees = program.calls.first.callees(site)
+    if callees.has_role("waits") or (not callees.functions and named("waits", site.name)):
+        return True
+    for function in (callees.functions + program.calls.invoked(site))[:3] if depth < _DEEPEST_WAIT else ():
+        is_prompt = named("asks", function.name) and program.steps.any.distance(function) is None
+        for inner in function.sites:
+            is_sure = all(block.kind in ("try", "with") for block in function.blocks_around(inner.call.block))
+            if (is_sure or is_prompt) and waits(program, inner, depth + 1):
+                return True
+    return False
+
+
+def _sources(program: Program, run: Run) -> list[Origin]:
+    """What a `for` iterates over, as written and as made."""
+    if run.form == "while" or not run.source:
+        return []
+    return [(run.source, Frame(run.scope)), *program.origins.roots(run.source, Frame(run.scope))]
+
+
+def _names(sources: list[Origin]) -> list[str]:
+    return [
+        at.scope.module.sites[each.call].name if isinstance(each, Result) else last_name(each) for each, at in sources
+    ]
+
+
+def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
+    if run.form == "for" and mentions("terminals", _names(_sources(program, run))):
+        return True
+    if any(waits(program, site) for site in every_pass(run)):
+        return True
+    if run.form == "recursion":
+        return any(named("waits", site.name) for site in run.all_sites())
+    if run.form != "while" or runs_tools(program, run):
+        return False
+    # A wait that only the model's answer leads to is a question or an approval inside a run.
+    first = min(site.call.start for site in run.steps)
+    return any(
+        site.call.start < first or not flow.has_result(*tests_around(run.scope, site.call.block, run.start))
+        for site in run.sites
+        if not in_inner_loop(run, site) and waits(program, site)
+    )
+
+
+def is_worker(program: Program, run: Run, flow: Flow) -> bool:
+    if run.form == "while":
+        first = min(site.call.start for site in run.steps)
+        takes_job = any(_takes_job(program, site) for site in run.sites if site.call.start < first)
+        return (takes_job and not (flow.feeds_back or runs_tools(program, run))) or _runs_queued_functions(run)
+    sources = _sources(program, run)
+    if not flow.accumulated and any(
+        _takes_job(program, s) for each, at in sources for s in at.scope.sites_in(each)[:3]
+    ):
+        return True
+    is_async = bool(run.block and run.block.is_async)
+    return (is_async and mentions("channels", _names(sources))) or mentions("due-jobs", _names(sources))
+
+
+def _takes_job(program: Program, site: Site, depth: int = 0) -> bool:
+    if program.steps.at(site):
+        return False
+    if mentions("takes-job", [site.name, f"{snake(last_name(site.receiver))}_{snake(site.name)}"]):
+        return True
+    callees = program.calls.first.callees(site)
+    inner = (each for function in callees.functions[:2] for each in function.sites if not depth)
+    return callees.has_role("queues") or any(_takes_job(program, each, 1) for each in inner)
+
+
+def _runs_queued_functions(run: Run) -> bool:
+    taken = {
+        last_name(bind.target)
+        for bind in run.scope.facts.binds
+        if run.holds(bind.at)
+        and any(named("element-of-receiver", site.name) for site in run.scope.sites_in(bind.value))
+    }
+    return all(isinstance(site.call.callee, Name) and site.name in taken for site in run.steps)
+
+
+def is_poll(program: Program, run: Run, flow: Flow) -> bool:
+    if run.form != "while" or not any(named("sleeps", site.name) for site in run.all_sites()):
+        return False
+    if not any(takes_model_step(program, site) for site in run.steps):
+        return any(named("polls", site.name) for site in run.sites)
+    drains = any(change.how == "remove" for _, change in flow.changes)
+    if flow.builds or flow.counters or drains or runs_tools(program, run):
+        return False
+    stops = stopping_tests(run)
+    if flow.has_result(*stops):
+        asked = [*(site.name for site in run.steps), *words_of(run.scope.module.facts, stops)]
+        return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
+    always_sleeps = any(named("sleeps", site.name) or site.name == "Promise" for site in every_pass(run))
+    return always_sleeps or not exits_of(run, "return", "break")
