@@ -207,7 +207,7 @@ vocabulary:
   counts: ['\w*(count|limit)\w*']
 
   # Guards
-  retries: ['(\w+_)?(attempts?|retry|retries|retrying|retried|tries|try|backoff|fallback)(_\w+)?']
+  retries: ['(\w+_)?(attempts?|retry|retries|retrying|retried|tries|try|trying|backoff|fallback)(_\w+)?']
   fallbacks: ['(\w+_)?(provider|model|backend|endpoint|client|key|llm)s?(_\w+)?']
   conversations: ['send(_\w+)?', 'chat', '(\w+_)?(step|turn)']
   waits: ['(raw_|a)?input', 'question', 'prompt_async', '(get|read|wait_for|ask|prompt)_(for_)?(user|human)(_\w+)?', 'ask_question', 'read_line']
@@ -252,6 +252,8 @@ vocabulary:
   model-verbs:
     - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
   same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
+  file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
+  file-reads: ['(load|read|parse|from)_(from_)?file']
 
   # Frameworks
   setters: ['(with|set)_\w+']

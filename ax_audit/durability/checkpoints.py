@@ -13,6 +13,7 @@ from ax_audit.durability.sequences import takes_model_step
 from ax_audit.durability.writes import Entry, is_log, is_request, is_volatile, writes_from
 from ax_audit.program.code import Site
 from ax_audit.program.expressions import words_of
+from ax_audit.program.keys import text_of
 from ax_audit.program.program import Program
 from ax_audit.program.slices import SHORT_WALK
 from ax_audit.program.stores import Touch
@@ -61,13 +62,15 @@ class Evidence:
         reads = self._program.slicer.back_from(self._deciders.history, True).reads
         return {read: True for read in reads if read.access.kind != "service" and not self._follows_step(read)}
 
-    def resumed(self, by_history: bool = True) -> Outcome | None:
+    def resumed(self) -> Outcome | None:
         """The writes and the reads that together make a resume."""
         pairs = [
             (write, read)
             for write in self.writes
-            for read, selects in (self._reads | self._history if by_history else self._reads).items()
-            if write.is_same_store(read) and (selects or self._filters(write, read))
+            for read, selects in (self._reads | self._history).items()
+            if write.is_same_store(read)
+            and not _is_read_at_once(write, read)
+            and (selects or self._filters(write, read))
         ]
         if not pairs or self._covers_few_steps(pairs):
             return None
@@ -130,6 +133,8 @@ class Evidence:
         in_tool = any(named("tool-bodies", frame.scope.name) for frame in write.frame.chain() if frame.site)
         if in_tool or is_log(write):
             return False
+        if write.access.by_name and write.access.kind == "file":
+            return any("." in text_of(key) for key in write.keys)
         if is_request(write):
             is_inline = write.site.scope in set(self._run.scopes()) and write.access.kind == "backend"
             return is_inline and self._run.form != "while" and flow.has_result(*write.site.arguments)
@@ -137,6 +142,11 @@ class Evidence:
         if site is None or site.receiver or site in flow.steps or write.access.kind == "named":
             return True
         return flow.has_result(*site.arguments) or bool(flow.reads(*site.arguments) & (flow.items | set(flow.carried)))
+
+
+def _is_read_at_once(write: Touch, read: Touch) -> bool:
+    """A scratch file that a function writes and then reads."""
+    return write.frame == read.frame and write.access.kind == "file" and write.site.index < read.site.index
 
 
 def _words_of_chain(site: Site) -> set[str]:

@@ -20,7 +20,7 @@ def kept_outside(program: Program, flow: Flow, sites: list[Site]) -> Outcome | N
         is_hook = named("hooks", site.name) and not named("displays", site.name)
         if not (is_store or is_hook) or not (callees := program.calls.callees(site)).is_open:
             continue
-        if (access := program.stores.access(site)) and access.kind != "service":
+        if (access := program.stores.access(site)) and access.kind not in ("service", "file"):
             continue
         given = flow.reads(*site.arguments)
         gets_progress = flow.has_result(*site.arguments) or bool(given & set(flow.accumulated))

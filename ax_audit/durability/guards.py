@@ -8,7 +8,9 @@ from ax_audit.durability.retries import recursion_guard, retry_guard
 from ax_audit.durability.run import Run
 from ax_audit.durability.sequences import longest_path
 from ax_audit.durability.waiting import is_interactive, is_poll, is_worker
+from ax_audit.durability.writes import writes_from
 from ax_audit.program.expressions import last_name
+from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Const
 
@@ -22,7 +24,7 @@ def guard_of(program: Program, run: Run) -> str:
 
 def _by_shape(program: Program, run: Run, flow: Flow) -> str:
     if run.form == "sequence":
-        return "single-step" if _are_unrelated(run, flow) else ""
+        return "single-step" if _are_unrelated(program, run, flow) else ""
     if is_interactive(program, run, flow):
         return "interactive"
     if run.form == "recursion":
@@ -45,10 +47,16 @@ def _by_bound(program: Program, run: Run) -> str:
     return "short" if total == 2 else "single-step"
 
 
-def _are_unrelated(run: Run, flow: Flow) -> bool:
-    """A demonstration that puts one fixed question after another to the same callee, and only shows the answers."""
-    if len({site.name for site in run.steps}) > 1 or flow.has_result(*(each.value for each in run.scope.facts.exits)):
-        return False
-    are_fixed = all(any(isinstance(arg, Const) for arg in site.arguments[:2]) for site in run.steps)
+def _are_unrelated(program: Program, run: Run, flow: Flow) -> bool:
+    """A demonstration, which puts one fixed question after another and only shows the answers."""
+    scope = run.scope
+    returned = [each.value for each in scope.facts.exits]
     uses = [site for site in run.sites if flow.has_result(*site.arguments)]
-    return are_fixed and bool(uses) and all(named("logs", site.name) for site in uses)
+    if flow.has_result(*returned) or not all(named("logs", site.name) for site in uses):
+        return False
+    if any(program.steps.direct(site) for site in run.steps):
+        are_fixed = all(any(isinstance(arg, Const) for arg in site.arguments[:2]) for site in run.steps)
+        return are_fixed and bool(uses) and len({site.name for site in run.steps}) == 1
+    given = flow.reads(*(expr for site in run.steps for expr in (*site.arguments, site.receiver)))
+    is_shared = any(site.receiver for site in run.steps) or any(not name.isupper() for name in given)
+    return not is_shared and not any(writes_from(program, [(site, Frame(scope)) for site in run.steps]))

@@ -20,11 +20,9 @@ from ax_audit.durability.warnings import warning_for
 from ax_audit.durability.warnings.cancelled import resumes_cancelled
 from ax_audit.durability.writes import consumers_of, entries_of, write_at_end
 from ax_audit.model import Folded, Verdict
-from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.code import Module, Scope
 from ax_audit.program.manifests import ancestors, beside
 from ax_audit.program.program import Program
-
-_DEEPEST_INNER = 4
 
 
 def _result(outcome: Outcome) -> str:
@@ -38,7 +36,6 @@ class Judge:
         self._engines = Engines(program)
         self._folding = Folding(program, self._runs, self._engines)
         self._judged: dict[Run, Outcome] = {}
-        self._evidence: dict[Run, Evidence] = {}
         self._outcomes: dict[Run, Outcome] = {}
 
     def module(self, module: Module) -> Iterator[Verdict | Folded]:
@@ -128,41 +125,25 @@ class Judge:
         return outcome
 
     def _judge_written(self, run: Run) -> Outcome:
-        outcome = self._own_evidence(run).judge()
+        program, flow = self._program, Flow(self._program, run)
+        between, ending = entries_of(program, run)
+        entries = between + consumers_of(program, run)
+        outcome = Evidence(program, run, flow, entries, deciders_of(program, run, flow)).judge()
         if _result(outcome) != "fail":
             return outcome
-        if inherited := self._from_inner_runs(run):
+        if inherited := self._from_frameworks(run):
             return inherited
         if outcome.reason == "no-checkpoint":
             end = max(site.call.end for site in run.steps) if run.form == "sequence" else run.end
-            if write := write_at_end(self._program, run.scope, end, entries_of(self._program, run)[1]):
+            if write := write_at_end(program, run.scope, end, ending):
                 return Outcome("saved-only-at-end", write, by_name=write.access.by_name)
         return outcome
 
-    def _from_inner_runs(self, run: Run) -> Outcome | None:
-        """A run whose every step is kept by a run inside it has nothing more to lose."""
-        steps = [site for site in run.steps if takes_model_step(self._program, site)]
-        outcomes = [self._keeping(site) for site in steps]
-        return outcomes[0] if outcomes and all(outcomes) else None
-
-    def _keeping(self, step: Site) -> Outcome | None:
+    def _from_frameworks(self, run: Run) -> Outcome | None:
+        """A loop whose every step continues a framework's durable run has that run's store."""
         program = self._program
-        for setup in setups_started_by(program, step)[:1]:
-            if (inner := self._runs.framework(setup.site)) and _result(outcome := self._judge(inner)) == "pass":
-                return outcome
-        for hop in program.steps.path(step)[1:_DEEPEST_INNER]:
-            for inner in self._runs.written(hop.scope):
-                if (
-                    not inner.guard
-                    and hop in inner.steps
-                    and (resumed := self._own_evidence(inner).resumed(by_history=False))
-                ):
-                    return resumed if _result(resumed) == "pass" else None
-        return None
-
-    def _own_evidence(self, run: Run) -> Evidence:
-        if run not in self._evidence:
-            program, flow = self._program, Flow(self._program, run)
-            between = entries_of(program, run)[0] + consumers_of(program, run)
-            self._evidence[run] = Evidence(program, run, flow, between, deciders_of(program, run, flow))
-        return self._evidence[run]
+        setups = [setups_started_by(program, site)[:1] for site in run.steps if takes_model_step(program, site)]
+        inner = [self._runs.framework(setup.site) for each in setups for setup in each]
+        outcomes = [self._judge(each) for each in inner if each]
+        is_kept = len(outcomes) == len(setups) and all(_result(each) == "pass" for each in outcomes)
+        return outcomes[0] if outcomes and is_kept else None

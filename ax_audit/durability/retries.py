@@ -19,9 +19,11 @@ def retry_guard(program: Program, run: Run, flow: Flow) -> str:
         return ""
     steps = longest_path(run.scope, run.steps) or run.steps
     exits = [each for each in exits_of(run, "return", "break") if each.at >= steps[0].call.end]
-    goes_on = any(each.at > steps[0].call.end for each in exits_of(run, "continue"))
+    goes_on = max((each.at for each in exits_of(run, "continue") if each.at > steps[0].call.end), default=0)
+    kept = [change.at for changes in flow.accumulated.values() for change in changes]
+    kept += [site.call.end for site in flow.handed_over]
     in_try = any(block.kind in ("try", "with") for block in run.blocks_around(run.scope, steps[0].call.block))
-    if any(_follows_success(run, each, steps) for each in exits) and not (goes_on and flow.builds):
+    if any(_follows_success(run, each, steps) for each in exits) and not any(at < goes_on for at in kept):
         return "retry" if in_try or goes_on or len(steps) > 1 else "single-step"
     is_endless = run.form == "while" and isinstance(run.source, Const)
     header = [*flow.loop_variables, *words_of(run.scope.module.facts, _all_tests(run) if is_endless else [run.source])]
@@ -48,8 +50,11 @@ def _follows_success(run: Run, leaving: Exit, steps: list[Site]) -> bool:
 
 def _always_steps(program: Program, site: Site) -> bool:
     """A parser that asks the model only to mend bad output does not."""
-    hops = program.steps.path(site)[1:2]
-    return not any(block.kind in ("if", "catch") for hop in hops for block in hop.scope.blocks_around(hop.call.block))
+    for hop in program.steps.path(site)[1:2]:
+        is_aside = any(block.kind in ("if", "catch") for block in hop.scope.blocks_around(hop.call.block))
+        if is_aside or any(each.how == "return" and each.at < hop.call.start for each in hop.scope.facts.exits):
+            return False
+    return True
 
 
 def _all_tests(run: Run) -> list[Expr]:
@@ -69,8 +74,10 @@ def _keeps_state(program: Program, site: Site) -> bool:
 
 def recursion_guard(program: Program, run: Run, flow: Flow) -> str:
     scope = run.scope
-    calls = [site for site in run.all_sites() if site.name == scope.name] or run.again
-    if named("retries", scope.name) or all(map(_is_second_try, calls)):
+    named_so = (site for site in run.all_sites() if site.name == scope.name)
+    calls = [site for site in named_so if scope in program.calls.callees(site).functions] or run.again
+    is_tool_loop = runs_tools(program, run)
+    if named("retries", scope.name) or all(_is_second_try(site, by_words=not is_tool_loop) for site in calls):
         return "retry"
     steps = [site for site in run.steps if site not in run.again]
     fans_out = len(calls) > 1 or any(site.scope is not scope or _is_in_loop(site) for site in calls)
@@ -80,16 +87,16 @@ def recursion_guard(program: Program, run: Run, flow: Flow) -> str:
     given = [arg for site in calls for arg in site.arguments]
     is_same_call = all(isinstance(arg, Name | Const) for arg in given)
     is_same_call &= places_in(scope.module.facts, given) <= set(scope.params) - set(flow.carried)
-    return "retry" if is_same_call and not (runs_tools(program, run) or flow.accumulated or flow.handed_over) else ""
+    return "retry" if is_same_call and not (is_tool_loop or flow.accumulated or flow.handed_over) else ""
 
 
 def _is_in_loop(site: Site) -> bool:
     return any(block.kind in LOOPS for block in site.scope.blocks_around(site.call.block))
 
 
-def _is_second_try(site: Site) -> bool:
+def _is_second_try(site: Site, by_words: bool) -> bool:
     scope = site.scope
     in_handler = any(block.kind == "catch" for block in scope.blocks_around(site.call.block))
     in_callback = any(each.name == "catch" for each in scope.module.sites_given.get(scope.index, ()))
     words = words_of(scope.module.facts, [*site.arguments, *tests_around(scope, site.call.block)])
-    return in_handler or in_callback or mentions("retries", [*site.call.keywords, *words])
+    return in_handler or in_callback or (by_words and mentions("retries", [*site.call.keywords, *words]))

@@ -9,12 +9,14 @@ from ax_audit.program.program import Program
 from ax_audit.program.slices import tests_around
 from ax_audit.syntax.facts import Block, Const, Name, Op, Result
 
-SHORTEST = 3
+SHORTEST, _DEEPEST = 3, 7
 
 
 def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None:
     if len(steps) < SHORTEST:
         return None
+    # A model call that lies very deep is seldom what a call is for.
+    steps = [site for site in steps if len(program.steps.path(site)) <= _DEEPEST]
     on_models = [site for site in steps if takes_model_step(program, site)] or steps
     taken = longest_path(scope, on_models, lambda site: not _is_fallback(site, on_models))
     if len(on_models) < SHORTEST:

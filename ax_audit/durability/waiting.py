@@ -2,7 +2,15 @@
 
 from ax_audit.catalog.lookup import named, snake
 from ax_audit.durability.flow import Flow
-from ax_audit.durability.passes import every_pass, exits_of, in_inner_loop, mentions, runs_tools, stopping_tests
+from ax_audit.durability.passes import (
+    every_pass,
+    exits_of,
+    in_inner_loop,
+    is_named_retry,
+    mentions,
+    runs_tools,
+    stopping_tests,
+)
 from ax_audit.durability.run import Run
 from ax_audit.durability.sequences import takes_model_step
 from ax_audit.program.code import Site
@@ -58,7 +66,7 @@ def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
     return any(
         site.call.start < first or not flow.has_result(*tests_around(run.scope, site.call.block, run.start))
         for site in run.sites
-        if not in_inner_loop(run, site) and waits(program, site)
+        if (site.call.start < first or not in_inner_loop(run, site)) and waits(program, site)
     )
 
 
@@ -102,7 +110,7 @@ def is_poll(program: Program, run: Run, flow: Flow) -> bool:
     if not any(takes_model_step(program, site) for site in run.steps):
         return any(named("polls", site.name) for site in run.sites)
     drains = any(change.how == "remove" for _, change in flow.changes)
-    if flow.builds or flow.counters or drains or runs_tools(program, run):
+    if flow.builds or flow.counters or drains or runs_tools(program, run) or is_named_retry(run.header):
         return False
     stops = stopping_tests(run)
     if flow.has_result(*stops):

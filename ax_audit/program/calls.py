@@ -127,8 +127,13 @@ class Calls:
         methods = [each for each in self.classes.methods_named(site.name, site.scope) if not each.facts.is_stub]
         if is_structural and methods:
             return methods
+        return self.reachable_methods(site)
+
+    def reachable_methods(self, site: Site) -> list[Scope]:
         files = self.project.files
-        return [each for each in methods if files[each.module.path] in files[site.scope.module.path].reach]
+        reach = files[site.scope.module.path].reach
+        methods = self.classes.methods_named(site.name, site.scope)
+        return [each for each in methods if not each.facts.is_stub and files[each.module.path] in reach]
 
     def invoked(self, site: Site) -> list[Scope]:
         """The functions that are given to a call, and that it runs before it ends."""

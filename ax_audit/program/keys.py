@@ -118,26 +118,51 @@ def text_of(template: Template) -> str:
     return re.sub(r"/+", "/", re.sub(r"(\*|\{\w*\}|%[sd])+", "*", text)).removeprefix("./")
 
 
+class _Path(Struct, frozen=True):
+    """A template as a folder and a last part. `words` are the known ones of the folder."""
+
+    folder: str
+    leaf: str
+    words: set[str]
+    holes: list[Hole]
+    is_glob: bool
+
+    @staticmethod
+    def of(template: Template) -> "_Path":
+        folder, _, leaf = text_of(template).rpartition("/")
+        holes = [part for part in template if isinstance(part, Hole)]
+        is_glob = isinstance(template[-1], str) and "*" in template[-1]
+        return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob)
+
+    @property
+    def is_item(self) -> bool:
+        return bool(self.holes) and self.holes[-1].role == "item"
+
+    @property
+    def folder_holes(self) -> list[Hole]:
+        return self.holes[: self.folder.count("*")]
+
+
 def same_key(written: Template, read: Template) -> bool:
     """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
     if written == read:
         return True
-    folder, _, leaf = text_of(written).rpartition("/")
-    read_folder, _, read_leaf = text_of(read).rpartition("/")
-    folders, read_folders = set(_WORD.findall(folder)), set(_WORD.findall(read_folder))
-    holes, read_holes = ([part for part in key if isinstance(part, Hole)] for key in (written, read))
-    if leaf == read_leaf and _WORD.search(_EXTENSION.sub("", leaf)):
-        return folders <= read_folders or read_folders <= folders
-    if text_of(read).rstrip("/") == folder:
-        # A listing of the folder that is written to.
-        return bool(folders) or (bool(read_holes) and holes[: len(read_holes)] == read_holes)
-    is_listed = bool(read_holes) and read_holes[-1].role == "item"
-    extension = "".join(_EXTENSION.findall(leaf))
-    is_glob = isinstance(read[-1], str) and "*" in read[-1]
-    is_like = (read_leaf == "*" and is_listed) or (
-        bool(extension) and read_leaf == f"*{extension}" and (leaf == read_leaf or is_glob)
-    )
-    is_same_leaf = leaf == read_leaf and holes[-1:] == read_holes[-1:]
-    if not (is_like or (is_same_leaf and folders)) or folders != read_folders:
+    mine, other = _Path.of(written), _Path.of(read)
+    if mine.leaf == other.leaf and _WORD.search(_EXTENSION.sub("", mine.leaf)):
+        return mine.words <= other.words or other.words <= mine.words
+    if text_of(read).rstrip("/") == mine.folder:
+        # The folder that is written to is listed, or tested.
+        is_known = bool(mine.words) and (other.leaf != "*" or other.is_item)
+        return is_known or (bool(other.holes) and mine.holes[: len(other.holes)] == other.holes)
+    if mine.words != other.words or not mine.folder:
         return False
-    return bool(folders) or (bool(folder) and holes[: folder.count("*")] == read_holes[: read_folder.count("*")])
+    if mine.leaf == other.leaf and len(mine.holes) > 2:
+        return mine.holes[:1] == other.holes[:1]
+    return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
+
+
+def _leaves_agree(written: _Path, read: _Path) -> bool:
+    if read.leaf == "*":
+        return read.is_item or (written.leaf == "*" and written.holes[-1:] == read.holes[-1:])
+    extension = "".join(_EXTENSION.findall(written.leaf))
+    return read.leaf == f"*{extension}" and (written.leaf == read.leaf or read.is_glob)

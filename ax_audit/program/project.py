@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as like
-from functools import cache, cached_property
+from functools import cached_property
 from posixpath import dirname
 
 from ax_audit.catalog import load_libraries, load_rule
@@ -55,6 +55,13 @@ class Group:
             for word in file.words:
                 found[word].append(file)
         return found
+
+    @cached_property
+    def has_mappings(self) -> bool:
+        """Whether a store that is written by subscript is imported."""
+        imported = {name for file in self.files for path in file.foreign for name in path}
+        patterns = (each for library in self.libraries for access in library.stores for each in access.call)
+        return any(names_in(each.partition(".")[0]) & imported for each in patterns if "__setitem__" in each)
 
     def names_step(self, name: str) -> bool:
         """Whether a call of this name may be a step by the catalogue, the vocabulary or the config."""
@@ -114,7 +121,7 @@ class File:
 
     @cached_property
     def module(self) -> Module:
-        has_mappings = any(word in self.words for word in _mapping_words(self.language))
+        has_mappings = self.group.has_mappings
         return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path), has_mappings)
 
     @cached_property
@@ -205,19 +212,6 @@ class Project:
         if any(file.asks_models or any(is_model_module(path[0]) for path in file.foreign) for file in group.files):
             return True
         return any(_names_step(group, word) for word in group.words)
-
-
-@cache
-def _mapping_words(language: str) -> set[bytes]:
-    """The modules whose stores are written by subscript."""
-    patterns = (
-        each
-        for library in load_libraries()
-        if library.language == language
-        for access in library.stores
-        for each in access.call
-    )
-    return {name.encode() for each in patterns if "__setitem__" in each for name in names_in(each.partition(".")[0])}
 
 
 def _join(one: Group, other: Group) -> None:

@@ -201,8 +201,8 @@ class Steps:
         if expression("model-paths").search(spell(facts, site.call.callee)):
             return Step("model", by_name=True)
         receiver = _holder(site)
-        if named("agents", receiver) and not named("housekeeping", site.name) and not site.name[:1].isupper():
-            return Step("agent", by_name=True)
+        if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
+            return None if self._calls.reachable_methods(site) else Step("agent", by_name=True)
         if named("models", receiver) and named("generates", site.name):
             return Step("model", by_name=True)
         return None

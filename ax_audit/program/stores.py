@@ -103,6 +103,8 @@ class Stores:
             )
             or (file.has_sql and named("sql-methods", name))
             or _is_service_call(name)
+            or named("file-writes", name)
+            or named("file-reads", name)
             or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
         )
 
@@ -126,10 +128,7 @@ class Stores:
 
     def mapping_read(self, expr: Expr, scope: Scope) -> Access | None:
         """Any use of a store that works like a dictionary. It is placed where the store is opened."""
-        if (
-            self._calls.project.files[scope.module.path].group.may("access", "__getitem__")
-            and scope.module.has_mappings
-        ):
+        if scope.module.has_mappings:
             for value in foreign_in(self._calls.values.of(expr, scope)):
                 if value.is_object and value.sites and (entry := value.member("__getitem__").known.access):
                     return Access(value.sites[0], entry.kind, False, True)
@@ -228,7 +227,10 @@ class Stores:
         for topic, writes in (("saves", True), ("loads", False)):
             if named(topic, site.name) or named(topic, _qualified(site)):
                 return Access(site, "named", writes, not writes, by_name=True)
-        is_client = site.receiver and not any(callee.path[0] == "builtins" for callee in callees.foreign)
+        is_client = site.receiver and not any(callee.path[0] in ("builtins", "logging") for callee in callees.foreign)
+        for topic, writes in (("file-writes", True), ("file-reads", False)):
+            if is_client and site.call.args and named(topic, site.name):
+                return Access(site, "file", writes, not writes, site.call.args[:1], by_name=True)
         if is_client and _is_service_call(site.name):
             verb, *nouns = snake(site.name).split("_")
             things = frozenset(_table_name(noun) for noun in nouns if not named("filler", noun))
