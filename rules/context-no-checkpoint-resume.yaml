@@ -226,7 +226,7 @@ vocabulary:
   completions: [as_completed, wait]
   deadlines: [max_duration]
   selects: ['range|slice|splice|islice|filter|difference|skip|find_index|some|every|has|includes']
-  model-methods: ['create|parse|run']
+  model-methods: ['create|parse|a?run(_sync|_async)?']
   scalars: ['str|int|float|bool|bytes|string|number|boolean|void']
   plain-types: ['path|base_model|datetime|enum|exception|error|uuid|event|lock']
   same-receiver:
@@ -254,6 +254,9 @@ vocabulary:
   same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
   file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
   file-reads: ['(load|read|parse|from)_(from_)?file']
+  runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
+  agent-classes: ['\w*(agent|coder)']
+  shared-state: ['(session_)?state|locals|global|global_this|globals']
 
   # Frameworks
   setters: ['(with|set)_\w+']

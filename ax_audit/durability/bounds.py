@@ -12,6 +12,7 @@ from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Items, Name, Op, Result, Spread
 
 SHORT_SECONDS = 10
+_LARGEST = 10**9
 
 
 def number(program: Program, expr: Expr | None, frame: Frame, depth: int = 0) -> float | None:
@@ -58,35 +59,30 @@ def _size_of(program: Program, expr: Expr, frame: Frame, depth: int) -> int | No
             if known == ends and (
                 (site.name == "range" and 0 < len(known) < 3) or (site.name == "slice" and len(known) == 2)
             ):
-                return max(len(range(*known)), 0) if abs(known[-1]) < 10**9 else None
+                return max(len(range(*known)), 0) if abs(known[-1]) < _LARGEST else None
     return None
 
 
 def passes(program: Program, run: Run) -> int | None:
     if run.form != "while":
         return size(program, run.source, Frame(run.scope))
-    tests = run.source.options if isinstance(run.source, Choice) else [run.source]
-    for test in tests:
+    for test in run.source.options if isinstance(run.source, Choice) else [run.source]:
         if isinstance(test, Op) and test.op in ("<", "<=") and isinstance(counter := test.operands[0], Name):
-            limit = number(program, test.operands[-1], Frame(run.scope))
-            starts = [bind.value for bind in run.scope.reaching(counter.id, run.start + 1)[0] if bind.how != "update"]
-            starts = (
-                starts
-                or [b.value for b in run.scope.names.get(counter.id, ()) if b.how == "declare" and run.holds(b.at)][:1]
-            )
-            first = number(program, starts[-1], Frame(run.scope)) if starts else None
-            moves = [
-                bind.value
-                for bind in run.scope.names.get(counter.id, ())
-                if bind.how == "update" and run.holds(bind.at)
-            ]
-            by_one = moves and all(
-                isinstance(move, Op) and move.op == "+" and number(program, move.operands[-1], Frame(run.scope)) == 1
-                for move in moves
-            )
-            if limit is not None and first is not None and by_one and abs(limit) < 10**9:
+            first, limit = _first_value(program, run, counter), number(program, test.operands[-1], Frame(run.scope))
+            if first is not None and limit is not None and abs(limit) < _LARGEST:
                 return max(int(limit - first) + (test.op == "<="), 0) or None
     return None
+
+
+def _first_value(program: Program, run: Run, counter: Name) -> float | None:
+    """Where a counter starts, if the loop only ever adds one to it."""
+    frame, binds = Frame(run.scope), run.scope.names.get(counter.id, ())
+    moves = [bind.value for bind in binds if bind.how == "update" and run.holds(bind.at)]
+    by_one = (
+        isinstance(move, Op) and move.op == "+" and number(program, move.operands[-1], frame) == 1 for move in moves
+    )
+    starts = [bind.value for bind in binds if bind.how != "update" and bind.at <= counter.at]
+    return number(program, starts[-1], frame) if starts and moves and all(by_one) else None
 
 
 def has_short_deadline(program: Program, run: Run) -> bool:

@@ -7,8 +7,9 @@ from ax_audit.catalog.lookup import named
 from ax_audit.durability.deciders import Deciders
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.run import Outcome, Run
-from ax_audit.program.code import Change, Scope, Site
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import last_name, spell
+from ax_audit.program.indexes import Change
 from ax_audit.program.program import Program
 from ax_audit.program.slices import SHORT_WALK
 

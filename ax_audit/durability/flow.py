@@ -5,8 +5,9 @@ from functools import cached_property
 
 from ax_audit.catalog.lookup import named
 from ax_audit.durability.run import Run
-from ax_audit.program.code import Change, Scope, Site
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import place_of, places_in
+from ax_audit.program.indexes import Change
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Expr, Name
 

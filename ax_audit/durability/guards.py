@@ -9,7 +9,7 @@ from ax_audit.durability.run import Run
 from ax_audit.durability.sequences import longest_path
 from ax_audit.durability.waiting import is_interactive, is_poll, is_worker
 from ax_audit.durability.writes import writes_from
-from ax_audit.program.expressions import last_name
+from ax_audit.program.expressions import last_name, places_in
 from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Const
@@ -40,6 +40,13 @@ def _by_shape(program: Program, run: Run, flow: Flow) -> str:
 
 def _by_bound(program: Program, run: Run) -> str:
     if run.bound is None or run.bound > 2 or any(in_inner_loop(run, site) for site in run.steps):
+        return ""
+    # What today's callers happen to give is no bound of the loop's own.
+    if any(
+        name in scope.params
+        for name in places_in(run.scope.module.facts, [run.source])
+        for scope in run.scope.enclosing()
+    ):
         return ""
     total = run.bound * len(longest_path(run.scope, run.steps))
     if total > 2 or not all(is_plain(program, site) for site in run.steps):

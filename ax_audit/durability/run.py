@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 class Run:
     """`sites` are the calls of `scope` that each pass makes, and `steps` those of them that take a step.
 
-    `form` is `for`, `while`, `fan-out`, `recursion`, `sequence`, `framework` or `client`. `start` and `end` span the run
-    with the functions written inside it. `source` is what a loop iterates over or tests. `guard` is why it is skipped.
-    `again` are the calls by which a recursion repeats.
+    `form` is `for`, `while`, `fan-out`, `recursion`, `sequence`, `framework` or `client`. `start` and `end` span the
+    run with the functions written inside it. `source` is what a loop iterates over or tests, and `again` the calls by
+    which a recursion repeats. `guard` is why the run is skipped.
     """
 
     form: str

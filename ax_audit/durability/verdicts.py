@@ -16,6 +16,21 @@ from ax_audit.program.program import Program
 from ax_audit.program.stores import Touch
 from ax_audit.syntax.facts import Expr, Result
 
+_RUN_NOTES = {
+    "sequence": "takes {steps} steps in a row",
+    "recursion": "calls itself after a step",
+    "framework": "the framework's loop is set up here",
+    "client": "the client asks to resume",
+}
+_STEP_NOTES = {"model": "calls the model", "agent": "runs an agent", "tool": "runs a tool"}
+_SITE_NOTES: dict[str, tuple[Role, str]] = {
+    "volatile-store": ("write", "keeps checkpoints in memory"),
+    "unguarded-side-effect": ("call", "happens again on a replay"),
+    "unstable-run-id": ("call", "gives a new value at each start"),
+    "resumes-cancelled": ("read", "selects cancelled runs too"),
+    "external-hook": ("write", "is up to the caller"),
+}
+
 
 def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]) -> Verdict:
     result = load_rule().reasons[outcome.reason].result
@@ -28,7 +43,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
     terms = Terms(
         run=run,
         name=_name_of(run),
-        step=_callee(first),
+        step=_callee(path[1] if len(path) > 1 and program.calls.invoked(first) else first),
         items=spell(run.scope.module.facts, _collection(run)) if run.form != "while" else "",
         state=flow.state() if run.kind in ("loop", "sequence") else (),
         write=_callee(outcome.write.site_in(run.scope) or outcome.write.site) if outcome.write else "",
@@ -63,14 +78,20 @@ def _collection(run: Run) -> Expr | None:
     source = run.source
     while isinstance(source, Result):
         site = run.scope.module.sites[source.call]
-        if not named("same-items", site.name):
+        if site.receiver and named("same-receiver", site.name):
+            source = site.receiver
+        elif named("same-items", site.name):
+            source = site.call.args[0] if site.call.args else site.receiver
+        else:
             return None
-        source = site.call.args[0] if site.call.args else site.receiver
     return source
 
 
 def _callee(site: Site) -> str:
-    return spell(site.scope.module.facts, site.call.callee, 5).removeprefix("....") or "the callback"
+    return (
+        spell(site.scope.module.facts, site.call.callee, 5).removeprefix("....").replace("()", "(...)")
+        or "the callback"
+    )
 
 
 def _name_of(run: Run) -> str:
@@ -99,44 +120,20 @@ def _hop(site: Site, role: Role, note: str) -> Hop:
 
 
 def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> Iterator[Hop]:
-    note = {
-        "sequence": f"takes {len(run.steps)} steps in a row",
-        "recursion": "calls itself after a step",
-        "framework": "the framework's loop is set up here",
-        "client": "the client asks to resume",
-    }
-    yield Hop(run.scope.module.path, run.line, "run", note.get(run.form, "takes a step on each pass"))
+    note = _RUN_NOTES.get(run.form, "takes a step on each pass").format(steps=len(run.steps))
+    yield Hop(run.scope.module.path, run.line, "run", note)
     if run.form == "client":
         return
-    yield from (
-        _hop(site, "call", f"calls `{_callee(site)}`")
-        for site in path[:-1]
-        if site not in run.sites or run.form != "fan-out"
-    )
+    calls = path[1:-1] if run.form == "fan-out" else path[:-1]
+    yield from (_hop(site, "call", f"calls `{_callee(site)}`") for site in calls)
     step = program.steps.direct(path[-1])
-    does = {"model": "calls the model", "agent": "runs an agent", "tool": "runs a tool"}.get(
-        step.does if step else "", "runs an agent"
-    )
-    yield _hop(
-        path[-1], "step", f"`{_callee(path[-1])}` {does}" + (", going by its name" if step and step.by_name else "")
-    )
+    does = _STEP_NOTES[step.does if step else "agent"] + (", going by its name" if step and step.by_name else "")
+    yield _hop(path[-1], "step", f"`{_callee(path[-1])}` {does}")
     if outcome.write:
         when = "only after the run" if outcome.reason == "saved-only-at-end" else "as the run goes"
         yield _hop(outcome.write.site, "write", f"writes to {_store(outcome.write)} {when}")
     if outcome.site:
-        notes = {
-            "volatile-store": "keeps checkpoints in memory",
-            "unguarded-side-effect": "happens again on a replay",
-            "unstable-run-id": "gives a new value at each start",
-            "resumes-cancelled": "selects cancelled runs too",
-        }
-        role: Role = (
-            "read"
-            if outcome.reason == "resumes-cancelled"
-            else "call"
-            if outcome.reason in ("unguarded-side-effect", "unstable-run-id")
-            else "write"
-        )
-        yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {notes.get(outcome.reason, 'is the store')}")
+        role, note = _SITE_NOTES.get(outcome.reason, ("write", "is the store"))
+        yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {note}")
     if outcome.read:
         yield _hop(outcome.read.site, "read", "reads it back to decide what runs")

@@ -28,7 +28,7 @@ class Terms:
 
     @property
     def does(self) -> str:
-        owner = f"`{self.name}`" if self.name else "The script"
+        owner = f"`{self.name}`" if self.name else "A function" if self.run.scope.parent else "The script"
         match self.run.form:
             case "sequence":
                 return f"{owner} takes {len(self.run.steps)} steps in a row"
@@ -39,12 +39,12 @@ class Terms:
             case "client":
                 return f"{owner} asks the server to resume a run"
         if self.run.form == "fan-out":
-            return f"`{self.step}` takes a step for each " + (f"of `{self.items}`" if self.items else "item")
+            return f"`{self.step}` is called for each " + (f"of `{self.items}`" if self.items else "item")
         return f"The loop calls `{self.step}` " + (f"for each of `{self.items}`" if self.items else "on each pass")
 
 
 def observed(terms: Terms, outcome: Outcome) -> str:
-    subject = f"`{outcome.subject}`" if outcome.subject and " " not in outcome.subject else outcome.subject
+    subject = _quoted(outcome.subject)
     writes = f"`{terms.write}` writes to {terms.store}" if terms.write else f"{subject or 'its store'} is written"
     outer = outcome.outer.place if outcome.outer else None
     endings = {
@@ -94,32 +94,41 @@ def loses(terms: Terms, outcome: Outcome) -> str:
 
 def advice(terms: Terms, outcome: Outcome) -> str:
     run, reason = terms.run, outcome.reason
-    if outcome.advice:
-        return outcome.advice.replace("{name}", f"`{terms.name}`")
-    if run.setup and load_rule().reasons[reason].result == "fail":
-        given = run.setup.runner.advice
-        return (given.get(reason) or given["default"]).replace("{name}", f"`{terms.name}`")
-    is_python = run.scope.module.language == "python"
-    subject = f"`{outcome.subject}`" if outcome.subject else "memory"
+    given = outcome.advice
+    if not given and run.setup and load_rule().reasons[reason].result == "fail":
+        given = run.setup.runner.advice.get(reason) or run.setup.runner.advice["default"]
+    if given:
+        return given.replace("{name}", f"`{terms.name}`")
+    subject = _quoted(outcome.subject) or "memory"
     state = terms.kept or "each result"
-    after = "each step" if run.form in ("sequence", "fan-out") else f"each `{terms.step}` call"
-    if run.form == "sequence":
-        resume = "skip each step whose result is already there"
-    elif terms.items or (run.form != "while" and run.form != "recursion" and not terms.state):
-        resume = "skip the " + (f"items of `{terms.items}`" if terms.items else "items") + " that it already holds"
-    else:
-        resume = "continue from there"
-    rename = "`os.replace`" if is_python else "`rename`"
+    after = "after each step" if run.form == "sequence" else f"after each `{terms.step}` call"
+    resume = _how_to_resume(terms)
+    rename = "`os.replace`" if run.scope.module.language == "python" else "`rename`"
     return {
-        "no-checkpoint": f"Write {state} to a file or database after {after}. At the start, load that and {resume}.",
-        "saved-only-at-end": f"Call `{terms.write}` after {after}, not only at the end. At the start, load what it wrote and {resume}.",
+        "no-checkpoint": f"Write {state} to a file or database {after}. At the start, load that and {resume}.",
+        "saved-only-at-end": f"Save {state} {after}, not only in `{terms.write}`. At the start, load it and {resume}.",
         "no-resume": f"At the start, read what `{terms.write}` wrote and {resume}.",
         "volatile-store": f"Keep what goes into {subject} in a file or database, and load it at the start.",
         "partial-snapshot": f"Save {subject} in the same `{terms.write}` call as the position, and restore both.",
-        "unstable-run-id": f"Derive the key from the input in place of {subject}, or print it and accept it back as an argument.",
+        "unstable-run-id": f"Derive the key from the input in place of {subject}, or print it and accept it back.",
         "checkpoint-before-step": f"Move `{terms.write}` below `{terms.step}`, after its result is stored.",
         "torn-write": f"Write to a temporary file beside {terms.store}, then move it into place with {rename}.",
         "temp-dir-store": "Keep the checkpoint beside the output, or in the user's state folder.",
-        "unguarded-side-effect": f"Give {subject} an idempotency key made from the run and the item, or move it to a step of its own and record a receipt.",
+        "unguarded-side-effect": f"Give {subject} an idempotency key made from the run and the item, "
+        "or record a receipt and test it first.",
         "resumes-cancelled": f"Leave {subject} out of the selection, and finish those cancellations at start-up.",
     }[reason]
+
+
+def _how_to_resume(terms: Terms) -> str:
+    if terms.run.form == "sequence":
+        return "skip each step whose result is already there"
+    if terms.items:
+        return f"skip the items of `{terms.items}` that are done"
+    has_items = terms.run.form in ("for", "fan-out") and not terms.state
+    return "skip the items that are done" if has_items else "continue from there"
+
+
+def _quoted(subject: str) -> str:
+    """A subject is a name from the code, or else a phrase."""
+    return f"`{subject}`" if subject and " " not in subject else subject

@@ -105,7 +105,7 @@ class Calls:
             return True
         name, group = site.name, self.project.files[site.scope.module.path].group
         if named("common-methods", name) and not named("store-objects", last_name(site.receiver)):
-            return group.may("step", name) and not named("collection-methods", name) or named("handle-methods", name)
+            return (group.may("step", name) and not named("collection-methods", name)) or named("handle-methods", name)
         return True
 
     def is_proxy(self, callee: Foreign) -> bool:

@@ -12,8 +12,9 @@ from msgspec import Struct
 
 from ax_audit.program.arguments import ITERATING, argument_for
 from ax_audit.program.calls import Calls
-from ax_audit.program.code import Change, Scope, Site
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import is_this
+from ax_audit.program.indexes import Change
 from ax_audit.program.kinds import Instance, Namespace
 from ax_audit.syntax.facts import Attr, Choice, Const, Defined, Each, Expr, Imported, Name, Record, Result, Spread
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named
 from ax_audit.program.calls import Calls
-from ax_audit.program.code import Change, Scope, Site
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import children, is_this
+from ax_audit.program.indexes import Change
 from ax_audit.program.origins import Frame, Origin, Origins
 from ax_audit.program.steps import Steps
 from ax_audit.program.stores import Stores, Touch

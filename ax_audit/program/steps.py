@@ -12,7 +12,7 @@ from ax_audit.program.declared import is_declared
 from ax_audit.program.effects import Effect
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, text_of
-from ax_audit.program.kinds import Data, foreign_in
+from ax_audit.program.kinds import Data, Foreign, foreign_in
 from ax_audit.program.origins import Frame
 from ax_audit.syntax.facts import Index, Items, Name, Record, Result
 
@@ -132,6 +132,8 @@ class Steps:
         is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
         if named("tool-dispatch", site.name) and not site.name[:1].isupper() and not is_command:
             return Step("tool", by_name=True)
+        if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
+            return Step("agent", by_name=True)
         if callees.is_open:
             return self._by_vocabulary(site, callees)
         return None
@@ -206,6 +208,13 @@ class Steps:
         if named("models", receiver) and named("generates", site.name):
             return Step("model", by_name=True)
         return None
+
+
+def _is_agent_object(callee: Foreign) -> bool:
+    """An object of a library's class that is named as an agent, and that the catalogue says nothing of."""
+    made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
+    is_listed = callee.known.step or callee.known.starts or callee.known.roles
+    return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
 
 
 def _holder(site: Site) -> str:

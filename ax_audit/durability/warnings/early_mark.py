@@ -9,8 +9,9 @@ from ax_audit.durability.deciders import deciders_of
 from ax_audit.durability.run import Outcome
 from ax_audit.durability.warnings.ingredients import chain_arguments, ingredients, labels_among, links, operands, trail
 from ax_audit.durability.warnings.passing import Passing, leads_to
-from ax_audit.program.code import ADDS, REMOVES, Site
+from ax_audit.program.code import Site
 from ax_audit.program.expressions import last_name, words_of
+from ax_audit.program.indexes import ADDS, REMOVES
 from ax_audit.program.origins import Frame
 from ax_audit.program.slices import skips_before
 from ax_audit.program.stores import Touch

@@ -104,7 +104,7 @@ class _Fresh:
                 return True
             onward = [function for site in scope.sites for function in self._given_to(site)]
             if self._is_in((each.value for each in scope.facts.exits), scope):
-                if not (callers := self._program.calls.direct_callers(scope)):
+                if not (callers := self._program.calls.direct_callers(scope)) and not _is_default(scope):
                     return True
                 onward += [each for site in callers for each in self._sharing(site.scope)]
             scopes += [each for each in dict.fromkeys(onward) if each not in scopes]
@@ -144,6 +144,11 @@ class _Fresh:
             and self._is_in([bind.value], scope)
             for bind in scope.facts.binds
         )
+
+
+def _is_default(scope: Scope) -> bool:
+    """`field(default_factory=lambda: ...)` in a class's body returns to that class alone."""
+    return bool(scope.parent and scope.parent.is_class and scope.module.sites_given.get(scope.index))
 
 
 def _keeps_only_date(site: Site) -> bool:

@@ -5,8 +5,9 @@ from ax_audit.durability.run import Outcome
 from ax_audit.durability.warnings.ingredients import calls_among, chain_arguments, ingredients, operands
 from ax_audit.durability.warnings.passing import Passing
 from ax_audit.durability.writes import is_log
-from ax_audit.program.code import Change, Site
+from ax_audit.program.code import Site
 from ax_audit.program.expressions import place_of
+from ax_audit.program.indexes import Change
 from ax_audit.program.origins import Frame
 from ax_audit.program.stores import Touch
 from ax_audit.syntax.facts import Attr, Const, Expr, Index, Items, Record, Result

@@ -1,0 +1,166 @@
+"""The tables that say where, in one module, a name is given, held or changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ax_audit.program.expressions import children, last_name, place_of
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Attr, Expr, Index, Name, Result
+
+if TYPE_CHECKING:
+    from ax_audit.program.code import Module, Scope, Site
+
+_MAY_HOLD = {
+    Name,
+    Attr,
+    Index,
+    Result,
+    facts.Defined,
+    facts.Record,
+    facts.Items,
+    facts.Choice,
+    facts.Each,
+    facts.Spread,
+}
+ADDS = frozenset(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set", "setdefault"])
+MERGES = frozenset(["extend", "update", "assign"])
+REMOVES = frozenset(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"])
+
+
+@dataclass(eq=False, slots=True)
+class Change:
+    """An assignment to a variable or field (`whole`), or to a part of it, or a call that alters it.
+
+    `member` is the field or literal key that is set; `depth` counts the steps from the place down to what changes.
+    """
+
+    scope: Scope
+    block: int
+    at: int
+    line: int
+    values: tuple[Expr, ...]
+    how: str
+    member: str = ""
+    depth: int = 0
+
+
+def holders(module: Module) -> dict[str | int, list[tuple[str, str]]]:
+    """What may hold each name or scope, or a collection with it: a `variable`, `field` or `return`."""
+    found: dict[str | int, list[tuple[str, str]]] = {}
+    for scope in module.scopes:
+        given = [
+            (
+                last_name(bind.target.of if isinstance(bind.target, Index) else bind.target),
+                "variable" if isinstance(bind.target, Name) else "field",
+                bind.value,
+            )
+            for bind in scope.facts.binds
+            if bind.how != "define" and type(bind.value) in _MAY_HOLD
+        ]
+        given += [(scope.name, "return", each.value) for each in scope.facts.exits if type(each.value) in _MAY_HOLD]
+        for holder, how, value in given:
+            if isinstance(value, Name | Attr | facts.Defined):
+                held = value.scope if isinstance(value, facts.Defined) else last_name(value)
+                found.setdefault(held, []).extend([(holder, how)] if held != holder or how == "field" else ())
+            elif isinstance(value, Result):
+                site = module.sites[value.call]
+                is_element = site.name in ("get", "values", "items", "bind", "partial")
+                given += [(holder, how, each) for each in (site.receiver, *site.call.args[:1]) if is_element]
+            elif value and type(value) in _MAY_HOLD:
+                given += [(holder, how, child) for child in children(value)]
+                if isinstance(value, facts.Record) and module.language != "python":
+                    given += [
+                        (key, "field", field)
+                        for key, field in value.fields.items()
+                        if last_name(field) not in ("", key)
+                    ]
+    return found
+
+
+def aliases(module: Module) -> dict[str, list[str]]:
+    """The other names under which this module holds something: `import {a as b}`, `b = lib.a`, `b = wrap(a)`."""
+    found: dict[str, list[str]] = {}
+    for scope in module.scopes:
+        for bind in scope.facts.binds:
+            for original in _standing_in(module, bind.value):
+                if original != (alias := last_name(bind.target)):
+                    found.setdefault(original, []).append(alias)
+    return found
+
+
+def _standing_in(module: Module, value: Expr | None) -> list[str]:
+    match value:
+        case Name() | Attr():
+            return [last_name(value)]
+        case facts.Imported():
+            return [value.name or "default"]
+        case facts.Choice():
+            return [name for option in value.options for name in _standing_in(module, option)]
+        case Result() if (site := module.sites[value.call]).name in ("partial", "bind"):
+            return _standing_in(module, site.receiver if site.name == "bind" else next(iter(site.call.args), None))
+    return []
+
+
+def sites_given(module: Module) -> dict[str | int, list[Site]]:
+    """Calls by the names, and by the indexes of the scopes, that are given to them, also as a field or item."""
+    found: dict[str | int, list[Site]] = {}
+    for site in module.sites:
+        given = list(site.arguments)
+        for value in given:
+            if isinstance(value, facts.Defined):
+                found.setdefault(value.scope, []).append(site)
+            elif isinstance(value, Name | Attr):
+                found.setdefault(last_name(value), []).append(site)
+            elif isinstance(value, facts.Record):
+                given += value.fields.values()
+            elif isinstance(value, facts.Items):
+                given += value.items
+    return found
+
+
+def changes(module: Module) -> dict[str, list[Change]]:
+    """What alters each place: `name` for a variable, `.name` for a field of `this`."""
+    found: dict[str, list[Change]] = {}
+    for scope in module.scopes:
+        for bind in scope.facts.binds:
+            if bind.value is not None and (placed := place_of(bind.target)):
+                place, depth = placed
+                member = bind.target.name if depth and isinstance(bind.target, Attr) else ""
+                keys = (bind.target.key,) if isinstance(bind.target, Index) else ()
+                how = "update" if bind.how == "update" else "set" if depth else "whole"
+                change = Change(scope, bind.block, bind.at, bind.line, (*keys, bind.value), how, member, depth)
+                found.setdefault(place, []).append(change)
+    for site in module.sites:
+        if site.name in ADDS or site.name in MERGES or site.name in REMOVES:
+            # Object.assign(target, source)
+            operands = site.arguments if site.name == "assign" else (site.receiver, *site.arguments)
+            if operands and operands[0] and (placed := place_of(operands[0])):
+                how = "add" if site.name in ADDS else "merge" if site.name in MERGES else "remove"
+                given = tuple(value for value in operands[1:] if value)
+                change = Change(site.scope, site.call.block, site.call.end, site.call.line, given, how)
+                change.depth = placed[1] + 1
+                found.setdefault(placed[0], []).append(change)
+    return found
+
+
+def subscript_calls(file: facts.FileFacts) -> list[facts.Call]:
+    """`store[key] = value` as the call that it is, for the stores that work like a dictionary."""
+    return [
+        facts.Call(
+            Attr(target.of, "__setitem__"),
+            (target.key, bind.value),
+            {},
+            bind.block,
+            bind.at,
+            bind.at,
+            bind.line,
+            1,
+            bind.line,
+            bind.line,
+        )
+        for scope in file.scopes
+        for bind in scope.binds
+        if isinstance(target := bind.target, Index) and bind.value
+    ]
