@@ -184,7 +184,8 @@ vocabulary:
     - '''role'''
     - 'role: "'
     - 'role: '''
-  step-hints: ['agent|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content']
+  step-hints:
+    - 'agent|coder|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content'
 
   # Calls
   plain-methods:
@@ -255,7 +256,7 @@ vocabulary:
   file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
   file-reads: ['(load|read|parse|from)_(from_)?file']
   runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
-  agent-classes: ['\w*(agent|coder)']
+  agent-classes: ['(?!\w*(user|https?|proxy)_?agent)(\w+_)?(agent|coder)']
   shared-state: ['(session_)?state|locals|global|global_this|globals']
 
   # Frameworks

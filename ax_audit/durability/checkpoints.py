@@ -69,7 +69,7 @@ class Evidence:
             for write in self.writes
             for read, selects in (self._reads | self._history).items()
             if write.is_same_store(read)
-            and not _is_read_at_once(write, read)
+            and not self._is_private(write, read)
             and (selects or self._filters(write, read))
         ]
         if not pairs or self._covers_few_steps(pairs):
@@ -85,6 +85,14 @@ class Evidence:
         site = read.site_in(self._run.scope)
         first = min((step.call.start for step in self._run.steps if step.scope is self._run.scope), default=0)
         return self._run.kind == "loop" and site in self._run.sites and site is not None and site.call.start > first
+
+    def _is_private(self, write: Touch, read: Touch) -> bool:
+        """A store that one call keeps for itself: a scratch file that it reads back, or a cache of its searches."""
+        if write.frame == read.frame and write.access.kind == "file" and write.site.index < read.site.index:
+            return True
+        site = read.site_in(self._run.scope)
+        is_aside = site is write.site_in(self._run.scope) and site is not read.site and site not in self._run.steps
+        return is_aside and self._follows_step(read)
 
     def _covers_few_steps(self, pairs: list[tuple[Touch, Touch]]) -> bool:
         """A cache inside one of many steps does not keep the others."""
@@ -142,11 +150,6 @@ class Evidence:
         if site is None or site.receiver or site in flow.steps or write.access.kind == "named":
             return True
         return flow.has_result(*site.arguments) or bool(flow.reads(*site.arguments) & (flow.items | set(flow.carried)))
-
-
-def _is_read_at_once(write: Touch, read: Touch) -> bool:
-    """A scratch file that a function writes and then reads."""
-    return write.frame == read.frame and write.access.kind == "file" and write.site.index < read.site.index
 
 
 def _words_of_chain(site: Site) -> set[str]:

@@ -229,6 +229,8 @@ def _names_step(group: Group, word: str) -> bool:
         return False
     if named("tool-dispatch", word) or named("model-calls", word):
         return True
+    if word[:1].isupper() and named("agent-classes", word):
+        return any(named("runs-agent", each) for each in group.words)
     is_agent = named("agents", word)
     if not is_agent and not named("models", word):
         return False
