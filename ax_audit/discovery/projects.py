@@ -4,14 +4,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from ax_audit import git
 from ax_audit.discovery import kinds
 from ax_audit.discovery.patterns import Excludes
 from ax_audit.discovery.reading import MAX_BYTES, decoded, read_file
-from ax_audit.discovery.walking import Listing, project_root
+from ax_audit.discovery.roots import Roots
+from ax_audit.discovery.walking import Listing
 from ax_audit.errors import InputError
 from ax_audit.model import Problem, SourceFile
 from ax_audit.options import Options
@@ -52,12 +52,16 @@ def discover(paths: Sequence[str], options: Options) -> list[Project]:
     """Nearly always one project: more only where the paths lie in unrelated folders."""
     piped = _standard_input(paths, options)
     targets = [*piped, *(_locate(path) for path in paths if path != "-")]
-    root_of = cache(project_root)
-    roots = {root_of(target if os.path.isdir(target) else target.parent) for target in targets}
+    finder = Roots()
+    found = {finder.of(target, piped.get(target)) for target in targets}
+    roots = {each.folder for each in found}
     projects = []
     for root in sorted(root for root in roots if roots.isdisjoint(root.parents)):
         project = Project(root, {_relative(target, root) for target in targets if target.is_relative_to(root)})
-        _read(project, options, {_relative(at, root): raw for at, raw in piped.items() if at.is_relative_to(root)})
+        parts = [each.only for each in found if each.folder == root]
+        only = None if None in parts else frozenset(name for part in parts for name in part or ())
+        given = {_relative(at, root): raw for at, raw in piped.items() if at.is_relative_to(root)}
+        _read(project, _list(project, only, options), options, given)
         projects.append(project)
     return projects
 
@@ -87,9 +91,9 @@ def _relative(target: Path, root: Path) -> str:
     return "" if target == root else target.relative_to(root).as_posix() + ("/" if os.path.isdir(target) else "")
 
 
-def _list(project: Project, options: Options) -> Listing:
+def _list(project: Project, only: frozenset[str] | None, options: Options) -> Listing:
     """All of the project, and whatever the user named that git ignores."""
-    listing = Listing(project.root)
+    listing = Listing(project.root, only)
     listing.walk("")
     for path in sorted(project.chosen):
         folder, name = path[: path.rfind("/") + 1], path.rpartition("/")[2]
@@ -119,8 +123,7 @@ def _excludes(root: Path, options: Options) -> list[Excludes]:
     return [Excludes(options.exclude, folder) for folder in {root, Path.cwd()} if folder.is_relative_to(root)]
 
 
-def _read(project: Project, options: Options, piped: dict[str, bytes]) -> None:
-    listing = _list(project, options)
+def _read(project: Project, listing: Listing, options: Options, piped: dict[str, bytes]) -> None:
     excludes = _excludes(project.root, options)
     prefix = os.path.join(project.root, "")
 

@@ -1,4 +1,4 @@
-"""Finds a project's root, and lists its sources and manifests."""
+"""Lists a project's sources and manifests."""
 
 import os
 from dataclasses import dataclass, field
@@ -11,22 +11,16 @@ from ax_audit.model import Problem
 from ax_audit.userfiles import read_text
 
 
-def project_root(folder: Path) -> Path:
-    for markers in ((".git",), ("pyproject.toml", "package.json")):
-        for candidate in (folder, *folder.parents):
-            if any(os.path.exists(candidate / marker) for marker in markers):
-                return candidate
-    return folder
-
-
 @dataclass
 class Listing:
     """Paths are relative to `root`, and a folder's is empty or ends in a slash.
 
+    `only` limits the walk to these entries of the root.
     `aliases` maps a link to the project's file that it points to. `foreign` has the folders of installed packages.
     """
 
     root: Path
+    only: frozenset[str] | None = None
     files: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
     foreign: set[str] = field(default_factory=set)
@@ -68,7 +62,7 @@ class Listing:
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(os.path.join(self.root, folder)) as entries:
-                return list(entries)
+                return [entry for entry in entries if folder or self.only is None or entry.name in self.only]
         except OSError as error:
             self.problems.append(Problem(folder[:-1], 1, "unreadable", f"cannot list this folder: {cause(error)}"))
             return []
