@@ -49,6 +49,14 @@ def test_output_goes_to_the_file_alone_and_keeps_the_exit_code(project):
     assert "cannot write reports" in project.error("--output", "reports")
 
 
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_output_to_standard_output_keeps_what_a_log_holds(project, name):
+    project.write({"a.ts": BAD_TS, "job.log": "earlier\n"})
+    with open("job.log", "ab") as log:
+        project.spawn("--output", name, stdout=log)
+    assert Path("job.log").read_text(encoding="utf-8").startswith("earlier\na.ts:2:3: fail")
+
+
 def test_help_and_version(project):
     assert project.run("--version").stdout == f"ax-audit {ax_audit.__version__}\n"
     assert all(word in project.run("--help").stdout for word in ("Examples:", "scan", "explain", "fix", "drill"))

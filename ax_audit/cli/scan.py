@@ -15,6 +15,8 @@ from ax_audit.report.types import Report
 from ax_audit.userfiles import shown, write_text
 
 _FOR_PEOPLE = ("text", "concise")
+# Where standard output is a file, /dev/stdout is a link to it, and writing there would replace that file.
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 _WITHOUT_TOTALS = ("sarif", "gitlab", "html")
 
 _EXAMPLES = """\b
@@ -80,7 +82,7 @@ def scan(ctx: click.Context, /, paths: tuple[str, ...], **flags: Any) -> None:
 
 
 def _publish(report: Report, options: Options) -> None:
-    output = None if str(options.output) == "-" else options.output
+    output = None if str(options.output) in _STANDARD_OUTPUT else options.output
     for_people = options.format in _FOR_PEOPLE
     color = for_people and (options.color == "always" if output else terminal.use_color(options.color))
     text = render(report, options.format, show_all=options.all, color=color)
