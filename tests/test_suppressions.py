@@ -33,6 +33,12 @@ def test_a_trailing_next_line_comment_does_not_take_its_own_line(project):
     assert "a.py:7: unused" in project.run().stderr
 
 
+def test_a_next_line_comment_at_the_end_of_a_file_takes_nothing(project):
+    project.write({"a.ts": f"for (const t of tasks) await agent.execute(t);\n// {NEXT_LINE}\n"})
+    assert project.flagged() == ["a.ts:1"]
+    assert "a.ts:2: unused" in project.run().stderr
+
+
 @pytest.mark.parametrize("header", ["# {}\n@app.route(\n    '/(',\n)\n@login\n", "@login\n# {}\n"])
 def test_a_decorated_function_takes_the_comment_on_either_side(project, header):
     steps = "".join(f"    text = client.responses.create(model='m', input=text + '{n}')\n" for n in range(3))
@@ -80,3 +86,10 @@ def test_a_suppression_with_no_reason_works_and_gets_a_note(project, ending):
 def test_a_suppression_is_not_called_unused_because_of_a_filter(project):
     project.write(dict.fromkeys(("a.ts", "a.test.ts", "old.ts"), f"// {WHOLE_FILE}\n{BAD_TS}"))
     assert project.run("--min-confidence", "high", "--exclude", "old.ts").stderr == ""
+
+
+def test_a_suppression_behind_another_tools_comment_gets_a_note(project):
+    project.write({"a.py": f"for t in tasks:  # noqa: B007  # ax-audit-ignore:{RULE}, why\n    agent.execute(t)\n"})
+    result = project.run()
+    assert result.exit_code == 1
+    assert "a.py:1: suppression follows other text in its comment" in result.stderr

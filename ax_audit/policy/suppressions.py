@@ -14,6 +14,8 @@ from ax_audit.userfiles import shown
 _DIRECTIVE = re.compile(r"ax-audit-ignore(?P<next_line>-next-line)?:[ \t]*(?P<rule>\w[\w-]*)(?P<rest>.*)", re.DOTALL)
 # `ax-audit-ignore` alone, `ax-audit-ingore:...`, `ax-audit: ignore`, `ax-audit-disable-line`; not `ax-audit flags this`
 _ATTEMPT = re.compile(r"ax-audit(?:[-_][\w-]+\s*:|[-_:\s]+(?:ignore|disable)\b)", re.IGNORECASE)
+# Another tool's directive comes first: `# nosec  # ax-audit-ignore:...`
+_AFTER_ANOTHER = re.compile(r"\s(?:#|//)\s*ax-audit-ignore(?:-next-line)?:")
 
 
 def suppress(judged: Judged, options: Options) -> list[str]:
@@ -36,6 +38,8 @@ def _apply(comment: Comment, cases: Sequence[Case], source: bytes) -> str | None
     text = comment.text.lstrip("*/# \t\n")
     directive = _DIRECTIVE.match(text)
     if not directive:
+        if _AFTER_ANOTHER.search(text):
+            return "suppression follows other text in its comment, and has no effect; give it a line of its own"
         if not _ATTEMPT.match(text):
             return None
         return f"malformed suppression, which has no effect; write `ax-audit-ignore-next-line:{rule.id}, the reason`"
@@ -54,9 +58,11 @@ def _apply(comment: Comment, cases: Sequence[Case], source: bytes) -> str | None
 
 def _on_next_line(comment: Comment, cases: Sequence[Case], source: bytes) -> list[Case]:
     """The findings on the next line of code; failing that, the nearest in the same statement."""
-    lines = source.decode("utf-8", "replace").split("\n")
+    lines = source.decode("utf-8", "replace").rstrip().split("\n")
+    if comment.next_line > len(lines):
+        return []
     for verdict in sorted((case.verdict for case in cases), key=lambda found: abs(found.line - comment.next_line)):
         first, last = sorted((verdict.line, comment.next_line))
-        if first > 0 and same_statement(lines, first, last, is_python=verdict.file.endswith(".py")):
+        if same_statement(lines, first, last, is_python=verdict.file.endswith(".py")):
             return [case for case in cases if case.verdict.line == verdict.line]
     return []
