@@ -155,12 +155,12 @@ vocabulary:
   agents: ['(?!\w*(user|https?|proxy|ssh|socks|mock|keep_?alive|pool|retry|forever|super|global|tls)_?agent)(\w+_)?(sub)?agent\d?']
   housekeeping:
     - (a?get|set|is|has|add|remove|on|off|to|with|from|as|list|register|unregister|load|save|update|clear|reset|format|print|log|find|validate|create|delete|emit|can|should|check|count)(_\w+)?
-    - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool)(_\w+)?
+    - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool|post|put|patch|head|fetch)(_\w+)?
   models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
   generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
   model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?']
   # Searched for in a call as it is written, in a URL, in a file's text and in its words.
-  model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|anthropic|openai|claude)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
+  model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
   model-endpoints:
     - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
     - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
@@ -198,7 +198,7 @@ vocabulary:
     - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
     - json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
   registers:
-    - on|once|off|use|route|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
+    - on|once|off|use|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
     - (add|remove|set|on)_\w+|use_(?!effect)\w+|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   bodies: [execute, start, pull]
   fan-outs: ['(p_)?map(_(limit|series|async|concurrent))?', 'imap(_unordered)?', 'starmap', '(progress_)?apply', 'from']
@@ -213,7 +213,7 @@ vocabulary:
   conversations: ['send(_\w+)?', 'chat', '(\w+_)?(step|turn)']
   waits: ['(raw_|a)?input', 'question', 'prompt_async', '(get|read|wait_for|ask|prompt)_(for_)?(user|human)(_\w+)?', 'ask_question', 'read_line']
   asks: ['\w*(input|prompt|ask|question|read_line|menu|select|choose)\w*']
-  terminals: [stdin, create_interface, rl, readline]
+  terminals: ['stdin']
   readers: ['(\w+_)?reader']
   takes-job:
     - \w*(queue|inbox|channel|mailbox|bus)_(get|get_nowait|take|next|receive|dequeue|read)
@@ -258,6 +258,10 @@ vocabulary:
   runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
   agent-classes: ['(?!\w*(user|https?|proxy)_?agent)(\w+_)?(agent|coder)']
   shared-state: ['(session_)?state|locals|global|global_this|globals']
+  writing-requests: ['post|put|patch']
+  exit-hooks: ['on|once|register|signal|add_event_listener']
+  exits: ['atexit|sig(int|term)|(before_?)?(exit|unload)']
+  line-readers: ['create_interface|iter|enumerate']
 
   # Frameworks
   setters: ['(with|set)_\w+']

@@ -17,7 +17,7 @@ from ax_audit.program.keys import text_of
 from ax_audit.program.program import Program
 from ax_audit.program.slices import SHORT_WALK
 from ax_audit.program.stores import Touch
-from ax_audit.syntax.facts import Attr, Result
+from ax_audit.syntax.facts import Attr, Name, Record
 
 _MOST_WRITES = 24
 
@@ -68,9 +68,12 @@ class Evidence:
             (write, read)
             for write in self.writes
             for read, selects in (self._reads | self._history).items()
-            if write.is_same_store(read)
-            and not self._is_private(write, read)
-            and (selects or self._filters(write, read))
+            if self._is_taken_off(write, read)
+            or (
+                write.is_same_store(read)
+                and not self._is_private(write, read)
+                and (selects or self._filters(write, read))
+            )
         ]
         if not pairs or self._covers_few_steps(pairs):
             return None
@@ -108,7 +111,12 @@ class Evidence:
         if not any(map(steps.at, way)) or write.access.kind in ("table", "named"):
             return True
         fork = next((site for site in [write.site, *way] if steps.any.distance(site.scope) is not None), way[-1])
-        if fork is write.site or any(steps.at(site) and site.index < fork.index for site in fork.scope.sites):
+        is_wrapper = any(self._program.calls.calls_parameter(site) for site in write.site.scope.sites)
+        if (
+            fork is write.site
+            or is_wrapper
+            or any(steps.at(site) and site.index < fork.index for site in fork.scope.sites)
+        ):
             return True
         given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
         return bool(self._program.slicer.back_from(given, False, SHORT_WALK).steps)
@@ -129,11 +137,19 @@ class Evidence:
             is_state = self._run.form == "while" or isinstance(self._run.source, Attr)
             return read.access.kind == "named" or (is_state and read.access.kind != "service")
         statement = read.access.statement
-        asked = set(re.findall(r"\w+", statement.condition)) if statement else _words_of_chain(read.site)
+        asked = set(re.findall(r"\w+", statement.condition)) if statement else _columns_asked(read.site)
         if write.access.statement:
             return not write.access.statement.sets or bool(write.access.statement.sets & asked)
-        changed = _words_of_chain(write.site) | {change.member for _, change in self._flow.changes}
-        return len(read.tables) > 1 or not all(named("row-plumbing", word) for word in changed & asked)
+        changed = _columns_set(write.site) | {change.member for _, change in self._flow.changes}
+        is_joined = statement is not None and len(statement.tables) > 1
+        return is_joined or not all(named("row-plumbing", word) for word in changed & asked)
+
+    def _is_taken_off(self, write: Touch, read: Touch) -> bool:
+        """Each finished file is moved out of the folder that was listed."""
+        if not (write.access.moves and read.access.kind == "file" and write.site in self._run.sites):
+            return False
+        moved = (write.site.receiver, *write.site.call.args[:1])
+        return any(isinstance(each, Name) and each.id in self._flow.loop_variables for each in moved)
 
     def _is_progress(self, write: Touch) -> bool:
         """Whether a write that nothing reads back is the run's results all the same."""
@@ -152,8 +168,18 @@ class Evidence:
         return flow.has_result(*site.arguments) or bool(flow.reads(*site.arguments) & (flow.items | set(flow.carried)))
 
 
-def _words_of_chain(site: Site) -> set[str]:
-    """The names in the whole chain of calls that `site` is a link of. `status__in` is `status`."""
-    links = (each for each in site.scope.sites if each.call.start == site.call.start)
-    whole = Result(max(links, key=lambda each: each.call.end).index)
-    return {word.partition("__")[0] for word in words_of(site.scope.module.facts, [whole])}
+def _links(site: Site) -> list[Site]:
+    return [each for each in site.scope.sites if each.call.start == site.call.start]
+
+
+def _columns_asked(site: Site) -> set[str]:
+    """The names in a query's chain of calls, but for the columns that it only returns. `status__in` is `status`."""
+    links = [link for link in _links(site) if link.name != "select"]
+    words = [*words_of(site.scope.module.facts, [arg for link in links for arg in link.arguments])]
+    return {word.partition("__")[0] for word in words + [key for link in links for key in link.call.keywords]}
+
+
+def _columns_set(site: Site) -> set[str]:
+    given = [arg for link in _links(site) for arg in link.arguments]
+    keys = {key for part in site.scope.parts(*given) if isinstance(part, Record) for key in part.fields}
+    return keys | {key for link in _links(site) for key in link.call.keywords}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ax_audit.durability.flow import Flow
 from ax_audit.durability.passes import is_named_retry
 from ax_audit.durability.run import Run
-from ax_audit.program.code import Site
+from ax_audit.program.code import LOOPS, Site
 from ax_audit.program.expressions import place_of
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
@@ -44,6 +44,8 @@ def deciders_of(program: Program, run: Run, flow: Flow) -> Deciders:
             found.work += [(hop.receiver, frame)] if hop.receiver and program.calls.invoked(hop) else []
             found.tests += [(block.test, frame) for block in whiles if block.test]
             found.tests += [(test, frame) for test in _conditions(program, hop, since)]
+            for call in program.calls.wrapping(hop):
+                found.tests += [(test, frame.enter(hop, call.scope)) for test in _conditions(program, call, 0)]
             converses = hop is not step and not has_items and not all(is_named_retry(each.header) for each in whiles)
             if converses or (is_conversation and frame.depth < _DEEPEST_HISTORY):
                 found.history += [(arg, frame) for arg in hop.arguments]
@@ -52,7 +54,15 @@ def deciders_of(program: Program, run: Run, flow: Flow) -> Deciders:
 
 
 def _conditions(program: Program, step: Site, since: int) -> Iterator[Expr]:
-    yield from tests_around(step.scope, step.call.block, since or -1)
+    # A comprehension's `if` starts where its loop does, so the conditions outside are told by their blocks.
+    loop = next(
+        (block for block in step.scope.blocks_around(step.call.block) if block.kind in LOOPS and block.start == since),
+        None,
+    )
+    outside = set(tests_around(step.scope, loop.parent)) if loop else set()
+    yield from (
+        test for test in tests_around(step.scope, step.call.block, -1 if loop else since or -1) if test not in outside
+    )
     yield from skips_before(step.scope, step.call.start, since, ("continue", "return"))
     yield from _alternatives(step, since)
     yield from _probes(program, step, since)

@@ -44,14 +44,12 @@ def kept_in_memory(program: Program, run: Run, flow: Flow, sites: list[Site], de
 
     for site in sites:
         is_save = named("saves", site.name) or named("saves", f"{site.name}_{last_name(site.receiver)}")
-        if program.steps.at(site) or not (
-            is_save or (named("store-writes", site.name) and flow.has_result(*site.arguments))
-        ):
+        if program.steps.at(site) or not (is_save or (site.receiver and flow.has_result(*site.arguments))):
             continue
         callees = program.calls.callees(site)
         for function in () if callees.classes else callees.functions:
             for place, change in _lasting_changes(function):
-                if is_save or (change.how != "add" and change.depth and change in deciding()):
+                if is_save or (len(change.values) > 1 and change in deciding()):
                     return Outcome("volatile-store", subject=place.lstrip("."), site=site)
         setters = [site, *(inner for function in callees.functions for inner in function.sites)]
         if is_save and any(program.stores.sets_view_state(each) for each in setters):

@@ -7,7 +7,7 @@ from ax_audit.durability.passes import is_plain
 from ax_audit.durability.sequences import longest_path
 from ax_audit.durability.setups import Setup
 from ax_audit.durability.waiting import waits
-from ax_audit.program.code import Scope, Site
+from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in, functions_in
 from ax_audit.syntax.facts import Const
@@ -83,7 +83,10 @@ def guard_of_graph(setup: Setup, graph: Graph) -> str | None:
     is_agent = any(
         node.member("invoke").known.starts or node.known.fits(setup.runner.step_nodes) for node in objects.values()
     )
-    if is_agent or _repeats(setup, graph) or len(functions) + len(objects) > 2:
+    is_built_in_loop = any(
+        block.kind in LOOPS for site in graph.sites for block in site.scope.blocks_around(site.call.block)
+    )
+    if is_agent or is_built_in_loop or _repeats(setup, graph) or len(functions) + len(objects) > 2:
         return ""
     if len(functions) + len(objects) == 1:
         step = program.steps.direct(steps[0]) if len(steps) == 1 else None

@@ -6,7 +6,7 @@ from ax_audit.durability.passes import exits_of, is_plain, mentions, runs_tools,
 from ax_audit.durability.run import Run
 from ax_audit.durability.sequences import longest_path, takes_model_step
 from ax_audit.program.code import LOOPS, Site
-from ax_audit.program.expressions import places_in, words_of
+from ax_audit.program.expressions import last_name, places_in, words_of
 from ax_audit.program.program import Program
 from ax_audit.program.slices import tests_around
 from ax_audit.syntax.facts import Const, Exit, Expr, Name
@@ -20,8 +20,8 @@ def retry_guard(program: Program, run: Run, flow: Flow) -> str:
     steps = longest_path(run.scope, run.steps) or run.steps
     exits = [each for each in exits_of(run, "return", "break") if each.at >= steps[0].call.end]
     goes_on = max((each.at for each in exits_of(run, "continue") if each.at > steps[0].call.end), default=0)
-    kept = [change.at for changes in flow.accumulated.values() for change in changes]
-    kept += [site.call.end for site in flow.handed_over]
+    kept = [each.at for place, changes in flow.accumulated.items() if _is_used(run, flow, place) for each in changes]
+    kept += [site.call.end for site in flow.handed_over if _is_used(run, flow, last_name(site.receiver))]
     in_try = any(block.kind in ("try", "with") for block in run.blocks_around(run.scope, steps[0].call.block))
     if any(_follows_success(run, each, steps) for each in exits) and not any(at < goes_on for at in kept):
         return "retry" if in_try or goes_on or len(steps) > 1 else "single-step"
@@ -31,11 +31,29 @@ def retry_guard(program: Program, run: Run, flow: Flow) -> str:
         # Generating and judging in turn builds on finished work, whatever its counter is called.
         sure = {site.name for site in steps if _always_steps(program, site)}
         return "retry" if len(sure) < 2 or not flow.builds else ""
-    ends_on_success = flow.has_result(*stopping_tests(run)) or (in_try and bool(exits))
+    ends_on_success = flow.has_result(*stopping_tests(run)) or (
+        in_try and (bool(exits) or _sets_flag(run, flow, steps[-1]))
+    )
     if len(steps) > 1 or flow.builds or not ends_on_success or not is_plain(program, steps[0]):
         return ""
     varies = flow.step_inputs & (flow.items | set(flow.carried) - flow.results) or _keeps_state(program, steps[0])
     return "retry" if mentions("fallbacks", header) or not varies else ""
+
+
+def _is_used(run: Run, flow: Flow, place: str) -> bool:
+    """A list that only a final error shows holds no work."""
+    returned = flow.reads(*(each.value for each in run.scope.facts.exits if each.how != "raise"))
+    raised = flow.reads(*(each.value for each in run.scope.facts.exits if each.how == "raise"))
+    return place in flow.step_inputs or place in returned or place not in raised
+
+
+def _sets_flag(run: Run, flow: Flow, step: Site) -> bool:
+    """`result = step(); done = True`, where the loop tests `done`."""
+    return any(
+        place in flow.reads(run.source) and change.block == step.call.block and isinstance(change.values[-1], Const)
+        for place, change in flow.changes
+        if change.how == "whole"
+    )
 
 
 def _follows_success(run: Run, leaving: Exit, steps: list[Site]) -> bool:

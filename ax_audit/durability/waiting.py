@@ -18,7 +18,7 @@ from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
 from ax_audit.program.slices import tests_around
-from ax_audit.syntax.facts import Name, Result
+from ax_audit.syntax.facts import Expr, Name, Result
 
 _DEEPEST_WAIT = 3
 
@@ -27,6 +27,11 @@ def waits(program: Program, site: Site, depth: int = 0) -> bool:
     """Whether a call always waits for a person."""
     if named("collection-methods", site.name) or program.steps.direct(site):
         return False
+    # to_thread(input), and stdin.once("data", resolve)
+    if any(isinstance(arg, Name) and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args):
+        return True
+    if named("terminals", last_name(site.receiver)) and site.name in ("once", "on"):
+        return True
     callees = program.calls.first.callees(site)
     if callees.has_role("waits") or (not callees.functions and named("waits", site.name)):
         return True
@@ -52,8 +57,26 @@ def _names(sources: list[Origin]) -> list[str]:
     ]
 
 
+def _comes_from_person(program: Program, source: Expr, frame: Frame) -> bool:
+    """Lines of standard input, or what a generator that prompts yields."""
+    if mentions("terminals", words_of(frame.scope.module.facts, [source])) and not isinstance(source, Result):
+        return True
+    site = frame.scope.module.sites[source.call] if isinstance(source, Result) else None
+    if (
+        site
+        and mentions("terminals", words_of(frame.scope.module.facts, site.arguments))
+        and named("line-readers", site.name)
+    ):
+        return True
+    functions = program.calls.first.callees(site).functions if site else []
+    generators = [each for each in functions if any(leaving.how == "yield" for leaving in each.facts.exits)]
+    return any(
+        waits(program, inner) for each in generators if program.steps.any.distance(each) is None for inner in each.sites
+    )
+
+
 def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
-    if run.form == "for" and mentions("terminals", _names(_sources(program, run))):
+    if run.form == "for" and any(_comes_from_person(program, *source) for source in _sources(program, run)):
         return True
     if any(waits(program, site) for site in every_pass(run)):
         return True
@@ -81,7 +104,9 @@ def is_worker(program: Program, run: Run, flow: Flow) -> bool:
     ):
         return True
     is_async = bool(run.block and run.block.is_async)
-    return (is_async and mentions("channels", _names(sources))) or mentions("due-jobs", _names(sources))
+    # async for request in connection: connection.send(...)
+    replies = any(site.name == "send" and last_name(site.receiver) == last_name(run.source) for site in run.sites)
+    return (is_async and (replies or mentions("channels", _names(sources)))) or mentions("due-jobs", _names(sources))
 
 
 def _takes_job(program: Program, site: Site, depth: int = 0) -> bool:

@@ -24,7 +24,7 @@ def writes_from(program: Program, entries: Iterable[Entry]) -> Iterator[Touch]:
     most = len(waiting) + _MOST_CALLS
     visits: Counter[Scope] = Counter()
     for site, frame, aside in waiting:
-        if (access := stores.access(site)) and access.writes and not steps.direct(site):
+        if (access := stores.access_from(site, frame)) and access.writes and not steps.direct(site):
             yield stores.touch(access, frame)
         # What a tool writes is its work, not a record of the run.
         elif len(waiting) < most and (not named("tool-dispatch", site.name) or named("tool-batches", site.name)):
@@ -136,12 +136,33 @@ def write_at_end(
 ) -> Touch | None:
     """A write that comes only after the run, in its function or in a caller's."""
     later = [(site, Frame(scope)) for site in scope.sites if site.call.end > end and not program.steps.at(site)]
-    for write in writes_from(program, ending + later):
+    for write in writes_from(program, ending + later + _on_exit(program, scope, end)):
         if not is_request(write) and not is_log(write) and not _is_fixed_text(write):
             return write
     callers = program.calls.callers(scope)[:4] if hops and scope.parent else []
     writes = (write_at_end(program, site.scope, site.call.end, [], hops - 1) for site in callers)
     return next(filter(None, writes), None)
+
+
+def _on_exit(program: Program, scope: Scope, end: int) -> list[Entry]:
+    """Exit and signal handlers, and the context managers around the run."""
+    blocks = (scope.module.facts.blocks[index] for index in scope.facts.blocks)
+    managers = [
+        site
+        for block in blocks
+        if block.kind == "with" and block.start < end <= block.end
+        for site in scope.sites_in(block.test)
+    ]
+    functions = [function for site in managers for function in program.calls.first.callees(site).functions]
+    functions += [
+        each for function in functions if function.owner for each in function.owner.children if "exit" in each.name
+    ]
+    for site in scope.sites:
+        if named("exit-hooks", site.name) and any(
+            named("exits", word) for word in words_of(scope.module.facts, [site.receiver, *site.call.args[:1]])
+        ):
+            functions += program.calls.given(site)
+    return [(site, Frame(function)) for function in functions for site in function.sites]
 
 
 def _is_fixed_text(write: Touch) -> bool:

@@ -182,11 +182,14 @@ class Calls:
         if isinstance(expr, Result):
             site = scope.module.sites[expr.call]
             return site.name in ("partial", "bind") or (
-                site.name not in ITERATING and Defined in map(type, site.call.args)
+                site.name not in ITERATING and any(self._is_written_function(arg, scope) for arg in site.call.args)
             )
         if isinstance(expr, Attr | Name):
             return self.project.defines(last_name(expr), scope.module)
         return isinstance(expr, Defined | Imported)
+
+    def _is_written_function(self, expr: Expr, scope: Scope) -> bool:
+        return isinstance(expr, Defined) or (isinstance(expr, Name) and scope.defines(expr.id))
 
     def is_function(self, expr: Expr | None, scope: Scope) -> bool:
         return bool(functions_in(self.values.of(expr, scope)))
@@ -223,6 +226,28 @@ class Calls:
                 passed = () if _keeps_functions(site) else site.arguments
                 if any(isinstance(each, Name) and each.id == name for each in (callee, *passed)):
                     yield site
+
+    def wrapping(self, site: Site) -> list[Site]:
+        """Where the project's own decorators and helpers call the function that this call runs."""
+        callees = self.callees(site).functions
+        helpers = list(callees) if self.invoked(site) else []
+        for function in callees:
+            for decorator in function.facts.decorators:
+                named_by = (
+                    function.module.facts.calls[decorator.call].callee if isinstance(decorator, Result) else decorator
+                )
+                helpers += functions_in(self.values.of(named_by, function.parent or function))
+        # const cachedAsk = memo(ask)
+        helpers += [
+            each for each in callees + self.invoked(site) if each.parent and each.parent.params and each.is_inline
+        ]
+        return [
+            inner
+            for helper in helpers
+            for scope in helper.family()
+            for inner in scope.sites
+            if self.calls_parameter(inner)
+        ]
 
     def calls_parameter(self, site: Site) -> bool:
         """Whether what runs here is up to each caller of a named function."""
@@ -276,6 +301,18 @@ class Calls:
             self._units[group] = [site for sites in named_so for site in sites if site.receiver]
         return self._units[group]
 
+    def _task_calls(self, function: Scope) -> list[Site]:
+        """`task.submit(item)`, on a function that a decorator has made a task."""
+        modules = self.project.mentioning(function.name, function.module)
+        sites = (
+            site
+            for module in modules
+            for name in module.sites_named
+            if named("runs-task", name)
+            for site in module.sites_named[name]
+        )
+        return [site for site in sites if last_name(site.receiver) == function.name and function in self.runs(site)]
+
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""
         if function not in self._callers:
@@ -287,6 +324,7 @@ class Calls:
             found += [
                 site for site in self._unit_calls(function.module) if site not in found and function in self.runs(site)
             ]
+            found += self._task_calls(function) if function.facts.decorators else ()
             if not found and function.parent and function.parent.parent and not function.parent.is_class:
                 # A closure that is stored, and called under another name.
                 outermost = [each for each in function.enclosing() if each.parent and not each.is_class][-1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ax_audit.program.expressions import children, last_name, place_of
+from ax_audit.program.expressions import children, is_this, last_name, place_of
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Expr, Index, Name, Result
 
@@ -150,7 +150,7 @@ def subscript_calls(file: facts.FileFacts) -> list[facts.Call]:
     return [
         facts.Call(
             Attr(target.of, "__setitem__"),
-            (target.key, bind.value),
+            (target.key if isinstance(target, Index) else facts.Const(target.name), bind.value),
             {},
             bind.block,
             bind.at,
@@ -162,5 +162,5 @@ def subscript_calls(file: facts.FileFacts) -> list[facts.Call]:
         )
         for scope in file.scopes
         for bind in scope.binds
-        if isinstance(target := bind.target, Index) and bind.value
+        if isinstance(target := bind.target, Index | Attr) and bind.value and not is_this(target.of)
     ]

@@ -15,6 +15,7 @@ from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, O
 
 _MOST_TEMPLATES, _DEEPEST = 8, 24
 _WORD = re.compile(r"[^\W_]+")
+_PLACEHOLDER = re.compile(r"%[\d.]*[sdf]|\{[^{}]*\}")
 _EXTENSION = re.compile(r"\.\w{1,7}$")
 
 
@@ -63,6 +64,8 @@ class Keys:
         match expr:
             case Const():
                 return [(str(expr.value),)] if isinstance(expr.value, str) else []
+            case Op(op="%", operands=(Const(value=str(text)), given)):
+                return self._filled(text, given.items if isinstance(given, Items) else (given,), frame, depth)
             case Text(parts=parts) | Op(op="+" | "%", operands=parts):
                 return self.joined(parts, frame, "", depth)
             case Op(op="/", operands=parts) | Items(items=parts):
@@ -79,8 +82,16 @@ class Keys:
             return [(Hole((whole, name), role_in(whole)),) for whole in self.of(expr.of, frame, depth + 1)]
         return []
 
+    def _filled(self, text: str, given: Sequence[Expr], frame: Frame, depth: int) -> list[Template]:
+        """A format string with its arguments in place."""
+        first, *rest = map(Const, _PLACEHOLDER.split(text))
+        parts = [first, *(part for pair in zip(given, rest, strict=False) for part in pair)]
+        return self.joined(parts, frame, "", depth) if len(given) == len(rest) else [(text,)]
+
     def _result(self, expr: Result, frame: Frame, depth: int) -> list[Template]:
         site = frame.scope.module.sites[expr.call]
+        if site.name == "format" and isinstance(site.receiver, Const):
+            return self._filled(str(site.receiver.value), site.arguments, frame, depth)
         callees = self._calls.callees(site)
         if roles := [role for role in ("temporary", "fresh") if callees.has_role(role)]:
             is_made_from_input = site.name[:1].isupper() and site.call.args

@@ -22,7 +22,8 @@ _MOST_CALLERS, _MOST_ROOTS, _DEEPEST_CALL, _DEEPEST_FIELD = 8, 40, 8, 4
 
 
 class Frame(Struct, frozen=True, gc=False):
-    """A scope, as entered by `site` from the frame `above`. With no site, any caller may have entered it."""
+    """A scope, as entered by `site` from the frame `above`. With no site, any caller may have entered it,
+    and with a site but nothing above, none is followed."""
 
     scope: Scope
     site: Site | None = None
@@ -111,8 +112,8 @@ class Origins:
     def _arguments(self, frame: Frame, position: int) -> Iterator[Origin]:
         function = frame.scope
         default = function.facts.params[position].default
-        if frame.site and frame.above:
-            entries = [(frame.site, frame.above)]
+        if frame.site:
+            entries = [(frame.site, frame.above)] if frame.above else []
         else:
             entries = [(site, Frame(site.scope)) for site in self._calls.callers(function)[:_MOST_CALLERS]]
         for site, above in entries:

@@ -20,7 +20,7 @@ class Program:
         self.origins = Origins(self.calls)
         self.keys = Keys(self.calls, self.origins)
         self.steps = Steps(self.calls, self.keys)
-        self.stores = Stores(self.calls, self.keys)
+        self.stores = Stores(self.calls, self.origins, self.keys)
         self.matching: dict[object, list[Site]] = {}
         self.setups: dict[Site, list[Any]] = {}
         self.slicer = Slicer(self.calls, self.origins, self.steps, self.stores)

@@ -230,7 +230,8 @@ def _names_step(group: Group, word: str) -> bool:
     if named("tool-dispatch", word) or named("model-calls", word):
         return True
     if word[:1].isupper() and named("agent-classes", word):
-        return any(named("runs-agent", each) for each in group.words)
+        made = re.compile(re.escape(word).encode() + rb"\s*[(<.]")
+        return any(made.search(file.source.text) for file in group.mentioning(word))
     is_agent = named("agents", word)
     if not is_agent and not named("models", word):
         return False

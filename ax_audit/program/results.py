@@ -47,14 +47,22 @@ def _passed_through(values: Evaluator, site: Site, callees: Values) -> Iterator[
         for key in values.of(args[1], scope):
             if isinstance(key, Data) and isinstance(key.expr, Const):
                 yield from values.members(values.of(args[0], scope), str(key.expr.value))
+            elif (
+                isinstance(key, Data)
+                and isinstance(key.expr, facts.Text)
+                and isinstance(start := key.expr.parts[0], Const)
+            ):
+                # getattr(self, f"do_{stage}")
+                methods = scope.owner.children if scope.owner else ()
+                yield from (each for each in methods if each.name.startswith(str(start.value)))
     elif name == "cast" and args:
         yield from values.all(args[1:], scope) + values.typed(args[0], scope)
     elif named("same-arguments", name) and (is_builtin or not site.receiver or "context" in name):
         yield from values.all(args, scope)
         yield from (Part(key, value, scope) for key, value in site.call.keywords.items())
     elif site.receiver and named("same-receiver", name):
-        is_promise = name in ("then", "catch")
-        yield from (value for value in values.of(site.receiver, scope) if is_promise or not isinstance(value, Foreign))
+        is_same = name in ("then", "catch", "bind")
+        yield from (value for value in values.of(site.receiver, scope) if is_same or not isinstance(value, Foreign))
     elif site.receiver and named("element-of-receiver", name):
         holders = values.of(site.receiver, scope)
         literal = args[0].value if args and isinstance(args[0], Const) else None

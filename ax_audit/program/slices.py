@@ -9,6 +9,7 @@ from ax_audit.program.calls import Calls
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import children, is_this
 from ax_audit.program.indexes import Change
+from ax_audit.program.keys import role_in
 from ax_audit.program.origins import Frame, Origin, Origins
 from ax_audit.program.steps import Steps
 from ax_audit.program.stores import Stores, Touch
@@ -89,9 +90,13 @@ class Slicer:
             case Attr() if access := self._stores.property_read(expr, scope):
                 found.reads[self._stores.touch(access, frame)] = True
             case Attr():
-                yield from self._changed(self._origins.field_changes(expr, scope), -1, frame, tested, found)
+                changes = self._origins.field_changes(expr, scope)
+                yield from self._changed(changes, -1, frame, tested, found)
                 if not is_this(expr.of):
                     yield from self._holder(expr, frame, tested, found)
+                elif not any(change.how == "whole" for change in changes):
+                    # A dataclass's field is whatever the object was made from.
+                    yield expr.of, frame, tested
             case Collected():
                 blocks = scope.module.facts.blocks
                 loop = blocks[expr.loop]
@@ -148,10 +153,12 @@ class Slicer:
             for executor in self._calls.given(site):
                 inner = frame.enter(site, executor)
                 yield from ((Result(each.index), inner, tested) for each in executor.sites if self._stores.access(each))
-        if (access := self._stores.access(site)) and access.reads:
+        if (access := self._stores.access_from(site, frame)) and access.reads:
             touch = self._stores.touch(access, frame)
             found.reads[touch] = found.reads.get(touch, False) or tested
-            yield from ((arg, frame, True) for arg in site.arguments if access.kind == "table")
+            # A query may hold others, and a file may be the newest of a listing or the text of another read.
+            if access.kind == "table" or not any(role_in(key) == "item" for key in touch.keys):
+                yield from ((arg, frame, tested or access.kind == "table") for arg in site.arguments)
             return
         callees = self._calls.callees(site)
         if callees.functions and not callees.classes:

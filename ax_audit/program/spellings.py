@@ -38,7 +38,7 @@ class Spellings:
         elif function.name in CALLED_AS_OBJECT and parent:
             names = [name for site in self._makers(parent) for name in _names_bound_to(site)]
         else:
-            wrappers = home.sites_given.get(function.index, ())
+            wrappers = (site for key in (function.index, function.name) for site in home.sites_given.get(key, ()))
             names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
         is_private = not cls and parent and parent.parent and not parent.is_class and home.language == "python"
         found = [

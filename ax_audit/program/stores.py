@@ -13,10 +13,8 @@ from ax_audit.program.declared import is_declared
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, Template, same_key, text_of
 from ax_audit.program.kinds import Data, Foreign, Instance, foreign_in
-from ax_audit.program.origins import Frame
+from ax_audit.program.origins import Frame, Origins
 from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
-
-_READING_VERBS = ("get", "head")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +79,9 @@ def _table_name(name: str) -> str:
 
 
 class Stores:
-    def __init__(self, calls: Calls, keys: Keys) -> None:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
         self._calls = calls
+        self._origins = origins
         self._keys = keys
         self._accesses: dict[Site, Access | None] = {}
 
@@ -90,6 +89,18 @@ class Stores:
         if site not in self._accesses:
             self._accesses[site] = self._classify(site) if self._may_access(site) else None
         return self._accesses[site]
+
+    def access_from(self, site: Site, frame: Frame) -> Access | None:
+        """`access`, for a request whose method is up to the call that led in."""
+        if (access := self.access(site)) and access.kind == "backend" and access.reads and frame.site:
+            if self._writes_by_method(site, frame):
+                return replace(access, writes=True, reads=False)
+        return access
+
+    def _writes_by_method(self, site: Site, frame: Frame) -> bool:
+        given = [site.call.keywords.get("method"), *(Attr(arg, "method") for arg in site.call.args[1:2])]
+        verbs = [verb for each in given if each for verb in self._origins.constants(each, frame) or ()]
+        return any(named("writing-requests", str(verb)) for verb in verbs or [site.name if site.receiver else ""])
 
     def _may_access(self, site: Site) -> bool:
         """Working out a receiver is costly, and its method's name alone rules most calls out."""
@@ -116,7 +127,8 @@ class Stores:
             return self._calls.invoked(site)
         if named("collection-methods", site.name) and not named("store-objects", last_name(site.receiver)):
             return self._calls.first.callees(site).functions + self._calls.invoked(site)
-        return self._calls.runs(site)
+        wrappers = [each.scope for each in self._calls.wrapping(site)]
+        return list(dict.fromkeys(self._calls.runs(site) + wrappers))
 
     def property_read(self, expr: Attr, scope: Scope) -> Access | None:
         """A read that is no call, such as a job's saved data. It is placed at the scope's first call."""
@@ -143,6 +155,8 @@ class Stores:
             return Touch(access, frame, (), access.tables)
         if access.kind == "table":
             names = [name for expr in access.key for name in self._table_names(expr, frame)]
+            related = (self.argument(access.site, option) for option in ("include", "with"))
+            names += [name for each in related if isinstance(each, Record) for name in each.fields]
             tables = frozenset(_table_name(name) for name in [*access.tables, *names] if not named("handles", name))
             return Touch(access, frame, (), tables - {"", "*"})
         keys = self._keys.joined(access.key, frame) if access.key else []
@@ -184,7 +198,12 @@ class Stores:
         if isinstance(first, Record):
             first = first.fields.get("sql") or first.fields.get("text")
         texts = [text_of(key) for key in self._keys.of(first, Frame(site.scope))] if first else []
-        return next(filter(None, map(sql.parse, texts)), None)
+        if statement := next(filter(None, map(sql.parse, texts)), None):
+            return statement
+        # const finish = db.prepare("UPDATE ..."), and later finish.run(id)
+        roots = self._origins.roots(site.receiver, Frame(site.scope)) if isinstance(site.receiver, Name | Attr) else []
+        makers = (at.scope.module.sites[root.call] for root, at in roots if isinstance(root, Result))
+        return next(filter(None, (self._statement(each) for each in makers if each.name == "prepare")), None)
 
     def _catalogued(self, site: Site, entry: schema.Access, callee: Foreign | None) -> Access | None:
         if entry.does == "sql":
@@ -197,10 +216,10 @@ class Stores:
             # The write is where the handle is written to.
             return None if _mode(site).strip("rbt") else access
         if entry.does == "request":
-            options = [value for arg in site.call.args[1:] if isinstance(arg, Record) for value in arg.fields.items()]
-            method = dict([*options, *site.call.keywords.items()]).get("method")
-            verb = method.value if isinstance(method, Const) else site.name if site.receiver else "get"
-            writes = str(verb).lower() not in (*_READING_VERBS, "fetch", "urlopen")
+            first = site.call.args[0] if site.call.args else None
+            is_named = isinstance(first, Const) and named("writing-requests", str(first.value))
+            # A frame with no way in leaves a parameter open, so a shared helper is a read until `access_from` says more.
+            writes = is_named or self._writes_by_method(site, Frame(site.scope, site))
             return replace(access, writes=writes, reads=not writes)
         # yaml.dump(data) with no stream only makes a string.
         if entry.key and not key and not owner and entry.kind == "file":
@@ -262,7 +281,9 @@ class Stores:
                     if named("selects-table", site.name)
                 ]
                 names += [text_of(key) for arg, site in given for key in self._keys.of(arg, frame.at(site.scope))]
-        if names:
+        # A local variable's name says nothing of the table that its row came from.
+        declaring = frame.scope.declaring(expr.id) if isinstance(expr, Name) else None
+        if names or (declaring and declaring.parent):
             return names
         chain = [site.call.callee for site in frame.scope.sites_in(expr)] if isinstance(expr, Result) else [expr]
         spelt = [

@@ -152,7 +152,9 @@ class Evaluator:
             elif site.name == "then" and site.receiver:
                 yield from self.of(site.receiver, site.scope)
             else:
-                yield from self._library_objects(site.call.callee, site.scope)
+                for given in self._library_objects(site.call.callee, site.scope):
+                    # persist((set, get) => ...)
+                    yield named_so if (named_so := given.member(param.name)).known.access else given
         for decorator in function.facts.decorators:
             for value in self._library_objects(decorator, outer):
                 yield from [value] if not typed and any(lib.engine for lib, _ in value.known.libraries) else ()

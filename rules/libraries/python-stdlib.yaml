@@ -14,6 +14,7 @@ stores:
   - {call: ["{open,fdopen,NamedTemporaryFile}.{write,writelines}"], does: write, kind: file, key: [receiver]}
   - {call: ["{open,fdopen}.{read,readline,readlines}"], does: read, kind: file, key: [receiver]}
   - {call: [write_text, write_bytes], does: write, kind: file, key: [receiver], replaces: true, anywhere: true}
+  - {call: ["^print"], does: write, kind: file, key: [file]}
   - {call: [touch], does: write, kind: file, key: [receiver], anywhere: true}
   # The first entry that matches decides, so `os.path.exists(path)` comes before `path.exists()`.
   - call: ["os.path.{exists,isfile,isdir,getsize,getmtime}", "os.{listdir,scandir,walk,stat}", "glob.{glob,iglob}"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.durability.run import Outcome, Run
-from ax_audit.durability.warnings.statuses import Selection, Term, conditions_on, selection_of
+from ax_audit.durability.warnings.statuses import QUOTED, Selection, Term, conditions_on, selection_of
 from ax_audit.durability.writes import writes_from
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import words_of
@@ -54,7 +54,8 @@ def _takes_unfinished(selection: Selection) -> bool:
 
 def _listed(selection: Selection) -> str:
     """`status IN ('running', 'cancelling')`."""
-    return next(iter(_having("cancelled", selection.taken - selection.refused)), "")
+    taken = selection.taken - selection.refused
+    return next(iter(_having("cancelled", taken) + _having("cancel-flags", taken & selection.values)), "")
 
 
 def _overlooked(program: Program, selection: Selection, read: Touch) -> str:
@@ -65,9 +66,14 @@ def _overlooked(program: Program, selection: Selection, read: Touch) -> str:
         return ""
     unasked = [mark for mark in marks if mark not in selection.taken | selection.refused]
     # A cancellation that sets both a flag and a status is left out by either.
-    if flags := _having("cancel-flags", unasked):
+    statuses = QUOTED.findall(" ".join(words_of(read.site.scope.module.facts, _all_arguments(read))))
+    if flags := _having("cancel-flags", set(unasked) - set(statuses)):
         return flags[0] if marks == unasked and (is_open or marks == flags) else ""
     return unasked[0] if unasked and is_open else ""
+
+
+def _all_arguments(read: Touch) -> Iterator[Expr]:
+    return (arg for site in read.site.scope.module.sites for arg in site.call.args[:1])
 
 
 def _cancel_marks(program: Program, read: Touch) -> Iterator[str]:

@@ -17,6 +17,7 @@ from ax_audit.syntax.facts import Attr, Collected, Const, Defined, Each, Expr, O
 _BUDGET = 150
 _CLAUSES = re.compile(r"\b(?:and|or)\b", re.IGNORECASE)
 _NEGATED = re.compile(r"!=|<>|\bnot\b(?!\s+null)|\bdistinct\s+from\b", re.IGNORECASE)
+QUOTED = re.compile(r"'(\w+)'")
 _PLACEHOLDER = re.compile(r"[?$%:*]")
 # An expression, its frame, and whether what it matches is turned away.
 Term = tuple[Expr, Frame, bool]
@@ -24,10 +25,12 @@ Term = tuple[Expr, Frame, bool]
 
 @dataclass
 class Selection:
-    """`taken` and `refused` hold words in snake case, and `reads` the stores that were asked."""
+    """`taken` and `refused` hold words in snake case, `values` those that are no column's name, and `reads`
+    the stores that were asked."""
 
     taken: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
+    values: set[str] = field(default_factory=set)
     reads: list[Touch] = field(default_factory=list)
 
     def add(self, word: str, is_refused: bool) -> None:
@@ -66,6 +69,7 @@ def _read(program: Program, found: Selection, expr: Expr, frame: Frame, is_refus
     match expr:
         case Const(value=str(text)):
             found.add(text, is_refused)
+            found.values.add(snake(text))
         case Each():
             pass
         case Record():
@@ -119,6 +123,7 @@ def _read_call(program: Program, found: Selection, site: Site, term: Term) -> It
 
 def _read_sql(found: Selection, condition: str, is_refused: bool) -> bool:
     """Notes a condition's words, and says whether the values bound to it are turned away."""
+    found.values.update(map(snake, QUOTED.findall(condition)))
     clauses = [(clause, is_refused != bool(_NEGATED.search(clause))) for clause in _CLAUSES.split(condition)]
     for clause, is_negated in clauses:
         for word in re.findall(r"\w+", clause):
