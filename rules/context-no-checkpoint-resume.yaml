@@ -262,6 +262,8 @@ vocabulary:
   exit-hooks: ['on|once|register|signal|add_event_listener']
   exits: ['atexit|sig(int|term)|(before_?)?(exit|unload)']
   line-readers: ['create_interface|iter|enumerate']
+  never-steps:
+    - '(get|set|is|has|add|to|from|with)_\w+|\w+(error|exception)|debug|strip|lower|startswith|endswith|int|list|dict|type|super|field'
 
   # Frameworks
   setters: ['(with|set)_\w+']

@@ -121,6 +121,13 @@ class Evidence:
         given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
         return bool(self._program.slicer.back_from(given, False, SHORT_WALK).steps)
 
+    def _follows_model(self, write: Touch) -> bool:
+        """Whether a write inside a step is given something that a model made, or is made on the way to the model."""
+        way = [frame.site for frame in write.frame.chain() if frame.site]
+        aside = sum(not self._program.steps.at(site) for site in way)
+        given = [(expr, write.frame) for expr in (*write.site.arguments, write.site.receiver) if expr]
+        return (aside < 2 and len(way) < 4) or bool(self._program.slicer.back_from(given, False, SHORT_WALK).steps)
+
     def _is_model_chosen(self, write: Touch) -> bool:
         """A file that the model names in the course of a conversation is a tool's work."""
         if write.access.kind != "file" or self._flow.step_inputs & self._flow.loop_variables:
@@ -163,7 +170,9 @@ class Evidence:
             is_inline = write.site.scope in set(self._run.scopes()) and write.access.kind == "backend"
             return is_inline and self._run.form != "while" and flow.has_result(*write.site.arguments)
         site = write.site_in(self._run.scope)
-        if site is None or site.receiver or site in flow.steps or write.access.kind == "named":
+        if site in flow.steps:
+            return self._follows_model(write)
+        if site is None or site.receiver or write.access.kind == "named":
             return True
         return flow.has_result(*site.arguments) or bool(flow.reads(*site.arguments) & (flow.items | set(flow.carried)))
 

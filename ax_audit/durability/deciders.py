@@ -82,7 +82,7 @@ def _alternatives(step: Site, since: int) -> Iterator[Expr]:
                 yield bind.value
             placed = place_of(bind.target)
             if placed and not placed[1] and any(b.kind in ("if", "catch") for b in scope.blocks_around(bind.block)):
-                others = (each for each in scope.module.changes.get(placed[0], ()) if each.scope is scope)
+                others = (each for each in scope.changes.get(placed[0], ()) if each.scope is scope)
                 yield from (each.values[-1] for each in others if each.at >= since and each.how == "whole")
 
 

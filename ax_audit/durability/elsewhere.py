@@ -64,7 +64,7 @@ def kept_in_memory(program: Program, run: Run, flow: Flow, sites: list[Site], de
 
 
 def _lasting_changes(function: Scope) -> Iterator[tuple[str, Change]]:
-    for place, changes in function.module.changes.items():
+    for place, changes in function.changes.items():
         for change in changes:
             if change.scope is function and change.how != "remove" and function.declaring(place) is not function:
                 yield place, change

@@ -23,7 +23,7 @@ class Flow:
         self.steps = [site for site in run.all_sites() if site in run.steps or program.steps.at(site)]
         self.changes = [
             (place, change)
-            for place, changes in self._module.changes.items()
+            for place, changes in run.scope.changes.items()
             for change in changes
             if run.holds(change.at) and change.scope in self._scopes
         ]

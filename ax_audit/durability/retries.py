@@ -83,7 +83,7 @@ def _all_tests(run: Run) -> list[Expr]:
 def _keeps_state(program: Program, site: Site) -> bool:
     """Whether the callee adds to its object or its argument, so that the same call does something new."""
     for hop in program.steps.path(site)[1:3]:
-        for place, changes in hop.scope.module.changes.items():
+        for place, changes in hop.scope.changes.items():
             if place.startswith(".") or place in hop.scope.params:
                 if any(change.scope is hop.scope and change.how in ("add", "merge") for change in changes):
                     return True

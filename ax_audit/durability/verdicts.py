@@ -46,7 +46,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         step=_callee(path[1] if len(path) > 1 and program.calls.invoked(first) else first),
         items=spell(run.scope.module.facts, _collection(run)) if run.form != "while" else "",
         state=flow.state() if run.kind in ("loop", "sequence") else (),
-        write=_callee(outcome.write.site_in(run.scope) or outcome.write.site) if outcome.write else "",
+        write=_callee(_writer(program, outcome.write)) if outcome.write else "",
         store=_store(outcome.write) if outcome.write else "",
         title=library.title if library else "",
     )
@@ -91,6 +91,14 @@ def _callee(site: Site) -> str:
     return (
         spell(site.scope.module.facts, site.call.callee, 5).removeprefix("....").replace("()", "(...)")
         or "the callback"
+    )
+
+
+def _writer(program: Program, write: Touch) -> Site:
+    """The outermost call on the way to a write that is there for the write alone."""
+    way = [write.site, *(frame.site for frame in write.frame.chain() if frame.site)]
+    return next(
+        (site for site in reversed(way) if not program.steps.at(site) and not program.calls.invoked(site)), write.site
     )
 
 

@@ -43,7 +43,7 @@ class Classes:
         if cls not in self._descendants:
             found = [cls]
             for parent in found:
-                for module in self._project.mentioning(parent.name, cls.module):
+                for module in self._project.using(parent.name, parent.module):
                     found += [each for each in module.subclasses if each not in found and parent in self.bases(each)]
             self._descendants[cls] = found[1:]
         return self._descendants[cls]

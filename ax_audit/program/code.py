@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 
 from ax_audit.program import indexes
 from ax_audit.program.expressions import is_this, last_name, walk
 from ax_audit.program.indexes import Change
+from ax_audit.program.memo import lazy
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Block, Expr, Index, Name, Result
 
@@ -62,7 +62,7 @@ class Scope:
         self.children: list[Scope] = []
         self._declaring: dict[str, Scope | None] = {}
 
-    @cached_property
+    @lazy
     def names(self) -> dict[str, list[Bind]]:
         found: dict[str, list[Bind]] = {}
         for bind in self.facts.binds:
@@ -70,16 +70,44 @@ class Scope:
                 found.setdefault(bind.target.id, []).append(bind)
         return found
 
-    @cached_property
+    @lazy
+    def _own_changes(self) -> list[tuple[str, Change]]:
+        return indexes.changes(self)
+
+    @lazy
+    def changes(self) -> dict[str, list[Change]]:
+        """What this scope and those inside it alter, by place."""
+        found: dict[str, list[Change]] = {}
+        for scope in self.family():
+            for place, change in scope._own_changes:
+                found.setdefault(place, []).append(change)
+        return found
+
+    def is_altered(self, name: str) -> bool:
+        """Whether anything but plain assignment in this scope changes its variable."""
+        return any(change.depth or change.scope is not self for change in self.changes.get(name, ()))
+
+    @lazy
+    def field_types(self) -> dict[str, tuple[Expr, Scope]]:
+        """The annotations of `self.name: T = ...` in a class's constructor."""
+        return {
+            bind.target.name: (bind.type, method)
+            for method in self.children
+            if method.name == "__init__"
+            for bind in method.facts.binds
+            if bind.type and isinstance(bind.target, Attr)
+        }
+
+    @lazy
     def params(self) -> dict[str, int]:
         return {param.name: position for position, param in enumerate(self.facts.params)}
 
-    @cached_property
+    @lazy
     def owner(self) -> Scope | None:
         """The class that `this` means here."""
         return self if self.is_class else self.parent.owner if self.parent else None
 
-    @cached_property
+    @lazy
     def symbol(self) -> str:
         outer = self.parent.symbol if self.parent else ""
         return ".".join(filter(None, [outer, self.name if self.parent else ""]))
@@ -164,7 +192,7 @@ class Scope:
         ]
         return binds, False
 
-    @cached_property
+    @lazy
     def returned_params(self) -> list[int]:
         """The parameters that are returned untouched."""
         returned = {each.value.id for each in self.facts.exits if each.how == "return" and isinstance(each.value, Name)}
@@ -196,17 +224,16 @@ class Module:
             if parent:
                 parent.children.append(self.scopes[-1])
         self.top = self.scopes[0]
-        self._by_variable: dict[str, dict[Scope | None, list[Change]]] = {}
         blocks = file_facts.blocks
         self.sites = [Site(self.scopes[blocks[call.block].scope], call, at) for at, call in enumerate(file_facts.calls)]
         for site in self.sites:
             site.scope.sites.append(site)
 
-    @cached_property
+    @lazy
     def subclasses(self) -> list[Scope]:
         return [scope for scope in self.scopes if scope.facts.bases]
 
-    @cached_property
+    @lazy
     def methods(self) -> dict[str, list[Scope]]:
         """The functions of classes and of object literals, by name."""
         found: dict[str, list[Scope]] = {}
@@ -215,7 +242,7 @@ class Module:
                 found.setdefault(scope.name, []).append(scope)
         return found
 
-    @cached_property
+    @lazy
     def _records(self) -> dict[int, tuple[Expr, Scope]]:
         if self.language == "python":
             return {}
@@ -235,18 +262,11 @@ class Module:
             return None
         return next((self._records[each.index] for each in scope.enclosing() if each.index in self._records), None)
 
-    def field_types(self, cls: Scope, name: str) -> Iterator[tuple[Expr, Scope]]:
-        """The annotations of `self.name: T = ...` in a class's constructor."""
-        for method in cls.children:
-            for bind in method.facts.binds if method.name == "__init__" else ():
-                if bind.type and isinstance(bind.target, Attr) and bind.target.name == name:
-                    yield bind.type, method
-
     def originals(self, alias: str) -> list[str]:
         """The names that `alias` may stand for: `import {a as b}`, `b = lib.a`, `b = partial(a, ...)`."""
         return self._originals.get(alias, [])
 
-    @cached_property
+    @lazy
     def _originals(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for original, aliases in self.aliases.items():
@@ -254,42 +274,34 @@ class Module:
                 found.setdefault(alias, []).append(original)
         return found
 
-    @cached_property
+    @lazy
     def holders(self) -> dict[str | int, list[tuple[str, str]]]:
         return indexes.holders(self)
 
-    @cached_property
+    @lazy
     def aliases(self) -> dict[str, list[str]]:
         return indexes.aliases(self)
 
-    @cached_property
+    @lazy
     def sites_given(self) -> dict[str | int, list[Site]]:
         return indexes.sites_given(self)
 
-    @cached_property
+    @lazy
     def changes(self) -> dict[str, list[Change]]:
-        return indexes.changes(self)
+        return self.top.changes
 
-    @cached_property
+    def changes_to(self, name: str, declaring: Scope) -> list[Change]:
+        return [change for change in declaring.changes.get(name, ()) if change.scope.declaring(name) is declaring]
+
+    @lazy
     def results_bound(self) -> set[str]:
         """The variables and fields that hold the result of a call."""
         binds = (bind for scope in self.scopes for bind in scope.facts.binds)
-        return {last_name(bind.target) for bind in binds if isinstance(bind.value, Result)}
+        return {last_name(bind.target) for bind in binds if isinstance(bind.value, facts.Result)}
 
-    @cached_property
+    @lazy
     def sites_named(self) -> dict[str, list[Site]]:
         found: dict[str, list[Site]] = {}
         for site in self.sites:
             found.setdefault(site.name, []).append(site)
         return found
-
-    def changes_to(self, name: str, declaring: Scope) -> list[Change]:
-        if name not in self._by_variable:
-            self._by_variable[name] = {}
-            for change in self.changes.get(name, ()):
-                self._by_variable[name].setdefault(change.scope.declaring(name), []).append(change)
-        return self._by_variable[name].get(declaring, [])
-
-    def is_altered(self, name: str, declaring: Scope) -> bool:
-        """Whether anything but plain assignment in its own scope changes a variable."""
-        return any(change.depth or change.scope is not declaring for change in self.changes_to(name, declaring))

@@ -25,17 +25,17 @@ _SELF = ("self", "cls")
 
 
 def last_name(expr: Expr | None) -> str:
-    return expr.name if isinstance(expr, Attr) else expr.id if isinstance(expr, Name) else ""
+    return expr.name if type(expr) is Attr else expr.id if type(expr) is Name else ""
 
 
 def is_this(expr: Expr | None) -> bool:
-    return isinstance(expr, This) or (isinstance(expr, Name) and expr.id in _SELF)
+    return type(expr) is This or (type(expr) is Name and expr.id in _SELF)
 
 
 def place_of(expr: Expr) -> tuple[str, int] | None:
     """The variable (`name`) or field of `this` (`.name`) that `expr` is a part of, and how many steps down it lies."""
     depth = 0
-    while isinstance(expr, Attr | Index):
+    while type(expr) is Attr or type(expr) is Index:
         if isinstance(expr, Attr) and is_this(expr.of):
             return f".{expr.name}", depth
         expr, depth = expr.of, depth + 1

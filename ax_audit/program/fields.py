@@ -25,9 +25,9 @@ def field_of(values: Evaluator, instance: Instance, name: str) -> Iterator[Value
         if cls is nearest or cls not in lineage:
             for bind in cls.names.get(name, ()):
                 found += _declared(values, bind, cls)
-        for change in cls.module.changes.get(f".{name}", ()):
+        for change in cls.changes.get(f".{name}", ()):
             found += values.changed(change) if change.scope.owner is cls else ()
-        found += (value for bind, at in cls.module.field_types(cls, name) for value in values.typed(bind, at))
+        found += values.typed(*cls.field_types[name]) if name in cls.field_types else ()
     yield from found
     if nearest and "__init__" not in nearest.names and nearest.module.language == "python":
         declared = nearest.names[name][0].type

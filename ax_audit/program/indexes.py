@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -24,9 +25,13 @@ _MAY_HOLD = {
     facts.Each,
     facts.Spread,
 }
-ADDS = frozenset(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set", "setdefault"])
-MERGES = frozenset(["extend", "update", "assign"])
-REMOVES = frozenset(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"])
+_MAY_STAND_IN = {Name, Attr, Result, facts.Imported, facts.Choice}
+ALTERING = {
+    **dict.fromkeys(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set"], "add"),
+    "setdefault": "add",
+    **dict.fromkeys(["extend", "update", "assign"], "merge"),
+    **dict.fromkeys(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"], "remove"),
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -80,68 +85,69 @@ def holders(module: Module) -> dict[str | int, list[tuple[str, str]]]:
 
 
 def aliases(module: Module) -> dict[str, list[str]]:
-    """The other names under which this module holds something: `import {a as b}`, `b = lib.a`, `b = wrap(a)`."""
+    """The other names under which this module holds something: `import {a as b}`, `b = lib.a`, `b = partial(a)`."""
     found: dict[str, list[str]] = {}
     for scope in module.scopes:
         for bind in scope.facts.binds:
-            for original in _standing_in(module, bind.value):
-                if original != (alias := last_name(bind.target)):
-                    found.setdefault(original, []).append(alias)
+            if type(bind.value) in _MAY_STAND_IN:
+                for original in _standing_in(module, bind.value):
+                    if original != (alias := last_name(bind.target)):
+                        found.setdefault(original, []).append(alias)
     return found
 
 
 def _standing_in(module: Module, value: Expr | None) -> list[str]:
-    match value:
-        case Name() | Attr():
-            return [last_name(value)]
-        case facts.Imported():
-            return [value.name or "default"]
-        case facts.Choice():
-            return [name for option in value.options for name in _standing_in(module, option)]
-        case Result() if (site := module.sites[value.call]).name in ("partial", "bind"):
-            return _standing_in(module, site.receiver if site.name == "bind" else next(iter(site.call.args), None))
-    return []
+    if type(value) is Result:
+        site = module.sites[value.call]
+        if site.name not in ("partial", "bind"):
+            return []
+        return _standing_in(module, site.receiver if site.name == "bind" else next(iter(site.call.args), None))
+    if type(value) is facts.Imported:
+        return [value.name or "default"]
+    if type(value) is facts.Choice:
+        return [name for option in value.options for name in _standing_in(module, option)]
+    return [name] if (name := last_name(value)) else []
 
 
 def sites_given(module: Module) -> dict[str | int, list[Site]]:
     """Calls by the names, and by the indexes of the scopes, that are given to them, also as a field or item."""
-    found: dict[str | int, list[Site]] = {}
+    found: defaultdict[str | int, list[Site]] = defaultdict(list)
     for site in module.sites:
-        given = list(site.arguments)
+        given = [*site.call.args, *site.call.keywords.values()]
         for value in given:
-            if isinstance(value, facts.Defined):
-                found.setdefault(value.scope, []).append(site)
-            elif isinstance(value, Name | Attr):
-                found.setdefault(last_name(value), []).append(site)
-            elif isinstance(value, facts.Record):
+            if type(value) is Name:
+                found[value.id].append(site)
+            elif type(value) is Attr:
+                found[value.name].append(site)
+            elif type(value) is facts.Defined:
+                found[value.scope].append(site)
+            elif type(value) is facts.Record:
                 given += value.fields.values()
-            elif isinstance(value, facts.Items):
+            elif type(value) is facts.Items:
                 given += value.items
-    return found
+    return dict(found)
 
 
-def changes(module: Module) -> dict[str, list[Change]]:
-    """What alters each place: `name` for a variable, `.name` for a field of `this`."""
-    found: dict[str, list[Change]] = {}
-    for scope in module.scopes:
-        for bind in scope.facts.binds:
-            if bind.value is not None and (placed := place_of(bind.target)):
-                place, depth = placed
-                member = bind.target.name if depth and isinstance(bind.target, Attr) else ""
-                keys = (bind.target.key,) if isinstance(bind.target, Index) else ()
-                how = "update" if bind.how == "update" else "set" if depth else "whole"
-                change = Change(scope, bind.block, bind.at, bind.line, (*keys, bind.value), how, member, depth)
-                found.setdefault(place, []).append(change)
-    for site in module.sites:
-        if site.name in ADDS or site.name in MERGES or site.name in REMOVES:
+def changes(scope: Scope) -> list[tuple[str, Change]]:
+    """What one scope alters, by place: `name` for a variable, `.name` for a field of `this`."""
+    found = []
+    for bind in scope.facts.binds:
+        target = bind.target
+        if bind.value is not None and (placed := place_of(target)):
+            place, depth = placed
+            member = target.name if depth and type(target) is Attr else ""
+            values = (target.key, bind.value) if type(target) is Index else (bind.value,)
+            how = "update" if bind.how == "update" else "set" if depth else "whole"
+            found.append((place, Change(scope, bind.block, bind.at, bind.line, values, how, member, depth)))
+    for site in scope.sites:
+        if altering := ALTERING.get(site.name):
             # Object.assign(target, source)
             operands = site.arguments if site.name == "assign" else (site.receiver, *site.arguments)
             if operands and operands[0] and (placed := place_of(operands[0])):
-                how = "add" if site.name in ADDS else "merge" if site.name in MERGES else "remove"
-                given = tuple(value for value in operands[1:] if value)
-                change = Change(site.scope, site.call.block, site.call.end, site.call.line, given, how)
-                change.depth = placed[1] + 1
-                found.setdefault(placed[0], []).append(change)
+                call, given = site.call, tuple(filter(None, operands[1:]))
+                found.append(
+                    (placed[0], Change(scope, call.block, call.end, call.line, given, altering, "", placed[1] + 1))
+                )
     return found
 
 

@@ -6,10 +6,22 @@ who has as many hops left as it took; one that did is kept for that number of ho
 """
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, TypeVar, TypeVarTuple
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 _Item = TypeVar("_Item", bound=Hashable)
+_Value = TypeVar("_Value")
 _Arguments = TypeVarTuple("_Arguments")
+
+
+class lazy(Generic[_Value]):
+    """`functools.cached_property`, without the lock that makes it slow in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: Any, _: object = None) -> _Value:
+        value = owner.__dict__[self._compute.__name__] = self._compute(owner)
+        return value
 
 
 class Memo(Generic[_Item]):

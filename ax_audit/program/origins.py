@@ -187,7 +187,7 @@ class Origins:
         return [
             change
             for cls in self._classes_of(expr, scope)
-            for change in cls.module.changes.get(f".{expr.name}", ())
+            for change in cls.changes.get(f".{expr.name}", ())
             if change.scope.owner is cls
         ]
 

@@ -19,11 +19,9 @@ from ax_audit.program.outline import functions_in_python, imports_in, words_in
 from ax_audit.program.resolution import PythonImports, ScriptImports
 from ax_audit.syntax.loader import Loader
 
-_SQL = [
-    (verb, other)
-    for pair in (b"select from", b"insert into", b"update set")
-    for verb, other in (pair.split(), pair.upper().split())
-]
+_SQL = re.compile(rb"SELECT\s|INSERT\s|UPDATE\s|select\s|insert\s|update\s+\S+\s+set\s")
+_PACKAGE_FILE = re.compile(r"(^|/)(__init__|index)\.\w+$")
+_STAR = re.compile(rb"port\s+\*|exportStar|exports\s*=\s*require")
 _METHOD_CALL = re.compile(rb"[\s)\]!?]*\.\s*#?(\w+)\s*[(<]")
 
 
@@ -52,7 +50,7 @@ class Group:
     def _files_by_word(self) -> dict[bytes, list["File"]]:
         found: defaultdict[bytes, list[File]] = defaultdict(list)
         for file in self.files:
-            for word in file.words:
+            for word in words_in(file.source.text):
                 found[word].append(file)
         return found
 
@@ -92,6 +90,7 @@ class File:
         self.path = source.path
         self.language = "python" if source.path.endswith(".py") else "typescript"
         self.imports: list[File] = []
+        self.importers: list[File] = []
         self.foreign: list[tuple[str, ...]] = []
         self.group = Group([self])
         self._loader = loader
@@ -116,8 +115,13 @@ class File:
         return any(mark.encode() in self.source.text for mark in load_rule().vocabulary["model-request"])
 
     @cached_property
+    def passes_names_on(self) -> bool:
+        """Whether it may export a name that it never spells."""
+        return _PACKAGE_FILE.search(self.path) is not None or _STAR.search(self.source.text) is not None
+
+    @cached_property
     def has_sql(self) -> bool:
-        return any(verb in self.words and other in self.words for verb, other in _SQL)
+        return _SQL.search(self.source.text) is not None
 
     @cached_property
     def module(self) -> Module:
@@ -166,6 +170,24 @@ class Project:
             if not file.source.is_test or file.path == asker.path:
                 yield file.module
 
+    def using(self, name: str, home: Module) -> list[Module]:
+        """The modules that may import a top-level name of `home`, directly or through others that pass it on."""
+        start = self.files[home.path]
+        mentioning = set(start.group.mentioning(name))
+        reached = [start]
+        for file in reached:
+            if file is start or file in mentioning or file.passes_names_on:
+                reached += [
+                    each
+                    for each in file.importers
+                    if each not in reached and (each in mentioning or each.passes_names_on)
+                ]
+        kept = (file for file in reached if file in mentioning and (not file.source.is_test or file is start))
+        return [file.module for file in sorted(kept, key=lambda file: file.path)]
+
+    def mentions(self, name: str, asker: Module) -> int:
+        return len(self.files[asker.path].group.mentioning(name))
+
     def defines(self, name: str, asker: Module) -> bool:
         """Whether any function that can affect `asker` has this name."""
         return name in self.files[asker.path].group.functions
@@ -182,8 +204,7 @@ class Project:
         return [file for file in self.files.values() if self.can_step(file.group)]
 
     def importers(self, module: Module) -> list[File]:
-        file = self.files[module.path]
-        return [other for other in file.group.files if file in other.imports and not other.source.is_test]
+        return [file for file in dict.fromkeys(self.files[module.path].importers) if not file.source.is_test]
 
     def _link(self, file: File) -> None:
         for module, names in imports_in(file.language, file.source.text):
@@ -195,9 +216,10 @@ class Project:
                 file.foreign += [(*module.split("."), name) for name in names or [""] if not module.startswith(".")]
             elif target is None:
                 file.foreign.append((module.removeprefix("node:"),))
-            for path in targets:
+            for path in dict.fromkeys(targets):
                 if path in self.files:
                     file.imports.append(self.files[path])
+                    self.files[path].importers.append(file)
                     _join(file.group, self.files[path].group)
 
     def can_step(self, group: Group) -> bool:

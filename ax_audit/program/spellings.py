@@ -9,7 +9,7 @@ from ax_audit.program.project import Project
 from ax_audit.syntax.facts import Defined, Imported, Result
 
 CALLED_AS_OBJECT = ("__call__", "forward")
-_MOST_HOLDERS = 120
+_MOST_HOLDERS, _MOST_FILES = 120, 20
 Spelling = tuple[Module, str]
 
 
@@ -41,10 +41,11 @@ class Spellings:
             wrappers = (site for key in (function.index, function.name) for site in home.sites_given.get(key, ()))
             names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
         is_private = not cls and parent and parent.parent and not parent.is_class and home.language == "python"
+        is_top = not cls and parent is home.top and function.name in home.top.names
         found = [
             spelling
             for name in filter(None, names)
-            for spelling in ([(home, name)] if is_private else self._everywhere(name, home))
+            for spelling in ([(home, name)] if is_private else self._everywhere(name, home, is_top))
         ]
         if cls:
             found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
@@ -52,23 +53,24 @@ class Spellings:
             found += self._default_imports(home)
         return list(dict.fromkeys(found))
 
-    def _everywhere(self, name: str, home: Module) -> list[Spelling]:
-        key = (name, home if home.is_test else self._project.files[home.path].group)
+    def _everywhere(self, name: str, home: Module, is_top: bool = False) -> list[Spelling]:
+        key = (name, home if home.is_test or is_top else self._project.files[home.path].group)
         if key not in self._shared:
-            found = [(module, name) for module in self._project.mentioning(name, home)]
+            modules = self._project.using(name, home) if is_top else self._project.mentioning(name, home)
+            found = [(module, name) for module in modules]
             for module, each in found:
-                found += [spelling for spelling in self._renamed(module, each, home) if spelling not in found]
+                found += [spelling for spelling in self._renamed(module, each) if spelling not in found]
             self._shared[key] = found
         return self._shared[key]
 
-    def _renamed(self, module: Module, name: str, home: Module) -> Iterator[Spelling]:
+    def _renamed(self, module: Module, name: str) -> Iterator[Spelling]:
         """A module's aliases for a name, and the importers' where it exports one."""
         for alias in module.aliases.get(name, ()):
             if alias == "default":
                 yield from self._default_imports(module)
             else:
                 is_exported = alias in module.top.names and alias not in module.sites_named
-                modules = self._project.mentioning(alias, home) if is_exported else [module]
+                modules = self._project.using(alias, module) if is_exported else [module]
                 yield from ((each, alias) for each in modules)
 
     def _default_imports(self, module: Module) -> Iterator[Spelling]:
@@ -96,7 +98,9 @@ class Spellings:
     def _holding(self, module: Module, name: str | int, home: Module) -> Iterator[Spelling]:
         for holder, how in module.holders.get(name, ()):
             is_local = how == "variable" and holder not in module.top.names
-            places = [(module, holder)] if is_local else self._everywhere(holder, home)
+            # A name that many files use, such as `callback`, says too little to follow far.
+            is_common = self._project.mentions(holder, home) > _MOST_FILES
+            places = [(module, holder)] if is_local or is_common else self._everywhere(holder, home)
             if how == "return":
                 sites = (site for each, alias in places for site in each.sites_named.get(alias, ()))
                 yield from ((site.scope.module, bound) for site in sites for bound in ("", *_names_bound_to(site)))

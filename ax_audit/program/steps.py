@@ -58,8 +58,11 @@ class Steps:
         return self._sources[group]
 
     def _candidates(self, module: Module) -> Iterator[Site]:
+        """The calls that their name does not rule out at a glance."""
+        group = self._calls.project.files[module.path].group
         for name, sites in module.sites_named.items():
-            yield from () if named("collection-methods", name) else sites
+            if not named("never-steps", name) or group.names_step(name):
+                yield from () if named("collection-methods", name) else sites
 
     def _entering(self, function: Scope) -> list[Site]:
         return [site for site in self._calls.callers(function) if function in self.entered(site)]

@@ -117,7 +117,7 @@ class Evaluator:
         for bind in binds:
             is_earlier = declaring is scope and bind.at <= name.at and bind.how not in ("define", "loop")
             found += self.ask(0 if is_earlier else 1, self.bound, bind, declaring)
-        if not (binds and binds[0].how == "define") and scope.module.is_altered(name.id, declaring):
+        if not (binds and binds[0].how == "define") and declaring.is_altered(name.id):
             found += self.ask(1, self._later_changes, declaring, name.id)
         return tuple(dict.fromkeys(found))[:_MOST_VALUES] if len(found) > 1 else found
 

@@ -11,7 +11,7 @@ from ax_audit.durability.warnings.ingredients import chain_arguments, ingredient
 from ax_audit.durability.warnings.passing import Passing, leads_to
 from ax_audit.program.code import Site
 from ax_audit.program.expressions import last_name, words_of
-from ax_audit.program.indexes import ADDS, REMOVES
+from ax_audit.program.indexes import ALTERING
 from ax_audit.program.origins import Frame
 from ax_audit.program.slices import skips_before
 from ax_audit.program.stores import Touch
@@ -138,8 +138,8 @@ class _Mark:
 
         for site in self._passing.sites_of(mark.scope):
             if site.call.end <= mark.call.start:
-                adds_item = site.name in ADDS and len(site.arguments) == 1 and is_item(site.arguments[0])
-                takes_item = site.name in REMOVES and mark is self._site and not self._members_set()
+                adds_item = ALTERING.get(site.name) == "add" and len(site.arguments) == 1 and is_item(site.arguments[0])
+                takes_item = ALTERING.get(site.name) == "remove" and mark is self._site and not self._members_set()
                 yield from [site.receiver] if adds_item or takes_item else ()
         since = self._run.start if mark.scope is self._run.scope else 0
         for bind in mark.scope.facts.binds:

@@ -79,7 +79,12 @@ def _is_blank(value: Expr, change: Change) -> bool:
 
 def _is_filled_by_call(passing: Passing, place: str) -> bool:
     """`load_into(results)` before the run, or `self.restore()`, which may set any field."""
-    earlier = (site for site in passing.run.scope.sites if site.call.end <= passing.run.start)
+    run = passing.run
+    earlier = (
+        site
+        for site in run.scope.sites
+        if site.call.end <= run.start or (run.holds(site.call.start) and site.name.startswith(("restore", "load")))
+    )
     return any(
         any(place_of(arg) == (place, 0) for arg in site.arguments) or (place[0] == "." and named("loads", site.name))
         for site in earlier
