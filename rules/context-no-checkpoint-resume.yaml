@@ -161,6 +161,8 @@ vocabulary:
   model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?']
   # Searched for in a call as it is written, in a URL, in a file's text and in its words.
   model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
+  # Only where the call is also given a `model`.
+  likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
   model-endpoints:
     - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
     - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$

@@ -17,6 +17,7 @@ from ax_audit.catalog import load_rule
 from ax_audit.catalog.lookup import named
 
 GROUPS = ["core", "cases", "warnings", "libraries"]
+CLIENT = re.compile(rb"(const )?client = ")
 SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?)$")
 TEXT_NODES = {"string", "template_string", "comment", "regex", "jsx_element", "jsx_self_closing_element"}
 
@@ -133,7 +134,8 @@ def test_moving_a_helper_to_another_file_changes_no_verdict(helper, suffix):
             continue
         text = fixture.read_text(encoding="utf-8")
         top = next(nodes(fixture.name, text)).children
-        imports = "".join(f"{node.text.decode()}\n" for node in top if node.type.startswith("import"))
+        needed = (node for node in top if node.type.startswith("import") or CLIENT.match(node.text))
+        imports = "".join(f"{node.text.decode()}\n" for node in needed)
         for node in top:
             if node.type.startswith("function") and node.child_by_field_name("name").text.decode() == helper:
                 python = suffix == ".py"

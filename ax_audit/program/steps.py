@@ -203,7 +203,10 @@ class Steps:
             each.was_called and is_model_module(each.path[0]) for each in callees.foreign
         ):
             return Step("model", by_name=True)
-        if expression("model-paths").search(spell(facts, site.call.callee)):
+        path = spell(facts, site.call.callee)
+        if expression("model-paths").search(path) or (
+            expression("likely-model-paths").search(path) and _names_model(site)
+        ):
             return Step("model", by_name=True)
         receiver = _holder(site)
         if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
@@ -218,6 +221,12 @@ def _is_agent_object(callee: Foreign) -> bool:
     made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
     is_listed = callee.known.step or callee.known.starts or callee.known.roles
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
+
+
+def _names_model(site: Site) -> bool:
+    return "model" in site.call.keywords or any(
+        isinstance(arg, Record) and "model" in arg.fields for arg in site.call.args
+    )
 
 
 def _holder(site: Site) -> str:

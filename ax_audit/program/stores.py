@@ -218,7 +218,7 @@ class Stores:
         if entry.does == "request":
             first = site.call.args[0] if site.call.args else None
             is_named = isinstance(first, Const) and named("writing-requests", str(first.value))
-            # A frame with no way in leaves a parameter open, so a shared helper is a read until `access_from` says more.
+            # A frame with no way in leaves a parameter open, so a shared helper reads until `access_from` says more.
             writes = is_named or self._writes_by_method(site, Frame(site.scope, site))
             return replace(access, writes=writes, reads=not writes)
         # yaml.dump(data) with no stream only makes a string.
