@@ -9,14 +9,15 @@ from ax_audit.catalog.schema import Engine, Library, Marks, Patterns
 from ax_audit.durability.hosts import is_hosted, served_by
 from ax_audit.durability.lasting import GivenStore, store_given
 from ax_audit.durability.matching import calls_matching, fits, makers_of
-from ax_audit.durability.options import Options
+from ax_audit.durability.options import Options, values_at
 from ax_audit.durability.run import Outcome
 from ax_audit.durability.setups import Setup, setups_at
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import last_name
-from ax_audit.program.kinds import Foreign, foreign_in
+from ax_audit.program.kinds import Data, Foreign, Outside, foreign_in
+from ax_audit.program.origins import Origin
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Imported, Result
+from ax_audit.syntax.facts import Const, Imported, Result
 
 _FARTHEST_CALLER, _MOST_CALLERS = 4, 4
 
@@ -51,6 +52,18 @@ class Engines:
         for callee in self._program.calls.callees(site).foreign:
             if "unit" in callee.known.roles or self._program.calls.is_proxy(callee):
                 return next(library for library, _ in callee.known.libraries if library.engine)
+        return self._unit_on_parameter(site)
+
+    def _unit_on_parameter(self, site: Site) -> Library | None:
+        """`step.do(...)`, where `step` is an untyped parameter that a base class gives to a workflow's method."""
+        program = self._program
+        for library, engine in self._engines if site.receiver else ():
+            if engine.workflow.bases and site.name in engine.unit.calls:
+                owners = (
+                    each.scope for each in program.values.of(site.receiver, site.scope) if isinstance(each, Outside)
+                )
+                if any(self._is_marked_by_place(owner, library, engine.workflow) for owner in owners):
+                    return library
         return None
 
     def around(self, scope: Scope, depth: int = 0) -> Role | None:
@@ -151,9 +164,16 @@ class Engines:
             declarations = [[hop]] if self.unit_called(hop) else []
             if hop is not step and (unit := self._marked(hop.scope, is_unit=True)):
                 declarations.append(unit.declared)
-            for sites in declarations:
-                if not needs or Options(self._program, sites + workflow.declared).origins(*needs):
-                    return True
+            if any(not needs or self._asks_for(needs, sites, workflow.declared) for sites in declarations):
+                return True
+        return False
+
+    def _asks_for(self, options: tuple[str, ...], unit: list[Site], workflow: list[Site]) -> bool:
+        """Whether a unit, or else its workflow, is given one of these options, and none of them as false."""
+        for sites in (unit, workflow):
+            given = [_literals(self._program, each) for each in Options(self._program, sites).origins(*options)]
+            if stated := [each for each in given if each != {None}]:
+                return {False} not in stated
         return False
 
     def _has_capability(self, workflow: Role, step: Site) -> bool:
@@ -220,6 +240,12 @@ class Engines:
                 yield from foreign_in(self._program.values.of(bind.value, module.top))
         for site in module.sites:
             yield from self._program.calls.callees(site).foreign
+
+
+def _literals(program: Program, origin: Origin) -> set[object]:
+    """What an option may be, with each constant as its plain value."""
+    values = values_at(program, [origin])
+    return {each.expr.value if isinstance(each, Data) and isinstance(each.expr, Const) else ... for each in values}
 
 
 def _decorating(scope: Scope) -> list[Site]:
