@@ -123,6 +123,18 @@ class Store(_Entry, frozen=True):
     id_known_if: Conditions = ()
 
 
+class State(_Entry, frozen=True):
+    """`decorators` of a class or its nodes that save its `field` after each node, but not the position.
+
+    It comes back under an `id`: an option, or a key of the option `inputs`. Only a test of it then skips a step.
+    """
+
+    decorators: Patterns = ()
+    field: str = ""
+    id: tuple[str, ...] = ()
+    inputs: str = ""
+
+
 class Host(_Entry, frozen=True):
     """What can run the object on its owner's behalf.
 
@@ -174,6 +186,7 @@ class Runner(_Entry, frozen=True):
     default_limit: int | None = None
     deadline: dict[str, float] = {}
     store: Store = Store()
+    state: State = State()
     host: Host = Host()
     step_hooks: tuple[str, ...] = ()
     end_hooks: tuple[str, ...] = ()
@@ -185,7 +198,7 @@ class Marks(_Entry, frozen=True):
 
     It is given to one of `calls` (for a unit, making the call is the unit), it or its class has one of `decorators`, it
     is a method of a subclass of `bases`, its body or file starts with `directive`, or its file imports `module`.
-    A unit is recorded only if one of the options that it `needs` is given to it or to its workflow.
+    A unit is recorded only if one of the options that it `needs` is given, and not as false, to it or its workflow.
     """
 
     calls: Patterns = ()

@@ -12,10 +12,11 @@ from ax_audit.durability.resumes import judge_resume
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.setups import Setup
 from ax_audit.durability.writes import Entry, loop_over, write_at_end
-from ax_audit.program.expressions import spell
+from ax_audit.program.expressions import spell, words_of
 from ax_audit.program.keys import Template
-from ax_audit.program.kinds import Outside, functions_in
+from ax_audit.program.kinds import Data, Outside, foreign_in, functions_in
 from ax_audit.program.origins import Frame
+from ax_audit.syntax.facts import Record
 
 
 def judge_framework(run: Run, setup: Setup) -> Outcome:
@@ -25,6 +26,8 @@ def judge_framework(run: Run, setup: Setup) -> Outcome:
     if setup.runner.host.names:
         return Outcome("external-store", subject="the store that its launcher chooses")
     stored = _judge_store(setup)
+    if stored.reason != "framework-store" and (state := _judge_state(run, setup)):
+        stored = state if state.reason == "framework-store" or stored.reason == "no-checkpoint" else stored
     if stored.reason == "framework-store":
         return stored
     evidence = _own_evidence(run, setup)
@@ -55,6 +58,34 @@ def _judge_store(setup: Setup) -> Outcome:
     if _writes_at_end(setup):
         return Outcome("saved-only-at-end", subject=given.subject, site=given.site)
     return judge_resume(setup, given)
+
+
+def _judge_state(run: Run, setup: Setup) -> Outcome | None:
+    """Saved state with no position resumes a run only if its steps depend on a test of that state."""
+    program, state = setup.program, setup.runner.state
+    nodes = graph_of(setup).functions if state.decorators else []
+    saving = (
+        spell(scope.module.facts, decorator)
+        for node in nodes
+        for scope in node.enclosing()
+        for decorator in scope.facts.decorators
+        for value in foreign_in(program.values.of(decorator, scope.parent or scope))
+        if value.known.fits(state.decorators)
+    )
+    if not (subject := next(saving, "")):
+        return None
+    tests = deciders_of(program, run, Flow(program, run)).tests
+    is_tested = any(state.field in words_of(frame.scope.module.facts, [test]) for test, frame in tests)
+    return Outcome("framework-store" if is_tested and _may_have_id(setup) else "no-resume", subject=subject)
+
+
+def _may_have_id(setup: Setup) -> bool:
+    state = setup.runner.state
+    for value in setup.values(state.inputs):
+        record = value.expr if isinstance(value, Data) else None
+        if not isinstance(record, Record) or record.rest or any(name in record.fields for name in state.id):
+            return True
+    return bool(setup.given(*state.id))
 
 
 def _writes_at_end(setup: Setup) -> bool:

@@ -35,10 +35,10 @@ runs:
     advice:
       default: After a crash, call `replay(task_id)` on {name} before any new `kickoff()`, which clears the log.
 
-  # `@persist` restores the state but not the position, so it is no store.
   - call: ["Flow.{kickoff,kickoff_async,akickoff}"]
     nodes: [start, listen, router]
     edges: [router]
+    state: {decorators: [persist], field: state, id: [id, restore_from_state_id], inputs: inputs}
     store:
       options: [checkpoint, from_checkpoint]
       # By default only a crew's finished task is written.
