@@ -1,10 +1,10 @@
 """Collects the options of a call through variables, factories, spreads and the objects that it is given."""
 
-from ax_audit.catalog.lookup import named
+from ax_audit.catalog.lookup import Known, named
 from ax_audit.durability.matching import makers_of
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import last_name
-from ax_audit.program.kinds import Data, Foreign, Instance, Outside, Part, Values
+from ax_audit.program.kinds import Data, Foreign, Instance, Outside, Part, Values, foreign_in
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
 from ax_audit.syntax.facts import Collected, Const, Expr, Items, Name, Record, Spread
@@ -107,7 +107,7 @@ class Options:
             self._add_value(spread, frame, depth + 1, replaced | _fields_after(spread, record, frame.scope))
 
     def _add_object(self, sites: tuple[Site, ...], frame: Frame, depth: int) -> None:
-        if not sites or not (self._anything or self._is_agent_library(sites[0])):
+        if not sites or not (self._anything or self._is_agent_library(sites[0]) or self._remakes(sites[0])):
             return
         # The options of an earlier run are not those of the run that is given its result.
         if not any(self._program.steps.direct(each) or self._declares_tool(each) for each in sites):
@@ -115,11 +115,21 @@ class Options:
                 self._add_call(site, frame.at(site.scope), depth + 1)
 
     def _is_agent_library(self, site: Site) -> bool:
-        libraries = (each for known in self._program.calls.callees(site).known for each, _ in known.libraries)
-        return any(each.steps or each.runs or each.engine for each in libraries)
+        return any(map(_is_for_agents, self._program.calls.callees(site).known))
+
+    def _remakes(self, site: Site) -> bool:
+        """`replace(options, resume=id)`, on an agent library's object."""
+        if not site.call.args or not self._program.calls.callees(site).has_role("wraps"):
+            return False
+        originals = foreign_in(self._program.values.of(site.call.args[0], site.scope))
+        return any(each.is_object and _is_for_agents(each.known) for each in originals)
 
     def _declares_tool(self, site: Site) -> bool:
         return self._program.calls.callees(site).has_role("tools")
+
+
+def _is_for_agents(known: Known) -> bool:
+    return any(each.steps or each.runs or each.engine for each, _ in known.libraries)
 
 
 def _unspread(expr: Expr) -> Expr:

@@ -24,5 +24,5 @@ runs:
         Give the session a file, as in `SQLiteSession(run_id, "sessions.db")`: with no `db_path` it is in memory. After
         a crash, continue with `Runner.run(agent, [], session=session)`.
 
-wraps: [EncryptedSession, OpenAIResponsesCompactionSession]
+wraps: [Agent.clone, EncryptedSession, OpenAIResponsesCompactionSession]
 tools: [function_tool, FunctionTool]

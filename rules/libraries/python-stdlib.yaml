@@ -4,7 +4,7 @@ language: python
 modules:
   [builtins, io, codecs, gzip, bz2, lzma, os, pathlib, glob, shutil, tempfile, json, pickle, marshal, tomllib, csv,
    shelve, dbm, sqlite3, urllib.request, smtplib, uuid, secrets, random, time, datetime, asyncio, concurrent.futures,
-   multiprocessing, queue, socket, functools, itertools, getpass, sys]
+   multiprocessing, queue, socket, functools, itertools, getpass, sys, dataclasses.replace]
 checked: CPython 3.11.7
 
 stores:
@@ -38,7 +38,7 @@ stores:
   - {call: ["sqlite3.**.{execute,executemany,executescript}"], does: sql, kind: table}
   - {call: [request.urlopen, request.Request], does: request, kind: backend, key: [0, url]}
 
-wraps: [functools.partial]
+wraps: [functools.partial, dataclasses.replace]
 fan-outs:
   - builtins.map
   - itertools.starmap

@@ -22,4 +22,5 @@ runs:
         Run {name} with `stream: true`, save `result.history` at each tool output, and pass the saved history as the
         input at the next start. A `session` is not enough, because it is written when the run ends.
 
+wraps: [Agent.clone]
 tools: [tool]
