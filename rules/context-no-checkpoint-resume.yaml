@@ -221,7 +221,7 @@ vocabulary:
     - \w*(queue|inbox|channel|mailbox|bus)_(get|get_nowait|take|next|receive|dequeue|read)
     - (recv|receive|consume|dequeue|b[lr]pop|xread(group)?|accept|get_updates|listen)(_\w+)?
     - (claim|lease|reserve|poll|next|get_next|fetch_next|pop)_(\w+_)?(job|request|event|update|notification)s?
-  channels: ['(\w+_)?(websocket|ws|socket|consumer|subscription|sub|queue|inbox|channel|connection|events|messages|requests|updates|listen)']
+  channels: ['(\w+_)?(websocket|ws|socket|consumer|subscription|sub|queue|inbox|channel|connection|events|messages|requests|updates|listen)', 'iter_(text|json)']
   due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
   sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
   polls: ['(\w+_)?(retrieve|poll|status|ready)(_\w+)?']
@@ -281,7 +281,7 @@ vocabulary:
     - a?(load|read|restore|get|fetch|find|resume|recover)_(\w+_)?(checkpoint|snapshot)(s|er|_store)?(_\w+)?
     - a?(load|read|restore|resume|recover)_(\w+_)?(state|session|progress|transcript)(_\w+)?
   checkpoint-objects: ['(\w+_)?(checkpoint|snapshot)s?(_(store|map|cache))?']
-  store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|checkpointer|persistence|saver|journal|backend)']
+  store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|checkpointer|persistence|saver|journal|backend|artifacts|checkpoints|bucket|ledger)']
   store-writes: ['a?(save|put|set|write|persist|store|insert|upsert|append|record|mark|commit|update)(_\w+)?']
   hooks: ['(on|after)_(\w+_)?(step|turn|pass|item|iteration|round|checkpoint|batch|chunk|result)(_(done|end|finish|finished|complete|completed))?', '(save|persist|checkpoint|store)(_\w+)?', 'step_(hook|callback)']
   displays: ['\w*(tool|token|progress|stream)\w*', on_chunk]
@@ -307,7 +307,7 @@ vocabulary:
   ranges: ['(?<!<)>|<(?!>)|(^|__|\$)[gl]te?$']
   after: ['(?<![<-])>(?![=>])|(^|__|\$)gt$']
   in-progress: ['(?i:running|started|starting|processing|in.?progress|in.?flight|claim|(?<![a-z])lock|pending|queued|attempt|(?<![a-z])lease|heartbeat)']
-  set-finished: ['(?i:(^|=\s*[''"])(done|completed?|finished|succeeded|success|processed)($|[''"]))']
+  set-finished: ['(?i:(^|=\s*[''"])(done|completed?|finished|succeeded|success|processed)($|[''"]))', '(?i:\bset\s+(is_)?(done|completed?|finished|processed)\s*=\s*(true|1)\b)']
   idempotency: ['(?i:idempoten|dedup)']
   send-endpoints: ['hooks\.slack\.com|/chat\.postMessage|discord(app)?\.com/api/webhooks|/mail/send|api\.resend\.com/emails|/v1/(charges|payment_intents|refunds|transfers)$|/sendMessage$']
   cancelling: ['(?i:cancel|abort|stop)']

@@ -106,7 +106,7 @@ class Known:
 
     path: Path
     libraries: tuple[tuple[Library, int], ...]
-    step: tuple[Library, Step] | None = None
+    steps: list[tuple[Library, Step]] = field(default_factory=list)
     access: Access | None = None
     builds: list[tuple[Library, Runner]] = field(default_factory=list)
     starts: list[tuple[Library, Runner]] = field(default_factory=list)
@@ -115,7 +115,7 @@ class Known:
     @property
     def is_library(self) -> bool:
         """Whether the path lies in a catalogued library. A global that the catalogue says nothing of does not."""
-        return bool(self.libraries and (self.path[0] != "builtins" or self.step or self.access or self.roles))
+        return bool(self.libraries and (self.path[0] != "builtins" or self.steps or self.access or self.roles))
 
     def fits(self, patterns: Patterns) -> bool:
         return any(matches(patterns, self.path, length) for _, length in self.libraries or [(None, 1)])
@@ -152,7 +152,7 @@ def _starts(runner: Runner, path: Path, length: int) -> bool:
 def look_up(language: str, path: Path) -> Known:
     known = Known(path, libraries_of(language, path[:4]))
     for library, length in known.libraries:
-        known.step = known.step or next(((library, s) for s in library.steps if matches(s.call, path, length)), None)
+        known.steps += [(library, step) for step in library.steps if matches(step.call, path, length)]
         known.access = known.access or next((a for a in library.stores if matches(a.call, path, length)), None)
         for runner in library.runs:
             if matches(runner.call, path, length):

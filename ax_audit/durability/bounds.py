@@ -9,7 +9,7 @@ from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import places_in
 from ax_audit.program.origins import Frame
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Items, Name, Op, Result, Spread
+from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Index, Items, Name, Op, Record, Result, Spread
 
 SHORT_SECONDS = 10
 _LARGEST = 10**9
@@ -40,25 +40,41 @@ def size(program: Program, expr: Expr | None, frame: Frame, depth: int = 0) -> i
     if isinstance(expr, Name) and (declaring := frame.scope.declaring(expr.id)):
         if any(change.depth for change in declaring.module.changes_to(expr.id, declaring)):
             return None
+    if expr and (cut := slice_length(program, expr, frame)):
+        return cut
     sizes = [
         _size_of(program, *root, depth) for root in (program.origins.roots(expr, frame) if expr and depth < 4 else ())
     ]
     return None if not sizes or not all(sizes) else max(each or 0 for each in sizes)
 
 
+def slice_length(program: Program, expr: Expr, frame: Frame, depth: int = 0) -> int | None:
+    """`items[:2]` and `items.slice(0, 2)`, whatever `items` holds."""
+    ends: tuple[Expr, ...] = ()
+    if isinstance(expr, Index) and isinstance(expr.key, Op) and expr.key.op == "slice":
+        ends = expr.key.operands
+    elif isinstance(expr, Result) and (site := frame.scope.module.sites[expr.call]).name == "slice":
+        ends = site.call.args
+    elif isinstance(expr, Name) and depth < 2 and len(earlier := program.origins.of(expr, frame)) == 1:
+        return slice_length(program, *earlier[0], depth + 1)
+    if len(ends) == 2 and isinstance(ends[0], Const) and ends[0].value == 0 and isinstance(ends[1], Const):
+        return ends[1].value if isinstance(ends[1].value, int) and 0 < ends[1].value < _LARGEST else None
+    return None
+
+
 def _size_of(program: Program, expr: Expr, frame: Frame, depth: int) -> int | None:
     match expr:
         case Items(items=items) if not any(isinstance(item, Spread) for item in items):
             return len(items)
+        case Record(fields=fields, rest=()):
+            return len(fields)
         case Result():
             site = frame.scope.module.sites[expr.call]
             if named("same-items", site.name):
                 return size(program, site.call.args[0] if site.call.args else site.receiver, frame, depth + 1)
             ends = [number(program, arg, frame) for arg in site.call.args]
             known = [int(end) for end in ends if end is not None]
-            if known == ends and (
-                (site.name == "range" and 0 < len(known) < 3) or (site.name == "slice" and len(known) == 2)
-            ):
+            if known == ends and site.name == "range" and 0 < len(known) < 3:
                 return max(len(range(*known)), 0) if abs(known[-1]) < _LARGEST else None
     return None
 

@@ -17,12 +17,19 @@ _RUNS_AS = ("invoke", "run")
 
 @dataclass
 class Graph:
-    """`functions` are the nodes' own, and `objects` the library objects that are given as nodes."""
+    """`functions` are the nodes' own, and `objects` the library objects that are given as nodes.
+
+    `aliases` are the names under which each is added: one factory's function may be many nodes.
+    """
 
     functions: list[Scope] = field(default_factory=list)
     objects: list[Foreign] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     sites: list[Site] = field(default_factory=list)
+    aliases: dict[Scope | Foreign, set[str]] = field(default_factory=dict)
+
+    def nodes_of(self, node: Scope | Foreign) -> int:
+        return len(self.aliases.get(node, ())) or 1
 
 
 def graph_of(setup: Setup) -> Graph:
@@ -36,7 +43,11 @@ def graph_of(setup: Setup) -> Graph:
         graph.functions += functions
         graph.objects += objects
         if program.steps.any.nearest(functions) or any(_is_step(setup, each) for each in objects):
-            graph.names.update(_strings(setup, site, site.arguments[:1]) or [function.name for function in functions])
+            names = _strings(setup, site, site.arguments[:1])
+            graph.names.update(names or [function.name for function in functions])
+            nodes: list[Scope | Foreign] = [*functions, *objects]
+            for node in nodes:
+                graph.aliases.setdefault(node, set()).update(names)
     for value in program.values.of(setup.site.receiver, setup.site.scope) if runner.nodes else ():
         for cls in program.calls.classes.lineage(value.of) if isinstance(value, Instance) else ():
             graph.functions += [method for method in cls.children if _is_marked(setup, method)]
@@ -60,7 +71,7 @@ def _is_marked(setup: Setup, method: Scope) -> bool:
 
 def _is_step(setup: Setup, node: Foreign) -> bool:
     runs_as = [node.member(name).known for name in _RUNS_AS]
-    return node.known.fits(setup.runner.step_nodes) or any(known.step or known.starts for known in runs_as)
+    return node.known.fits(setup.runner.step_nodes) or any(known.steps or known.starts for known in runs_as)
 
 
 def _strings(setup: Setup, site: Site, exprs: tuple[object, ...]) -> list[str]:
@@ -79,6 +90,7 @@ def guard_of_graph(setup: Setup, graph: Graph) -> str | None:
         site
         for function in functions
         for site in longest_path(function, [s for s in function.sites if program.steps.at(s)])
+        * graph.nodes_of(function)
     ]
     is_agent = any(
         node.member("invoke").known.starts or node.known.fits(setup.runner.step_nodes) for node in objects.values()
@@ -86,9 +98,10 @@ def guard_of_graph(setup: Setup, graph: Graph) -> str | None:
     is_built_in_loop = any(
         block.kind in LOOPS for site in graph.sites for block in site.scope.blocks_around(site.call.block)
     )
-    if is_agent or is_built_in_loop or _repeats(setup, graph) or len(functions) + len(objects) > 2:
+    count = sum(map(graph.nodes_of, functions)) + sum(map(graph.nodes_of, objects.values()))
+    if is_agent or is_built_in_loop or _repeats(setup, graph) or count > 2:
         return ""
-    if len(functions) + len(objects) == 1:
+    if count == 1:
         step = program.steps.direct(steps[0]) if len(steps) == 1 else None
         is_subgraph = step and step.does == "agent" and step.library is setup.library
         return "" if is_subgraph and not is_plain(program, steps[0]) else "single-step"

@@ -42,7 +42,8 @@ def _by_bound(program: Program, run: Run) -> str:
     if run.bound is None or run.bound > 2 or any(in_inner_loop(run, site) for site in run.steps):
         return ""
     # What today's callers happen to give is no bound of the loop's own.
-    if any(
+    is_cut = run.source and bounds.slice_length(program, run.source, Frame(run.scope))
+    if not is_cut and any(
         name in scope.params
         for name in places_in(run.scope.module.facts, [run.source])
         for scope in run.scope.enclosing()

@@ -72,6 +72,10 @@ class Judge:
         if outer:
             return Folded(run.scope.module.path, run.line, run.end_line, outer.place)
         own = self._judge(run)
+        # Work that the inner run's store calls done is skipped, whatever the outer one keeps.
+        if own.reason == "own-checkpoint" and all(_result(self._outcome(top)) == "pass" for top in tops):
+            if (warning := self._outcome(run)).reason == "checkpoint-before-step":
+                return verdict_of(self._program, run, warning, [])
         # The store that an inner run has of its own says more than that it is covered.
         outcome = (
             own if _result(own) == "pass" and own.reason != "own-checkpoint" else Outcome("covered", outer=tops[0])

@@ -68,7 +68,7 @@ class Runs:
     def _framework_run(self, setup: Setup) -> Run | None:
         program, site, runner = self._program, setup.site, setup.runner
         guard = "" if setup.is_several_steps else "single-step"
-        if guard and any(known.step for known in program.calls.callees(site).known):
+        if guard and any(known.steps for known in program.calls.callees(site).known):
             return None
         steps = setup.starts
         if runner.nodes:

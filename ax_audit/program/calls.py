@@ -104,7 +104,7 @@ class Calls:
         if not site.receiver or is_this(site.receiver):
             return True
         name, group = site.name, self.project.files[site.scope.module.path].group
-        if named("common-methods", name) and not named("store-objects", last_name(site.receiver)):
+        if named("common-methods", name) and not hints_at_store(site):
             return (group.may("step", name) and not named("collection-methods", name)) or named("handle-methods", name)
         return True
 
@@ -249,6 +249,20 @@ class Calls:
             if self.calls_parameter(inner)
         ]
 
+    def listeners(self, site: Site) -> list[Scope]:
+        """The functions that `emit("turn")` runs: those given to `on("turn", ...)`."""
+        event = next(iter(site.call.args), None)
+        if site.name != "emit" or not isinstance(event, Const):
+            return []
+        modules = self.project.mentioning("on", site.scope.module)
+        listening = (each for module in modules for each in module.sites_named.get("on", ()) if len(each.call.args) > 1)
+        return [
+            function
+            for each in listening
+            if isinstance(heard := each.call.args[0], Const) and heard.value == event.value
+            for function in self.given(each)
+        ]
+
     def calls_parameter(self, site: Site) -> bool:
         """Whether what runs here is up to each caller of a named function."""
         callee = site.call.callee
@@ -332,6 +346,11 @@ class Calls:
                 found = [site for site in inside if function in self.callees(site).functions]
             self._callers[function] = sorted(set(found), key=lambda site: site.order)
         return self._callers[function]
+
+
+def hints_at_store(site: Site) -> bool:
+    """`cache.get(key)`, or `draft.replace(path)`: a string's `replace` takes two arguments."""
+    return named("store-objects", last_name(site.receiver)) or (site.name == "replace" and len(site.arguments) == 1)
 
 
 def _keeps_functions(site: Site) -> bool:

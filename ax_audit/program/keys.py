@@ -92,6 +92,13 @@ class Keys:
         site = frame.scope.module.sites[expr.call]
         if site.name == "format" and isinstance(site.receiver, Const):
             return self._filled(str(site.receiver.value), site.arguments, frame, depth)
+        match site.name, site.receiver, *site.call.args:
+            case ("join", Const(value=str(between)), Items(items=parts)) | (
+                "join",
+                Items(items=parts),
+                Const(value=str(between)),
+            ):
+                return self.joined(parts, frame, between, depth)
         callees = self._calls.callees(site)
         if roles := [role for role in ("temporary", "fresh") if callees.has_role(role)]:
             is_made_from_input = site.name[:1].isupper() and site.call.args

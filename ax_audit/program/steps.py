@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ax_audit.catalog.lookup import expression, is_model_module, named
-from ax_audit.catalog.schema import Library
+from ax_audit.catalog.schema import Library, Patterns
 from ax_audit.program.arguments import ITERATING
 from ax_audit.program.calls import Callees, Calls
 from ax_audit.program.code import Module, Scope, Site
@@ -14,7 +14,7 @@ from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, text_of
 from ax_audit.program.kinds import Data, Foreign, foreign_in
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Index, Items, Name, Record, Result
+from ax_audit.syntax.facts import Const, Index, Items, Name, Record, Result, Spread
 
 _FARTHEST, _FARTHEST_TOOL = 14, 2
 
@@ -143,18 +143,21 @@ class Steps:
 
     def _catalogued(self, site: Site, callees: Callees) -> Step | None:
         for known in callees.known if not callees.classes else ():
-            if known.step:
-                library, entry = known.step
-                given = foreign_in(self._calls.values.of(next(iter(site.arguments), None), site.scope))
-                if entry.given and not any(value.known.fits(entry.given) for value in given):
-                    continue
-                if not (entry.unless and self._mentions(site, entry.unless)):
+            if known.steps:
+                library, entry = next(
+                    (each for each in known.steps if self._is_given(site, each[1].given)), (None, None)
+                )
+                if entry and not (entry.unless and self._mentions(site, entry.unless)):
                     return Step("tool" if entry.tool else "model", library)
             elif known.starts and (not known.starts[0][1].nodes or self._has_models(callees)):
                 return Step("agent", known.starts[0][0])
             elif known.access and known.access.does == "request" and self._asks_model(site):
                 return Step("model")
         return None
+
+    def _is_given(self, site: Site, wanted: Patterns) -> bool:
+        given = self._calls.values.of(next(iter(site.arguments), None), site.scope) if wanted else ()
+        return not wanted or any(value.known.fits(wanted) for value in foreign_in(given))
 
     def _has_models(self, callees: Callees) -> bool:
         """A graph library also runs graphs of plain functions."""
@@ -170,6 +173,10 @@ class Steps:
     def _mentions(self, site: Site, word: str) -> bool:
         words = [site.scope.symbol, *words_of(site.scope.module.facts, site.arguments)]
         words += [text_of(key) for arg in site.call.keywords.values() for key in self._keys.of(arg, Frame(site.scope))]
+        values = self._calls.values
+        given = values.all([arg.of if isinstance(arg, Spread) else arg for arg in site.arguments], site.scope)
+        given += values.elements(given)
+        words += [str(each.expr.value) for each in given if isinstance(each, Data) and isinstance(each.expr, Const)]
         return any(word in each.lower() and " " not in each for each in words)
 
     def _asks_model(self, site: Site) -> bool:
@@ -219,7 +226,7 @@ class Steps:
 def _is_agent_object(callee: Foreign) -> bool:
     """An object of a library's class that is named as an agent, and that the catalogue says nothing of."""
     made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
-    is_listed = callee.known.step or callee.known.starts or callee.known.roles
+    is_listed = callee.known.steps or callee.known.starts or callee.known.roles
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
 
 

@@ -7,7 +7,7 @@ from ax_audit.catalog import schema
 from ax_audit.catalog.lookup import distinctive_access, named, snake
 from ax_audit.catalog.patterns import matches
 from ax_audit.program import sql
-from ax_audit.program.calls import Callees, Calls
+from ax_audit.program.calls import Callees, Calls, hints_at_store
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.declared import is_declared
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
@@ -121,11 +121,13 @@ class Stores:
 
     def runs(self, site: Site) -> list[Scope]:
         """The project functions that a call may reach a store through."""
+        if listeners := self._calls.listeners(site):
+            return listeners
         project = self._calls.project
         is_defined = site.receiver is None or is_this(site.receiver) or project.defines(site.name, site.scope.module)
         if not is_defined:
             return self._calls.invoked(site)
-        if named("collection-methods", site.name) and not named("store-objects", last_name(site.receiver)):
+        if named("collection-methods", site.name) and not hints_at_store(site):
             return self._calls.first.callees(site).functions + self._calls.invoked(site)
         wrappers = [each.scope for each in self._calls.wrapping(site)]
         return list(dict.fromkeys(self._calls.runs(site) + wrappers))
@@ -169,7 +171,7 @@ class Stores:
 
     def _classify(self, site: Site) -> Access | None:
         # A plain `get` is a store's only where the code at hand shows that, or its receiver is named like one.
-        is_common = named("collection-methods", site.name) and not named("store-objects", last_name(site.receiver))
+        is_common = named("collection-methods", site.name) and not hints_at_store(site)
         callees = (self._calls.first if is_common else self._calls).callees(site)
         settings = self._calls.project.settings
         for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):

@@ -30,7 +30,7 @@ class Attr(_Fact, tag=1):
 
 
 class Index(_Fact, tag=2):
-    """`of[key]`. A Python slice has `Op("slice", bounds)` as its key, and `of[a, b]` has `Items`."""
+    """`of[key]`. A Python slice has `Op("slice", bounds)` as its key (`[:n]` is `[0:n]`); `of[a, b]` has `Items`."""
 
     of: Expr
     key: Expr

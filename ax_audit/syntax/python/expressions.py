@@ -34,6 +34,11 @@ def attribute(b: Builder, node: Node) -> Expr:
     return Attr(b.expr(node.child(0)), b.word(field(node, "attribute")))
 
 
+def _slice(b: Builder, node: Node) -> Expr:
+    is_head = node.child_count == 2 and node.children[0].type == ":" and node.children[1].is_named
+    return Op("slice", (Const(0), *b.exprs(node)) if is_head else b.exprs(node))
+
+
 def subscript(b: Builder, node: Node) -> Expr:
     of, *keys = b.exprs(node)
     return common.subscripted(of, keys[0] if len(keys) == 1 else Items(tuple(keys)))
@@ -260,7 +265,7 @@ EXPRESSIONS: dict[str, Expression] = {
     "comparison_operator": comparison,
     "not_operator": lambda b, node: Op("not", b.exprs(node)),
     "unary_operator": lambda b, node: common.signed(b.word(node.child(0)), b.expr(field(node, "argument"))),
-    "slice": lambda b, node: Op("slice", b.exprs(node)),
+    "slice": _slice,
     "conditional_expression": conditional,
     "list_comprehension set_comprehension dictionary_comprehension generator_expression": comprehension,
     "named_expression": walrus,
