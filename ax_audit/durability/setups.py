@@ -13,7 +13,7 @@ from ax_audit.program.code import Scope, Site
 from ax_audit.program.kinds import Data, Values, foreign_in
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Expr, Record
+from ax_audit.syntax.facts import Expr, Record, Spread
 
 __all__ = ["Options", "Setup", "calls_matching", "is_one_step", "setups_at", "setups_started_by"]
 
@@ -71,7 +71,9 @@ class Setup:
             options.add_arguments(site)
         for name, position in self.runner.positions.items():
             for arg in self.site.call.args[position : position + 1]:
-                options.given.setdefault(name, []).append((arg, Frame(self.site.scope)))
+                # `**options` is not itself a store, and any that it holds is already found by name.
+                if not (isinstance(arg, Spread) and name in self.runner.store.options):
+                    options.given.setdefault(name, []).append((arg, Frame(self.site.scope)))
         return options
 
     @cached_property

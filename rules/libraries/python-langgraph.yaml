@@ -12,6 +12,7 @@ steps:
 runs:
   - call: ["{StateGraph,MessageGraph,Graph}.**.compile"]
     start: ["compile.**.{invoke,ainvoke,stream,astream,stream_events,astream_events,batch,abatch}"]
+    positions: {checkpointer: 0}
     nodes: [add_node, add_sequence]
     step-nodes: [ToolNode]
     edges: [add_conditional_edges]
@@ -47,6 +48,7 @@ runs:
 
   - call: ["{create_supervisor,create_swarm}.compile"]
     start: ["compile.**.{invoke,ainvoke,stream,astream,stream_events,astream_events}"]
+    positions: {checkpointer: 0}
     limit: [recursion_limit]
     store: *store
     host: *host
