@@ -243,7 +243,9 @@ vocabulary:
   broadcasts:
     - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
   handle-methods: ['write|read|put|insert|find']
+  resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
   dispatches: ['send']
+  jumps: ['goto|ends|destinations']
   service-writes: ['create|save|insert|upsert|store|put|post|mark']
   service-reads: ['list|get|find|fetch|load|has|is']
   filler: ['by|for|of|to|all|one|many|ids?|async|sync|or|with|review|data|element|value']
@@ -252,6 +254,8 @@ vocabulary:
   submits: ['submit|apply_async|create_task|ensure_future']
   model-modules:
     - '\w*(llm|gpt|llama|openai|anthropic|claude|gemini|mistral|cohere|groq|deepseek|qwen|genai|grok)\w*'
+  # With `prompt=` or `messages=`, on something that is named for a model.
+  asking-verbs: ['a?(call|create|run|query|request|send)']
   model-verbs:
     - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
   same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']

@@ -1,5 +1,6 @@
 """Counts the steps of a graph or workflow from its nodes and edges."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named
@@ -10,7 +11,7 @@ from ax_audit.durability.waiting import waits
 from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.kinds import Data, Foreign, Instance, Values, foreign_in, functions_in
-from ax_audit.syntax.facts import Const
+from ax_audit.syntax.facts import Const, Record, Result
 
 _RUNS_AS = ("invoke", "run")
 
@@ -115,6 +116,9 @@ def _repeats(setup: Setup, graph: Graph) -> bool:
     if any(site in graph.sites for site in branches):
         return True
     onward = _onward(setup, branches + setup.calls_on(setup.runner.links, setup.made_by))
+    for site in graph.sites:
+        for source in _strings(setup, site, site.arguments[:1]):
+            onward.setdefault(source, set()).update(_jumps(setup, site))
     if any(name in _reached(name, onward) for name in graph.names):
         return True
     routers = (router for site in branches for router in setup.program.calls.given(site))
@@ -134,6 +138,22 @@ def _onward(setup: Setup, edges: list[Site]) -> dict[str, set[str]]:
         for source in _strings(setup, site, site.arguments[:1]):
             onward.setdefault(source, set()).update(targets)
     return onward
+
+
+def _jumps(setup: Setup, added: Site) -> Iterator[str]:
+    """Where a node says that it goes next, with no edge: in its options, or in what it returns."""
+    places = [(added.scope, Result(added.index))]
+    places += [
+        (node, each.value)
+        for node in setup.program.calls.given(added)
+        for each in node.facts.exits
+        if isinstance(each.value, Result)
+    ]
+    for scope, expr in places:
+        for site in scope.sites_in(expr)[:1]:
+            options = [site.call.keywords, *(arg.fields for arg in site.call.args if isinstance(arg, Record))]
+            targets = [value for each in options for key, value in each.items() if named("jumps", key)]
+            yield from words_of(scope.module.facts, targets)
 
 
 def _reached(name: str, onward: dict[str, set[str]]) -> list[str]:

@@ -19,7 +19,9 @@ def is_hosted(setup: Setup) -> bool:
     if owner and any(base.known.fits(host.bases) for base in program.calls.classes.library_bases(owner)):
         return True
     served = foreign_in(served_by(program, host.manifest))
-    return any(site in setup.made_by for value in served for site in value.sites)
+    # The code may compile a builder once for the server, and once to run by itself.
+    made_by = [setup.site] if setup.starts else setup.made_by
+    return any(site in made_by for value in served for site in value.sites)
 
 
 def served_by(program: Program, manifest: str) -> Values:

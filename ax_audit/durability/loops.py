@@ -96,8 +96,17 @@ def _runs_inline_function(program: Program, site: Site) -> bool:
     given = [
         (argument_for(each, helper, helper.params[site.name]), each) for each in program.calls.direct_callers(helper)
     ]
-    stepping = [arg for arg, at in given if program.steps.any.nearest(functions_in(program.values.of(arg, at.scope)))]
-    return bool(stepping) and all(isinstance(arg, Defined) for arg in stepping) and _is_pool(program, helper, site.name)
+    stepping = [
+        (arg, at) for arg, at in given if program.steps.any.nearest(functions_in(program.values.of(arg, at.scope)))
+    ]
+    return bool(stepping) and all(_is_callers_own(*each) for each in stepping) and _is_pool(program, helper, site.name)
+
+
+def _is_callers_own(given: Expr | None, site: Site) -> bool:
+    """A function that is written in the call, or as a closure just for it."""
+    if isinstance(given, Name) and site.scope.parent:
+        return any(isinstance(bind.value, Defined) for bind in site.scope.names.get(given.id, ()))
+    return isinstance(given, Defined)
 
 
 def _fanned_out(program: Program, site: Site) -> Expr | None:
@@ -116,7 +125,7 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
         for position, param in enumerate(helper.facts.params):
             if (
                 lists
-                and isinstance(argument_for(site, helper, position), Defined)
+                and _is_callers_own(argument_for(site, helper, position), site)
                 and _is_pool(program, helper, param.name)
             ):
                 return lists[0]

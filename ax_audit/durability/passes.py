@@ -24,14 +24,18 @@ def is_named_retry(header: str) -> bool:
     return mentions("retries", re.findall(r"\w+", header))
 
 
-def every_pass(run: Run) -> list[Site]:
-    """The calls that no condition or inner loop stands between."""
+def optional_calls(run: Run) -> set[Site]:
+    """The later operands of a condition: `unsure and input("Keep it?")`."""
     scope, blocks = run.scope, run.scope.module.facts.blocks
     tests = (blocks[index].test for index in scope.facts.blocks)
-    # unsure and input("Keep it?")
-    optional = {
+    return {
         site for test in tests if isinstance(test, Choice) for each in test.options[1:] for site in scope.sites_in(each)
     }
+
+
+def every_pass(run: Run) -> list[Site]:
+    """The calls that no condition or inner loop stands between."""
+    scope, optional = run.scope, optional_calls(run)
     return [
         site
         for site in run.sites

@@ -8,6 +8,7 @@ from ax_audit.durability.passes import (
     in_inner_loop,
     is_named_retry,
     mentions,
+    optional_calls,
     runs_tools,
     stopping_tests,
 )
@@ -80,6 +81,8 @@ def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
         return True
     if any(waits(program, site) for site in every_pass(run)):
         return True
+    if run.form == "for" and all(_follows_wait(program, run, step) for step in run.steps):
+        return True
     if run.form == "recursion":
         return any(named("waits", site.name) for site in run.all_sites())
     if run.form != "while" or runs_tools(program, run):
@@ -91,6 +94,15 @@ def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
         for site in run.sites
         if (site.call.start < first or not in_inner_loop(run, site)) and waits(program, site)
     )
+
+
+def _follows_wait(program: Program, run: Run, step: Site) -> bool:
+    """Whether a pass takes this step only after a person has answered."""
+    blocks = run.scope.module.facts.blocks
+    around = list(run.blocks_around(step.scope, step.call.block))
+    optional = optional_calls(run)
+    earlier = (site for site in run.sites if site.call.end < step.call.start and site not in optional)
+    return any(blocks[site.call.block] in around and waits(program, site) for site in earlier)
 
 
 def is_worker(program: Program, run: Run, flow: Flow) -> bool:

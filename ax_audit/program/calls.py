@@ -133,7 +133,11 @@ class Calls:
         files = self.project.files
         reach = files[site.scope.module.path].reach
         methods = self.classes.methods_named(site.name, site.scope)
-        return [each for each in methods if not each.facts.is_stub and files[each.module.path] in reach]
+        # `agent.run()` inside a `run` is another object's method.
+        own = list(site.scope.enclosing()) if named("agents", last_name(site.receiver)) else []
+        return [
+            each for each in methods if not each.facts.is_stub and files[each.module.path] in reach and each not in own
+        ]
 
     def invoked(self, site: Site) -> list[Scope]:
         """The functions that are given to a call, and that it runs before it ends."""
@@ -269,6 +273,8 @@ class Calls:
         declaring = site.scope.declaring(callee.id) if isinstance(callee, Name) else None
         if not declaring or site.name not in declaring.params or site.name in declaring.names:
             return False
+        if isinstance(declaring.facts.params[declaring.params[site.name]].default, Name | Attr):
+            return False
         given_to = declaring.module.sites_given.get(declaring.index, ())
         return not any(each.name in ITERATING for each in given_to)
 
@@ -281,6 +287,10 @@ class Calls:
             own = self._spellings.own(function)
             found = self._calling(function, own)
             is_method = function.parent and function.parent.is_class and function.name != "__init__"
+            if is_method:
+                found += self._calling(
+                    function, [(module, name) for module, _ in own for name in module.computed_calls]
+                )
             if not found or (not is_method and (self.first is not self or function.name == "__init__")):
                 found += self._calling(function, self._spellings.holders(function, own))
             self._direct_callers[function] = found

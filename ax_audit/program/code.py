@@ -300,6 +300,15 @@ class Module:
         return {last_name(bind.target) for bind in binds if isinstance(bind.value, facts.Result)}
 
     @lazy
+    def computed_calls(self) -> list[str]:
+        """The names of the calls whose method is chosen by a value: `client[method](...)`."""
+        return (
+            list(dict.fromkeys(site.name for site in self.sites if type(site.call.callee) is Index))
+            if self.language != "python"
+            else []
+        )
+
+    @lazy
     def sites_named(self) -> dict[str, list[Site]]:
         found: dict[str, list[Site]] = {}
         for site in self.sites:

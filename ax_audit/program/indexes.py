@@ -65,6 +65,9 @@ def holders(module: Module) -> dict[str | int, list[tuple[str, str]]]:
             if bind.how != "define" and type(bind.value) in _MAY_HOLD
         ]
         given += [(scope.name, "return", each.value) for each in scope.facts.exits if type(each.value) in _MAY_HOLD]
+        given += [
+            (each.name, "variable", each.default) for each in scope.facts.params if type(each.default) in (Name, Attr)
+        ]
         for holder, how, value in given:
             if isinstance(value, Name | Attr | facts.Defined):
                 held = value.scope if isinstance(value, facts.Defined) else last_name(value)
@@ -125,6 +128,8 @@ def sites_given(module: Module) -> dict[str | int, list[Site]]:
                 given += value.fields.values()
             elif type(value) is facts.Items:
                 given += value.items
+            elif type(value) is Result and (made := module.sites[value.call]).name in ("partial", "bind"):
+                given += filter(None, made.call.args[:1] if made.name == "partial" else [made.receiver])
     return dict(found)
 
 

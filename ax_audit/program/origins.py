@@ -166,12 +166,23 @@ class Origins:
                 yield from [(root.fields[name], at)] if name in root.fields else ()
                 for spread in root.rest if depth < _DEEPEST_FIELD else ():
                     yield from self._given_as(name, spread.of, at, depth + 1) if isinstance(spread, Spread) else ()
+            elif isinstance(root, Each) and depth < _DEEPEST_FIELD:
+                # work.push({ path }), and later: for (const item of work) write(item.path)
+                for change in self._changes_to(root.of, at.scope):
+                    added = change.values[-1] if change.how == "add" and change.values else None
+                    if isinstance(added, Record) and name in added.fields:
+                        yield added.fields[name], at.at(change.scope)
             elif isinstance(root, Result) and name in (keywords := at.scope.module.facts.calls[root.call].keywords):
                 yield keywords[name], at
         if isinstance(holder, Name) and (declaring := frame.scope.declaring(holder.id)):
             for change in declaring.module.changes_to(holder.id, declaring):
                 if change.member == name and change.depth == 1 and change.how == "set":
                     yield change.values[-1], frame.at(change.scope)
+
+    def _changes_to(self, place: Expr, scope: Scope) -> list[Change]:
+        if isinstance(place, Name) and (declaring := scope.declaring(place.id)):
+            return declaring.module.changes_to(place.id, declaring)
+        return self.field_changes(place, scope) if isinstance(place, Attr) else []
 
     def _classes_of(self, expr: Attr, scope: Scope) -> list[Scope]:
         holders = self._calls.values.of(expr.of, scope)

@@ -231,7 +231,10 @@ class Project:
     def _search_for_step(self, group: Group) -> bool:
         if any(each.steps or each.runs or each.reconnects or each.engine for each in group.libraries):
             return True
-        if any(file.asks_models or any(is_model_module(path[0]) for path in file.foreign) for file in group.files):
+        if any(
+            file.asks_models or any(is_model_module(name) for path in file.foreign for name in path)
+            for file in group.files
+        ):
             return True
         return any(_names_step(group, word) for word in group.words)
 

@@ -51,15 +51,16 @@ class PythonImports:
             return self.inside(above[level - 1], module[level:]) if level <= len(above) else None
         names = tuple(module.split("."))
         roots = self._roots.get(names[0], [])
-        if not roots or names[0] in sys.stdlib_module_names:
+        is_standard = names[0] in sys.stdlib_module_names
+        if not roots or (is_standard and len(names) == 1):
             return None
         # `import openai` in a package that has its own `openai.py` means the library.
         is_library = bool(libraries_of("python", names[:4]))
         plain = [root for root in roots if f"{root}/__init__.py".lstrip("/") not in self._files]
         near = [root for root in above if root in plain]
-        if not is_library or len(names) > 1:
+        if not is_standard and (not is_library or len(names) > 1):
             near += [root for root in above if root in roots]
-        if not is_library:
+        if not is_standard and not is_library:
             near += sorted(plain, key=lambda root: -_shared_depth(root, importer))
         for root in near:
             found = self.inside(root, module)

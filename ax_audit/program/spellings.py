@@ -49,9 +49,17 @@ class Spellings:
         ]
         if cls:
             found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
+        if function.name in CALLED_AS_OBJECT and parent:
+            found += self._held_near(parent)
         if _is_default_export(cls or function):
             found += self._default_imports(home)
         return list(dict.fromkeys(found))
+
+    def _held_near(self, cls: Scope) -> Iterator[Spelling]:
+        """The variables and fields that are called where a callable object's class is in use."""
+        for each in (cls, *self._classes.descendants(cls)) if cls.is_class else ():
+            for module in self._project.using(each.name, each.module):
+                yield from ((module, site.name) for site in module.sites if site.is_indirect)
 
     def _everywhere(self, name: str, home: Module, is_top: bool = False) -> list[Spelling]:
         key = (name, home if home.is_test or is_top else self._project.files[home.path].group)

@@ -82,7 +82,7 @@ class Steps:
         if named("collection-methods", name) or named("broadcasts", name):
             return False
         group = self._calls.project.files[module.path].group
-        if group.names_step(name):
+        if group.names_step(name) or _is_asking(site):
             return True
         if site.receiver and not is_this(site.receiver):
             is_agent = named("agents", _holder(site)) and not named("housekeeping", name)
@@ -210,6 +210,8 @@ class Steps:
             each.was_called and is_model_module(each.path[0]) for each in callees.foreign
         ):
             return Step("model", by_name=True)
+        if _is_asking(site) and any(is_model_module(name) for each in callees.foreign for name in each.path[:-1]):
+            return Step("model", by_name=True)
         path = spell(facts, site.call.callee)
         if expression("model-paths").search(path) or (
             expression("likely-model-paths").search(path) and _names_model(site)
@@ -228,6 +230,10 @@ def _is_agent_object(callee: Foreign) -> bool:
     made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
     is_listed = callee.known.steps or callee.known.starts or callee.known.roles
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
+
+
+def _is_asking(site: Site) -> bool:
+    return ("prompt" in site.call.keywords or "messages" in site.call.keywords) and named("asking-verbs", site.name)
 
 
 def _names_model(site: Site) -> bool:

@@ -66,7 +66,8 @@ class Touch:
         # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
         saver, loader = self.site.scope, read.site.scope
         is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
-        return is_pair and any(text_of(key) == "*" for key in read.keys)
+        is_for_resuming = any(named("resume-files", word) for word in words_of(loader.module.facts, read.access.key))
+        return (is_pair or is_for_resuming) and any(text_of(key) == "*" for key in read.keys)
 
 
 def _is_named(topic: str, function: Scope) -> bool:

@@ -54,7 +54,8 @@ class Evaluator:
             Op: self._operation,
             Imported: lambda expr, scope: self.ask(1, self._imported, scope.module, expr.module, expr.name),
             facts.This: lambda expr, scope: tuple(self._this(expr, scope)),
-            **dict.fromkeys((Index, facts.Each, Spread), lambda expr, scope: self.elements(self.of(expr.of, scope))),
+            Index: self._subscript,
+            **dict.fromkeys((facts.Each, Spread), lambda expr, scope: self.elements(self.of(expr.of, scope))),
         }
 
     def of(self, expr: Expr | None, scope: Scope) -> Values:
@@ -64,6 +65,18 @@ class Evaluator:
             return found
         evaluate = self._by_type.get(type(expr))
         return evaluate(expr, scope) if evaluate else (Data(expr, scope),)
+
+    def _subscript(self, expr: Index, scope: Scope) -> Values:
+        holders = self.of(expr.of, scope)
+        found = self.elements(holders)
+        # client[method]
+        if scope.module.language != "python" and (objects := tuple(each for each in holders if type(each) is Instance)):
+            for key in self.of(expr.key, scope):
+                if isinstance(key, Data) and isinstance(key.expr, Const) and isinstance(key.expr.value, str):
+                    found += self.members(objects, key.expr.value)
+                elif isinstance(key, Outside) and not self._first:
+                    found += (key,)
+        return found
 
     def _operation(self, expr: Op, scope: Scope) -> Values:
         # prompt | model, and Path(folder) / name
