@@ -328,14 +328,8 @@ class Calls:
     def _task_calls(self, function: Scope) -> list[Site]:
         """`task.submit(item)`, on a function that a decorator has made a task."""
         modules = self.project.mentioning(function.name, function.module)
-        sites = (
-            site
-            for module in modules
-            for name in module.sites_named
-            if named("runs-task", name)
-            for site in module.sites_named[name]
-        )
-        return [site for site in sites if last_name(site.receiver) == function.name and function in self.runs(site)]
+        sites = (site for module in modules for site in module.sites_on.get(function.name, ()))
+        return [site for site in sites if named("runs-task", site.name) and function in self.runs(site)]
 
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""

@@ -309,6 +309,15 @@ class Module:
         )
 
     @lazy
+    def sites_on(self) -> dict[str, list[Site]]:
+        """Method calls, by the name of their receiver."""
+        found: dict[str, list[Site]] = {}
+        for site in self.sites:
+            if site.receiver:
+                found.setdefault(last_name(site.receiver), []).append(site)
+        return found
+
+    @lazy
     def sites_named(self) -> dict[str, list[Site]]:
         found: dict[str, list[Site]] = {}
         for site in self.sites:

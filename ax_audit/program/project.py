@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as like
-from functools import cached_property
 from posixpath import dirname
 
 from ax_audit.catalog import load_libraries, load_rule
@@ -15,13 +14,18 @@ from ax_audit.catalog.schema import Library
 from ax_audit.model import Settings, SourceFile
 from ax_audit.program.code import Module
 from ax_audit.program.manifests import Manifests
+from ax_audit.program.memo import lazy
 from ax_audit.program.outline import functions_in_python, imports_in, words_in
 from ax_audit.program.resolution import PythonImports, ScriptImports
 from ax_audit.syntax.loader import Loader
 
-_SQL = re.compile(rb"SELECT\s|INSERT\s|UPDATE\s|select\s|insert\s|update\s+\S+\s+set\s")
+# Patterns that each start with a literal are searched far faster than their union.
+_SQL = [
+    re.compile(verb + rb"\s")
+    for verb in (b"SELECT", b"INSERT", b"UPDATE", b"select", b"insert", rb"update\s+\S+\s+set")
+]
 _PACKAGE_FILE = re.compile(r"(^|/)(__init__|index)\.\w+$")
-_STAR = re.compile(rb"port\s+\*|exportStar|exports\s*=\s*require")
+_STAR = [re.compile(each) for each in (rb"port\s+\*", rb"exportStar", rb"exports\s*=\s*require")]
 _METHOD_CALL = re.compile(rb"[\s)\]!?]*\.\s*#?(\w+)\s*[(<]")
 
 
@@ -34,19 +38,19 @@ class Group:
     _step_names: dict[str, bool] = field(default_factory=dict)
     _names: dict[str, Names] = field(default_factory=dict)
 
-    @cached_property
+    @lazy
     def libraries(self) -> list[Library]:
         return list({id(library): library for file in self.files for library in file.libraries}.values())
 
-    @cached_property
+    @lazy
     def functions(self) -> frozenset[str]:
         return frozenset().union(*(file.functions for file in self.files))
 
-    @cached_property
+    @lazy
     def words(self) -> list[str]:
         return [word.decode() for word in self._files_by_word]
 
-    @cached_property
+    @lazy
     def _files_by_word(self) -> dict[bytes, list["File"]]:
         found: defaultdict[bytes, list[File]] = defaultdict(list)
         for file in self.files:
@@ -54,7 +58,7 @@ class Group:
                 found[word].append(file)
         return found
 
-    @cached_property
+    @lazy
     def has_mappings(self) -> bool:
         """Whether a store that is written by subscript is imported."""
         imported = {name for file in self.files for path in file.foreign for name in path}
@@ -95,40 +99,40 @@ class File:
         self.group = Group([self])
         self._loader = loader
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[bytes]:
         return words_in(self.source.text)
 
-    @cached_property
+    @lazy
     def libraries(self) -> list[Library]:
         return [library for path in self.foreign for library, _ in libraries_of(self.language, path[:4])]
 
-    @cached_property
+    @lazy
     def functions(self) -> frozenset[str]:
         if self.language == "python":
             return functions_in_python(self.source.text)
         return frozenset(scope.name for scope in self._loader.get(self.path).scopes)
 
-    @cached_property
+    @lazy
     def asks_models(self) -> bool:
         """Whether the file has the text of a request to a model."""
         return any(mark.encode() in self.source.text for mark in load_rule().vocabulary["model-request"])
 
-    @cached_property
+    @lazy
     def passes_names_on(self) -> bool:
         """Whether it may export a name that it never spells."""
-        return _PACKAGE_FILE.search(self.path) is not None or _STAR.search(self.source.text) is not None
+        return _PACKAGE_FILE.search(self.path) is not None or any(each.search(self.source.text) for each in _STAR)
 
-    @cached_property
+    @lazy
     def has_sql(self) -> bool:
-        return _SQL.search(self.source.text) is not None
+        return any(each.search(self.source.text) for each in _SQL)
 
-    @cached_property
+    @lazy
     def module(self) -> Module:
         has_mappings = self.group.has_mappings
         return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path), has_mappings)
 
-    @cached_property
+    @lazy
     def reach(self) -> set["File"]:
         """This file, and those that it imports directly or through others."""
         found, waiting = {self}, [self]
@@ -174,14 +178,11 @@ class Project:
         """The modules that may import a top-level name of `home`, directly or through others that pass it on."""
         start = self.files[home.path]
         mentioning = set(start.group.mentioning(name))
-        reached = [start]
-        for file in reached:
-            if file is start or file in mentioning or file.passes_names_on:
-                reached += [
-                    each
-                    for each in file.importers
-                    if each not in reached and (each in mentioning or each.passes_names_on)
-                ]
+        reached, waiting = {start}, [start]
+        while waiting:
+            fresh = {each for each in waiting.pop().importers if each in mentioning or each.passes_names_on} - reached
+            reached |= fresh
+            waiting += fresh
         kept = (file for file in reached if file in mentioning and (not file.source.is_test or file is start))
         return [file.module for file in sorted(kept, key=lambda file: file.path)]
 
@@ -199,7 +200,7 @@ class Project:
     def words_like(self, wildcard: str, asker: Module) -> list[str]:
         return like(self.files[asker.path].group.words, wildcard)
 
-    @cached_property
+    @lazy
     def stepping(self) -> list[File]:
         return [file for file in self.files.values() if self.can_step(file.group)]
 
