@@ -291,7 +291,8 @@ class Calls:
                 found += self._calling(
                     function, [(module, name) for module, _ in own for name in module.computed_calls]
                 )
-            if not found or (not is_method and (self.first is not self or function.name == "__init__")):
+            may_be_held = not found or (not is_method and (self.first is not self or function.name == "__init__"))
+            if may_be_held and not function.is_class:
                 found += self._calling(function, self._spellings.holders(function, own))
             self._direct_callers[function] = found
         return self._direct_callers[function]

@@ -309,6 +309,16 @@ class Module:
         )
 
     @lazy
+    def fields_set(self) -> dict[tuple[str, str], list[tuple[Bind, Scope]]]:
+        """Each `holder.name = value`, by the two names."""
+        found: dict[tuple[str, str], list[tuple[Bind, Scope]]] = {}
+        for scope in self.scopes:
+            for bind in scope.facts.binds:
+                if type(bind.target) is Attr:
+                    found.setdefault((last_name(bind.target.of), bind.target.name), []).append((bind, scope))
+        return found
+
+    @lazy
     def sites_on(self) -> dict[str, list[Site]]:
         """Method calls, by the name of their receiver."""
         found: dict[str, list[Site]] = {}

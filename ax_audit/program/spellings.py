@@ -34,25 +34,35 @@ class Spellings:
         home, parent = function.module, function.parent
         cls = function if function.is_class else parent if function.name == "__init__" else None
         if cls:
-            names = [each.name for each in (cls, *self._classes.descendants(cls))]
-        elif function.name in CALLED_AS_OBJECT and parent:
+            return self._constructors(cls)
+        if function.name in CALLED_AS_OBJECT and parent:
             names = [name for site in self._makers(parent) for name in _names_bound_to(site)]
         else:
             wrappers = (site for key in (function.index, function.name) for site in home.sites_given.get(key, ()))
             names = [function.name, *(name for site in wrappers for name in _names_bound_to(site))]
-        is_private = not cls and parent and parent.parent and not parent.is_class and home.language == "python"
-        is_top = not cls and parent is home.top and function.name in home.top.names
+        is_private = parent and parent.parent and not parent.is_class and home.language == "python"
+        is_top = parent is home.top and function.name in home.top.names
         found = [
             spelling
             for name in filter(None, names)
             for spelling in ([(home, name)] if is_private else self._everywhere(name, home, is_top))
         ]
-        if cls:
-            found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
         if function.name in CALLED_AS_OBJECT and parent:
             found += self._held_near(parent)
-        if _is_default_export(cls or function):
+        if _is_default_export(function):
             found += self._default_imports(home)
+        return list(dict.fromkeys(found))
+
+    def _constructors(self, cls: Scope) -> list[Spelling]:
+        found = [
+            spelling
+            for each in (cls, *self._classes.descendants(cls))
+            if each.name
+            for spelling in self._everywhere(each.name, each.module, each.parent is each.module.top)
+        ]
+        found += [(module, name) for module, _ in found for name in ("__init__", "cls")]
+        if _is_default_export(cls):
+            found += self._default_imports(cls.module)
         return list(dict.fromkeys(found))
 
     def _held_near(self, cls: Scope) -> Iterator[Spelling]:
