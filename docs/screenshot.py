@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
@@ -22,7 +23,10 @@ def main() -> None:
     if not project.is_dir():
         sys.exit(f"{project} is not a folder")
     scan = [sys.executable, "-I", "-m", "ax_audit", "--format", "html", "--fail-on", "never"]
-    html = subprocess.run(scan, cwd=project, check=True, stdout=subprocess.PIPE, text=True).stdout
+    # A copy is a project of its own, so the page is not headed with the name of the checkout.
+    with TemporaryDirectory() as folder:
+        copy = shutil.copytree(project, Path(folder, project.resolve().name))
+        html = subprocess.run(scan, cwd=copy, check=True, stdout=subprocess.PIPE, text=True).stdout
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page(
             viewport={"width": 1216, "height": 1200}, device_scale_factor=1.5

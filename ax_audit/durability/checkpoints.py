@@ -91,7 +91,16 @@ class Evidence:
 
     def _is_private(self, write: Touch, read: Touch) -> bool:
         """A store that one call keeps for itself: a scratch file that it reads back, or a cache of its searches."""
-        if write.frame == read.frame and write.access.kind == "file" and write.site.index < read.site.index:
+        is_overwritten = (
+            write.access.replaces
+            and write.site.scope is read.site.scope
+            and write.site.call.block == read.site.call.block
+        )
+        if (
+            (write.frame == read.frame or is_overwritten)
+            and write.access.kind == "file"
+            and write.site.index < read.site.index
+        ):
             return True
         site = read.site_in(self._run.scope)
         is_aside = site is write.site_in(self._run.scope) and site is not read.site and site not in self._run.steps
