@@ -8,12 +8,13 @@ from ax_audit.catalog.lookup import named
 from ax_audit.durability.deciders import Deciders
 from ax_audit.durability.elsewhere import kept_in_memory, kept_outside
 from ax_audit.durability.flow import Flow
+from ax_audit.durability.lookalikes import is_common_to_items, is_errand, is_precondition, is_scratch
 from ax_audit.durability.run import Outcome, Run
 from ax_audit.durability.sequences import takes_model_step
 from ax_audit.durability.writes import Entry, is_log, is_request, is_volatile, writes_from
 from ax_audit.program.code import Site
 from ax_audit.program.expressions import words_of
-from ax_audit.program.keys import text_of
+from ax_audit.program.keys import same_key, text_of
 from ax_audit.program.program import Program
 from ax_audit.program.slices import SHORT_WALK
 from ax_audit.program.stores import Touch
@@ -47,7 +48,8 @@ class Evidence:
 
     @cached_property
     def writes(self) -> list[Touch]:
-        found = islice(writes_from(self._program, self._entries), _MOST_WRITES)
+        near = islice(writes_from(self._program, self._entries), _MOST_WRITES)
+        found = (write for write in near if not is_common_to_items(self._run, self._flow, write))
         return [write for write in found if self._is_the_runs(write) and not self._is_model_chosen(write)]
 
     @cached_property
@@ -72,6 +74,8 @@ class Evidence:
             or (
                 write.is_same_store(read)
                 and not self._is_private(write, read)
+                and not is_scratch(self._run, self._flow, write, read)
+                and not is_precondition(self._program, self._run, write, read)
                 and (selects or self._filters(write, read))
             )
         ]
@@ -161,17 +165,30 @@ class Evidence:
         return is_joined or not all(named("row-plumbing", word) for word in changed & asked)
 
     def _is_taken_off(self, write: Touch, read: Touch) -> bool:
-        """Each finished file is moved out of the folder that was listed."""
+        """Each finished file is moved out of the folder that was listed, or from where it was looked for."""
         if not (write.access.moves and read.access.kind == "file" and write.site in self._run.sites):
             return False
         moved = (write.site.receiver, *write.site.call.args[:1])
-        return any(isinstance(each, Name) and each.id in self._flow.loop_variables for each in moved)
+        if any(isinstance(each, Name) and each.id in self._flow.loop_variables for each in moved):
+            return True
+        sources = [each for each in moved if each and self._flow.reads(each) & self._flow.items]
+        keys = [key for each in sources[:1] for key in self._program.keys.of(each, write.frame)]
+        return any(same_key(key, other) for key in keys for other in read.keys)
+
+    def _is_in_tool(self, write: Touch) -> bool:
+        """A function that is named like a tool is only a helper where the loop itself gives it an item's result."""
+        flow, site = self._flow, write.site_in(self._run.scope)
+        if site and site not in flow.steps and flow.has_result(*site.arguments):
+            if flow.reads(*site.arguments) & flow.loop_variables & flow.step_inputs:
+                return False
+        return any(named("tool-bodies", frame.scope.name) for frame in write.frame.chain() if frame.site)
 
     def _is_progress(self, write: Touch) -> bool:
         """Whether a write that nothing reads back is the run's results all the same."""
-        flow = self._flow
-        in_tool = any(named("tool-bodies", frame.scope.name) for frame in write.frame.chain() if frame.site)
-        if in_tool or is_log(write):
+        run, flow = self._run, self._flow
+        if self._is_in_tool(write) or is_log(write) or is_errand(self._program, run, flow, write):
+            return False
+        if any(write.is_same_store(read) and is_scratch(run, flow, write, read) for read in self._reads):
             return False
         if write.access.by_name and write.access.kind == "file":
             return any("." in text_of(key) for key in write.keys)

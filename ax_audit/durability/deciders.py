@@ -43,7 +43,10 @@ def deciders_of(program: Program, run: Run, flow: Flow) -> Deciders:
             found.work += [(block.test, frame) for block in around if block.kind == "for" and block.test]
             found.work += [(hop.receiver, frame)] if hop.receiver and program.calls.invoked(hop) else []
             found.tests += [(block.test, frame) for block in whiles if block.test]
-            found.tests += [(test, frame) for test in _conditions(program, hop, since)]
+            # To leave the loop once a pass has taken a step is to stop, not to skip finished work.
+            is_in_loop = hop.scope is run.scope and run.form in LOOPS and hop is step
+            until = min(each.call.start for each in run.steps) if is_in_loop else None
+            found.tests += [(test, frame) for test in _conditions(program, hop, since, until)]
             for call in program.calls.wrapping(hop):
                 found.tests += [(test, frame.enter(hop, call.scope)) for test in _conditions(program, call, 0)]
             converses = hop is not step and not has_items and not all(is_named_retry(each.header) for each in whiles)
@@ -53,7 +56,7 @@ def deciders_of(program: Program, run: Run, flow: Flow) -> Deciders:
     return found
 
 
-def _conditions(program: Program, step: Site, since: int) -> Iterator[Expr]:
+def _conditions(program: Program, step: Site, since: int, returns_until: int | None = None) -> Iterator[Expr]:
     # A comprehension's `if` starts where its loop does, so the conditions outside are told by their blocks.
     loop = next(
         (block for block in step.scope.blocks_around(step.call.block) if block.kind in LOOPS and block.start == since),
@@ -63,7 +66,8 @@ def _conditions(program: Program, step: Site, since: int) -> Iterator[Expr]:
     yield from (
         test for test in tests_around(step.scope, step.call.block, -1 if loop else since or -1) if test not in outside
     )
-    yield from skips_before(step.scope, step.call.start, since, ("continue", "return"))
+    yield from skips_before(step.scope, step.call.start, since, ("continue",))
+    yield from skips_before(step.scope, returns_until or step.call.start, since, ("return",))
     yield from _alternatives(step, since)
     yield from _probes(program, step, since)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ax_audit.durability.run import Run, at_block
+from ax_audit.durability.setups import setups_started_by
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import place_of, places_in, spell
 from ax_audit.program.program import Program
@@ -27,7 +28,16 @@ def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None
         run.line, run.column, run.end_line, run.header = first.line, first.column, run.steps[-1].call.end_line, ""
     run.bound = len(taken)
     run.guard = "" if len(taken) >= SHORTEST else "short" if len(taken) > 1 else "single-step"
+    if len(taken) == SHORTEST and _only_prepares(program, taken[:-1], taken[-1]):
+        run.guard = "short"
     return run
+
+
+def _only_prepares(program: Program, before: list[Site], last: Site) -> bool:
+    """`if is_new: make_title()`, and then an agent: the run is the agent's own, and no test of the branch keeps it."""
+    branches = [each for each in last.scope.blocks_around(before[0].call.block) if each.kind == "if"]
+    is_aside = any(before[-1].call.end <= each.end <= last.call.start for each in branches)
+    return is_aside and any(setup.is_several_steps for setup in setups_started_by(program, last))
 
 
 def takes_model_step(program: Program, site: Site) -> bool:

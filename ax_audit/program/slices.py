@@ -16,6 +16,7 @@ from ax_audit.program.stores import Stores, Touch
 from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Expr, Index, Name, Op, Record, Result, This
 
 _BUDGET, SHORT_WALK = 1500, 200
+_CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 # An expression, its frame, and whether it gets to the start of the walk by way of a condition or a position.
 _Node = tuple[Expr, Frame, bool]
 
@@ -108,6 +109,8 @@ class Slicer:
                 yield test, frame, True
             case Index(key=Op(op="slice") as bounds):
                 yield from ((expr.of, frame, tested), (bounds, frame, True))
+            case Index() if self._is_mask(expr.key, frame):
+                yield from ((expr.of, frame, tested), (expr.key, frame, True))
             case Defined():
                 inner = Frame(scope.module.scopes[expr.scope], None, frame, frame.depth)
                 yield from (
@@ -117,6 +120,10 @@ class Slicer:
                 is_difference = isinstance(expr, Op) and expr.op == "-"
                 yield from ((child, frame, tested or is_difference) for child in children(expr))
         yield from ((earlier, at, tested) for earlier, at in self._origins.of(expr, frame))
+
+    def _is_mask(self, key: Expr, frame: Frame) -> bool:
+        """A condition as an index filters a table: `rows[~rows.id.isin(done)]`."""
+        return any(isinstance(root, Op) and root.op in _CONDITIONS for root, _ in self._origins.roots(key, frame))
 
     def _holder(self, expr: Attr, frame: Frame, tested: bool, found: Slice) -> Iterator[_Node]:
         """A field depends on its holder, unless that is a literal whose fields are known apart."""
