@@ -19,7 +19,7 @@ from ax_audit.program.expressions import last_name, words_of
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
 from ax_audit.program.slices import tests_around
-from ax_audit.syntax.facts import Expr, Name, Result
+from ax_audit.syntax.facts import Block, Const, Expr, Name, Op, Result
 
 _DEEPEST_WAIT = 3
 
@@ -31,7 +31,7 @@ def waits(program: Program, site: Site, depth: int = 0) -> bool:
     # to_thread(input), and stdin.once("data", resolve)
     if any(isinstance(arg, Name) and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args):
         return True
-    if named("terminals", last_name(site.receiver)) and site.name in ("once", "on"):
+    if named("terminals", last_name(site.receiver)) and site.name in ("once", "on", "read", "readline"):
         return True
     callees = program.calls.first.callees(site)
     if callees.has_role("waits") or (not callees.functions and named("waits", site.name)):
@@ -39,10 +39,31 @@ def waits(program: Program, site: Site, depth: int = 0) -> bool:
     for function in (callees.functions + program.calls.invoked(site))[:3] if depth < _DEEPEST_WAIT else ():
         is_prompt = named("asks", function.name) and program.steps.any.distance(function) is None
         for inner in function.sites:
-            is_sure = all(block.kind in ("try", "with") for block in function.blocks_around(inner.call.block))
-            if (is_sure or is_prompt) and waits(program, inner, depth + 1):
+            is_sure = all(_is_reached(program, inner, block) for block in function.blocks_around(inner.call.block))
+            if (is_sure or is_prompt) and waits(program, inner, depth + 1) and not _is_opt_in(program, inner):
                 return True
     return False
+
+
+def _is_reached(program: Program, site: Site, block: Block) -> bool:
+    """Whether entering a block leads to this call in it, as it does in a loop that only gathers input."""
+    if block.kind == "while" and program.steps.any.distance(site.scope) is None:
+        return isinstance(block.test, Const) or site in site.scope.sites_in(block.test)
+    return block.kind in ("try", "with")
+
+
+def _is_opt_in(program: Program, wait: Site) -> bool:
+    """Whether a flag lets a function that takes steps return before it waits: `if not confirm: return draft`."""
+    scope = wait.scope
+    earlier = (each for each in scope.facts.exits if each.how == "return" and each.at < wait.call.start)
+    tests = (
+        test
+        for each in earlier
+        if any(site.call.end <= each.at and program.steps.at(site) for site in scope.sites)
+        for test in tests_around(scope, each.block, wait.call.start)
+    )
+    flags = (test.operands[0] if isinstance(test, Op) and test.op == "not" else test for test in tests)
+    return any(isinstance(flag, Name) and flag.id in scope.params for flag in flags)
 
 
 def _sources(program: Program, run: Run) -> list[Origin]:
