@@ -158,7 +158,7 @@ vocabulary:
     - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool|post|put|patch|head|fetch)(_\w+)?
   models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
   generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
-  model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?']
+  model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?', '(a?create|stream)_chat_completion']
   # Searched for in a call as it is written, in a URL, in a file's text and in its words.
   model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
   # Only where the call is also given a `model`.
@@ -187,7 +187,7 @@ vocabulary:
     - 'role: "'
     - 'role: '''
   step-hints:
-    - 'agent|coder|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content'
+    - 'agent|coder|tool|step|llm|model|chain|crew|graph|runnable|function_?call|gpt|claude|openai|gemini|generate_?content|chat_?completion'
 
   # Calls
   plain-methods:
