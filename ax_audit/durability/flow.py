@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ax_audit.catalog.lookup import named
 from ax_audit.durability.run import Run
+from ax_audit.program.arguments import ITERATING
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import place_of, places_in
 from ax_audit.program.indexes import Change
@@ -32,11 +33,21 @@ class Flow:
         return places_in(self._module.facts, exprs)
 
     def _spread(self, places: set[str], from_steps: bool) -> set[str]:
-        inputs = [(place, self.reads(*change.values), change) for place, change in self.changes]
-        places = places | {place for place, _, change in inputs if from_steps and self._calls_step(change.values)}
-        while more := {place for place, read, _ in inputs if place not in places and read & places}:
+        inputs = [(place, self.reads(*change.values)) for place, change in self.changes] + self._elements()
+        places = places | {place for place, change in self.changes if from_steps and self._calls_step(change.values)}
+        while more := {place for place, read in inputs if place not in places and read & places}:
             places |= more
         return places
+
+    def _elements(self) -> list[tuple[str, set[str]]]:
+        """In `reply.parts.forEach((part) => ...)`, `part` comes from `reply`."""
+        return [
+            (name, self.reads(site.receiver))
+            for scope in self._run.scopes()
+            for site in self._module.sites_given.get(scope.index, ())
+            if site.name in ITERATING and scope is not self._run.scope
+            for name in scope.params
+        ]
 
     def _calls_step(self, exprs: Iterable[Expr | None]) -> bool:
         return any(site in self.steps for expr in exprs for site in self._run.scope.sites_in(expr))
