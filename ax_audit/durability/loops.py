@@ -9,7 +9,7 @@ from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.expressions import is_this, spell
 from ax_audit.program.kinds import Instance, functions_in
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Block, Defined, Expr, Name
+from ax_audit.syntax.facts import Block, Const, Defined, Expr, Name, This
 
 _ITERATOR_METHODS = ("__next__", "__anext__")
 _LONGEST_CYCLE = 3
@@ -116,20 +116,34 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
     if not program.steps.any.nearest(program.calls.invoked(site)):
         return None
     callees = program.calls.callees(site)
-    lists = [arg for arg in site.arguments if not program.calls.is_function(arg, site.scope)]
+    data = (arg for arg in site.arguments if not isinstance(arg, Const | This))
+    lists = [arg for arg in data if not program.calls.is_function(arg, site.scope)]
     if not callees.functions and site.name in ITERATING and site.receiver:
         return lists[0] if lists and site.scope.module.language == "python" else site.receiver
     if callees.has_role("fan-outs") or (not callees.functions and named("fan-outs", site.name)):
         return lists[0] if lists else site.receiver
     for helper in callees.functions:
         for position, param in enumerate(helper.facts.params):
+            given = argument_for(site, helper, position)
             if (
                 lists
-                and _is_callers_own(argument_for(site, helper, position), site)
-                and _is_pool(program, helper, param.name)
+                and program.calls.is_function(given, site.scope)
+                and (
+                    _hands_to_pool(program, helper, param.name)
+                    or (_is_callers_own(given, site) and _is_pool(program, helper, param.name))
+                )
             ):
                 return lists[0]
     return None
+
+
+def _hands_to_pool(program: Program, helper: Scope, name: str) -> bool:
+    """`pool.imap(function, items)`, or `pool.submit(function, item)` in a loop, where `function` is a parameter."""
+    return any(
+        named("fan-outs", site.name) or (named("submits", site.name) and not _is_plain(site))
+        for site in program.calls.uses_of_function(helper, name)
+        if site.name not in (name, "apply")
+    )
 
 
 def _is_pool(program: Program, helper: Scope, name: str) -> bool:

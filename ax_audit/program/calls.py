@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import Known, named
 from ax_audit.program.arguments import ITERATING, argument_for
-from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.callers import Callers, thunks_of
+from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import is_this, last_name
 from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, foreign_in, functions_in
 from ax_audit.program.project import Project
-from ax_audit.program.spellings import CALLED_AS_OBJECT, Spelling, Spellings
+from ax_audit.program.spellings import CALLED_AS_OBJECT
 from ax_audit.program.values import Evaluator
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
 
@@ -36,6 +37,7 @@ class Callees:
 
 
 _NOTHING = Callees()
+_Finder = Callable[[Scope], list[Site]]
 
 
 class Calls:
@@ -45,20 +47,15 @@ class Calls:
         self.project = project
         self.first: Calls = first or self
         self.values: Evaluator = (
-            Evaluator(project, first.values, first.direct_callers)
-            if first
-            else Evaluator(project, types=Evaluator(project))
+            Evaluator(project, first.values, first.givers) if first else Evaluator(project, types=Evaluator(project))
         )
         self.classes = self.values.classes
-        self._spellings = Spellings(
-            project, self.classes, lambda site: self.first.callees(site).functions, self.direct_callers
-        )
-        self._by_spelling: dict[Spelling, dict[Scope, list[Site]]] = {}
-        self._units: dict[object, list[Site]] = {}
+        callers = Callers(self)
+        self.callers: _Finder = callers.every
+        self.direct_callers: _Finder = callers.direct
+        self.givers: _Finder = callers.givers
         self._callees: dict[Site, Callees] = {}
         self._invoked: dict[Site, list[Scope]] = {}
-        self._direct_callers: dict[Scope, list[Site]] = {}
-        self._callers: dict[Scope, list[Site]] = {}
 
     def callees(self, site: Site) -> Callees:
         if (found := self._callees.get(site)) is None:
@@ -159,6 +156,7 @@ class Calls:
         for arg, functions in given:
             if not callees.functions or any(self._may_call(site, arg, callee) for callee in callees.functions):
                 yield from functions
+                yield from (thunk for each in functions if site.name == "map" for thunk in thunks_of(each))
 
     def _named_by(self, site: Site) -> Iterator[Scope]:
         """The function that a unit call refers to by name: `runAction(internal.jobs.step)`, `execute("step")`."""
@@ -281,76 +279,6 @@ class Calls:
     def runs(self, site: Site) -> list[Scope]:
         """Every function that a call runs."""
         return self.callees(site).functions + self.invoked(site)
-
-    def direct_callers(self, function: Scope) -> list[Site]:
-        if function not in self._direct_callers:
-            own = self._spellings.own(function)
-            found = self._calling(function, own)
-            is_method = function.parent and function.parent.is_class and function.name != "__init__"
-            if is_method:
-                found += self._calling(
-                    function, [(module, name) for module, _ in own for name in module.computed_calls]
-                )
-            may_be_held = not found or (not is_method and (self.first is not self or function.name == "__init__"))
-            if may_be_held and not function.is_class:
-                found += self._calling(function, self._spellings.holders(function, own))
-            self._direct_callers[function] = found
-        return self._direct_callers[function]
-
-    def _calling(self, function: Scope, spellings: list[Spelling]) -> list[Site]:
-        return [site for spelling in spellings for site in self._callers_named(spelling).get(function, ())]
-
-    def _callers_named(self, spelling: Spelling) -> dict[Scope, list[Site]]:
-        """What the calls of one name in one module run. Many methods share a name, and are then looked up together."""
-        if (found := self._by_spelling.get(spelling)) is None:
-            found = {}
-            for site in spelling[0].sites_named.get(spelling[1], ()):
-                callees = self.callees(site)
-                for callee in callees.functions + callees.classes:
-                    found.setdefault(callee, []).append(site)
-            self._by_spelling[spelling] = found
-        return found
-
-    def _unit_calls(self, asker: Module) -> list[Site]:
-        """An engine's calls name a function in ways of their own: `child.triggerAndWait()`."""
-        group = self.project.files[asker.path].group
-        if group not in self._units:
-            modules = self.project.modules_beside(asker) if any(each.engine for each in group.libraries) else ()
-            named_so = (
-                sites
-                for module in modules
-                if not module.is_test
-                for name, sites in module.sites_named.items()
-                if group.may("unit", name)
-            )
-            self._units[group] = [site for sites in named_so for site in sites if site.receiver]
-        return self._units[group]
-
-    def _task_calls(self, function: Scope) -> list[Site]:
-        """`task.submit(item)`, on a function that a decorator has made a task."""
-        modules = self.project.mentioning(function.name, function.module)
-        sites = (site for module in modules for site in module.sites_on.get(function.name, ()))
-        return [site for site in sites if named("runs-task", site.name) and function in self.runs(site)]
-
-    def callers(self, function: Scope) -> list[Site]:
-        """The calls that run a function, directly or by being given it."""
-        if function not in self._callers:
-            given = [
-                site for module, name in self._spellings.own(function) for site in module.sites_given.get(name, ())
-            ]
-            given += function.module.sites_given.get(function.index, ())
-            found = self.direct_callers(function) + [site for site in given if function in self.invoked(site)]
-            found += [
-                site for site in self._unit_calls(function.module) if site not in found and function in self.runs(site)
-            ]
-            found += self._task_calls(function) if function.facts.decorators else ()
-            if not found and function.parent and function.parent.parent and not function.parent.is_class:
-                # A closure that is stored, and called under another name.
-                outermost = [each for each in function.enclosing() if each.parent and not each.is_class][-1]
-                inside = (site for scope in outermost.family() for site in scope.sites if site.is_indirect)
-                found = [site for site in inside if function in self.callees(site).functions]
-            self._callers[function] = sorted(set(found), key=lambda site: site.order)
-        return self._callers[function]
 
 
 def hints_at_store(site: Site) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ax_audit.program.arguments import ITERATING, argument_for
+from ax_audit.program.arguments import ITERATING, argument_for, handed_to
 from ax_audit.program.calls import Calls
 from ax_audit.program.code import Scope, Site
 from ax_audit.program.expressions import is_this
@@ -117,7 +117,9 @@ class Origins:
         else:
             entries = [(site, Frame(site.scope)) for site in self._calls.callers(function)[:_MOST_CALLERS]]
         for site, above in entries:
-            if function not in self._calls.callees(site).functions:
+            if handed_to(function, site) and (given := argument_for(site, function, position)):
+                yield given, above
+            elif function not in self._calls.callees(site).functions:
                 # items.map((item) => ...), or pool(items, (item) => ...)
                 lists = [site.receiver] if site.name in ITERATING else site.call.args
                 for given in lists if position == 0 else ():

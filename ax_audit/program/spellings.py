@@ -6,6 +6,7 @@ from ax_audit.program.classes import Classes
 from ax_audit.program.code import Module, Scope, Site
 from ax_audit.program.expressions import last_name
 from ax_audit.program.project import Project
+from ax_audit.program.registries import registrars_of
 from ax_audit.syntax.facts import Defined, Imported, Result
 
 CALLED_AS_OBJECT = ("__call__", "forward")
@@ -106,6 +107,8 @@ class Spellings:
         """The variables, fields, keys and parameters that may come to hold it: `HANDLERS[kind](...)`."""
         found: dict[tuple[Module, str | int], None] = dict.fromkeys([(function.module, function.index), *own])
         waiting = list(found)
+        for registrar in registrars_of(self._project, function):
+            waiting += [(registrar.module, registrar.facts.params[at].name) for at in registrar.returned_params]
         for module, name in waiting:
             for spelling in self._holding(module, name, function.module):
                 if spelling not in found and len(found) < len(own) + _MOST_HOLDERS:

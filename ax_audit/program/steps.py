@@ -185,7 +185,8 @@ class Steps:
         home = project.files[site.scope.module.path]
         if not any(file.asks_models for file in (home, *home.imports, *project.importers(home.module))):
             return False
-        addresses = [*site.call.args[:2], *(value for key, value in site.call.keywords.items() if key == "url")]
+        options = [site.call.keywords, *(arg.fields for arg in site.call.args[:1] if isinstance(arg, Record))]
+        addresses = [*site.call.args[:2], *(each["url"] for each in options if "url" in each)]
         urls = [text_of(key) for address in addresses for key in self._keys.of(address, frame)]
         if any(expression("other-endpoints").search(url) for url in urls) or site.name in ("get", "head"):
             return False

@@ -20,6 +20,7 @@ from ax_audit.program.indexes import Change
 from ax_audit.program.kinds import Data, Foreign, Instance, Namespace, Outside, Part, Value, Values
 from ax_audit.program.memo import Memo
 from ax_audit.program.project import Project
+from ax_audit.program.registries import decorated_by
 from ax_audit.program.results import result_of
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
@@ -174,6 +175,8 @@ class Evaluator:
         callers = self.callers(function) if self.callers and not given_to else ()
         for site in callers:
             yield from self._argument(site, function, position)
+        if self.callers and not callers and position in function.returned_params:
+            yield from decorated_by(self.project, function)
         if not callers and not given_to:
             yield Outside(function, param.name)
 
