@@ -8,7 +8,7 @@ import hashlib
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -114,9 +114,9 @@ def _prepare(root: str, shard: str) -> None:
         tag.write(_TAG)
 
 
-def remembered(key: bytes, type: type[T], compute: Callable[[], T]) -> T:
+def remembered(key: Sequence[bytes], type: type[T], compute: Callable[[], T]) -> T:
     """What `compute` gave for `key` before, or gives now. `key` must cover all that the value depends on."""
-    store, name = Store(), key_of(b"remembered", key)
+    store, name = Store(), key_of(b"remembered", *key)
     if (data := store.read(name)) is not None:
         with suppress(DecodeError):
             return msgpack.decode(data, type=type)

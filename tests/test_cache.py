@@ -81,7 +81,7 @@ def test_an_entry_of_the_wrong_shape_is_a_miss(load, folder):
 def test_a_cache_that_cannot_be_written_only_costs_time(load, folder):
     folder.write_text("a file is in the way")
     assert load() == load() == load(cache=False)
-    assert cache.remembered(b"key", int, lambda: 1) == 1
+    assert cache.remembered([b"key"], int, lambda: 1) == 1
 
 
 def test_the_size_is_bounded_and_what_is_used_stays(folder, monkeypatch):
@@ -108,10 +108,10 @@ def test_parallel_writers_never_show_a_partial_entry():
 
 
 def test_remembered():
-    assert cache.remembered(b"a", tuple[int, ...], lambda: (1, 2)) == (1, 2)
-    assert cache.remembered(b"a", tuple[int, ...], lambda: (3,)) == (1, 2)
-    assert cache.remembered(b"b", tuple[int, ...], lambda: (3,)) == (3,)
-    assert cache.remembered(b"a", str, lambda: "another type") == "another type"
+    assert cache.remembered([b"a"], tuple[int, ...], lambda: (1, 2)) == (1, 2)
+    assert cache.remembered([b"a"], tuple[int, ...], lambda: (3,)) == (1, 2)
+    assert cache.remembered([b"b"], tuple[int, ...], lambda: (3,)) == (3,)
+    assert cache.remembered([b"a"], str, lambda: "another type") == "another type"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="each system has its own folder")

@@ -43,6 +43,6 @@ def load_libraries(use_cache: bool = False) -> list[Library]:
         def read() -> list[Library]:
             return [read_entry(path, Library) for path in paths]
 
-        key = b"\0".join(path.read_bytes() for path in (_PACKAGE / "catalog" / "schema.py", *paths))
+        key = [path.read_bytes() for path in (_PACKAGE / "catalog" / "schema.py", *paths)]
         _libraries[:] = remembered(key, list[Library], read) if use_cache else read()
     return _libraries

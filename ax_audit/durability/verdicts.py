@@ -43,7 +43,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
     terms = Terms(
         run=run,
         name=_name_of(run),
-        step=_callee(path[1] if len(path) > 1 and program.calls.invoked(first) else first),
+        step=_step_name(program, path),
         items=spell(run.scope.module.facts, _collection(run)) if run.form != "while" else "",
         state=flow.state() if run.kind in ("loop", "sequence") else (),
         write=_callee(_writer(program, outcome.write)) if outcome.write else "",
@@ -100,6 +100,14 @@ def _writer(program: Program, write: Touch) -> Site:
     return next(
         (site for site in reversed(way) if not program.steps.at(site) and not program.calls.invoked(site)), write.site
     )
+
+
+def _step_name(program: Program, path: list[Site]) -> str:
+    """For `pool.submit(work, item)` it is `work`, and for `items.map((item) => ask(item))` it is `ask`."""
+    if len(path) > 1 and (invoked := program.calls.invoked(path[0])):
+        function = path[1].scope
+        return function.name if function in invoked and not function.is_inline else _callee(path[1])
+    return _callee(path[0])
 
 
 def _name_of(run: Run) -> str:

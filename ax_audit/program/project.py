@@ -1,7 +1,6 @@
 """The project's files and how imports join them. A file is parsed only when its facts are first asked for."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import filter as like
@@ -17,6 +16,7 @@ from ax_audit.program.manifests import Manifests
 from ax_audit.program.memo import lazy
 from ax_audit.program.outline import functions_in_python, imports_in, words_in
 from ax_audit.program.resolution import PythonImports, ScriptImports
+from ax_audit.program.words import WordIndex
 from ax_audit.syntax.loader import Loader
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -35,6 +35,8 @@ class Group:
 
     files: list["File"] = field(default_factory=list)
     declared: frozenset[str] = frozenset()
+    use_cache: bool = False
+    _mentioning: dict[str, list["File"]] = field(default_factory=dict)
     _step_names: dict[str, bool] = field(default_factory=dict)
     _names: dict[str, Names] = field(default_factory=dict)
 
@@ -48,15 +50,11 @@ class Group:
 
     @lazy
     def words(self) -> list[str]:
-        return [word.decode() for word in self._files_by_word]
+        return self._index.words()
 
     @lazy
-    def _files_by_word(self) -> dict[bytes, list["File"]]:
-        found: defaultdict[bytes, list[File]] = defaultdict(list)
-        for file in self.files:
-            for word in words_in(file.source.text):
-                found[word].append(file)
-        return found
+    def _index(self) -> WordIndex:
+        return WordIndex([file.source for file in self.files], self.use_cache)
 
     @lazy
     def has_mappings(self) -> bool:
@@ -85,7 +83,9 @@ class Group:
         return name in self._names[part]
 
     def mentioning(self, name: str) -> list["File"]:
-        return self._files_by_word.get(name.lstrip("#").encode(), [])
+        if name not in self._mentioning:
+            self._mentioning[name] = [self.files[each] for each in self._index.having(name.lstrip("#").encode())]
+        return self._mentioning[name]
 
 
 class File:
@@ -156,6 +156,7 @@ class Project:
         self._can_step: dict[Group, bool] = {}
         for group in {file.group for file in self.files.values()}:
             group.files.sort(key=lambda file: file.path)
+            group.use_cache = settings.cache
             group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)
 
     def resolve(self, importer: str, module: str) -> str | None:
