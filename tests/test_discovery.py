@@ -42,6 +42,7 @@ def test_what_is_left_out_and_what_only_looks_like_it(project):
     kept = ["build/a.py", "dist/a.js", "examples/a.ts", "src/admin.js", "src/env/a.py", "src/venv/__init__.py"]
     project.write(empty(*kept, "node_modules/x/a.js", "py/pyvenv.cfg", "py/a.py", ".venv/a.py", "venv/a.py"))
     project.write(empty("a.d.ts", "a.d.mts", "a.min.js", "conda/conda-meta/history", "conda/a.py"))
+    project.write({"packed.js": "/******/ (() => { // webpackBootstrap\n})();\n"})
     project.write({"bundle.js": "var a=function(b){return b+1};" * 200, "text.js": f'const P = "{"word " * 900}";'})
     assert reported() == [*kept, "text.js"]
 

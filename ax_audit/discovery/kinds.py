@@ -15,7 +15,7 @@ _MANIFEST = re.compile(r"(package|langgraph|[tj]sconfig.*)\.json|pyproject\.toml
 FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", ".yarn", ".venv", ".tox", ".nox", "site-packages", "__pycache__"}
 )
-MINIFIED = "minified"
+MINIFIED = "bundled or minified"
 
 
 def is_manifest(name: str) -> bool:
@@ -40,6 +40,9 @@ def is_environment(name: str, children: set[str]) -> bool:
 
 def is_minified(name: str, text: bytes) -> bool:
     """Long lines that are dense with statements. A long prompt or an inlined image in ordinary code is neither."""
+    # A webpack bundle is mostly its dependencies' code, minified or not.
+    if name.endswith(_SCRIPTS) and b"// webpackBootstrap" in text[:300]:
+        return True
     size = len(text)
     return (
         name.endswith(_SCRIPTS)
