@@ -2,7 +2,7 @@ name: zustand
 title: Zustand
 language: typescript
 modules: [zustand]
-checked: ""
+checked: zustand 5.1.0
 
 # Only a store that is made with `persist` leaves the page. Its `set` is a parameter of the function given to `persist`.
 stores:
