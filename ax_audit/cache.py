@@ -122,5 +122,7 @@ def remembered(key: Sequence[bytes], type: type[T], compute: Callable[[], T]) ->
             return msgpack.decode(data, type=type)
     value = compute()
     store.write(name, msgpack.encode(value))
-    store.trim()
+    # Listing a full shard takes longer than most values do, so only one write in sixteen pays for it.
+    if name.endswith("0"):
+        store.trim()
     return value

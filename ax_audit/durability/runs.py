@@ -19,7 +19,10 @@ class Runs:
         self._frameworks: dict[Site, Run | None] = {}
 
     def of(self, scope: Scope) -> list[Run]:
-        return self.written(scope) + [run for site in scope.sites if (run := self.framework(site))]
+        candidates = self._program.steps.candidates(scope.module)
+        return self.written(scope) + [
+            run for site in scope.sites if site in candidates and (run := self.framework(site))
+        ]
 
     def written(self, scope: Scope) -> list[Run]:
         """The loops, and failing those the recursion or the sequence, that a function spells out itself."""
@@ -59,7 +62,7 @@ class Runs:
 
     def framework(self, site: Site) -> Run | None:
         if site not in self._frameworks:
-            may_build = self._program.steps.may_matter(site)
+            may_build = site in self._program.steps.candidates(site.scope.module)
             builds = may_build and any(callee.known.builds for callee in self._program.calls.callees(site).foreign)
             setups = setups_at(self._program, site) if builds else []
             self._frameworks[site] = self._framework_run(setups[0]) if setups else None

@@ -38,6 +38,8 @@ def writes_from(program: Program, entries: Iterable[Entry]) -> Iterator[Touch]:
 
 def _after_error(program: Program, site: Site, since: int = 0) -> bool:
     """A call in an error handler is not on the way, unless the step is there too: a cache miss that is an error."""
+    if not site.scope.has_handlers:
+        return False
     handlers = [block for block in site.scope.blocks_around(site.call.block) if block.kind == "catch"]
     return any(
         block.start > since

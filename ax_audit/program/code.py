@@ -99,6 +99,10 @@ class Scope:
         }
 
     @lazy
+    def has_handlers(self) -> bool:
+        return any(self.module.facts.blocks[index].kind == "catch" for index in self.facts.blocks)
+
+    @lazy
     def params(self) -> dict[str, int]:
         return {param.name: position for position, param in enumerate(self.facts.params)}
 

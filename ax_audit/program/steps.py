@@ -1,6 +1,5 @@
 """Which calls are steps: what the callee does comes first, then the catalogue, and its name last."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ax_audit.catalog.lookup import expression, is_model_module, named
@@ -35,6 +34,7 @@ class Steps:
         self._entered: dict[Site, list[Scope]] = {}
         self._at: dict[Site, bool] = {}
         self._direct: dict[Site, Step | None] = {}
+        self._candidates: dict[Module, dict[Site, None]] = {}
         self._sources: dict[object, list[Site]] = {}
         self.any = self._effect(("model", "agent", "tool"), _FARTHEST)
         self.models = self._effect(("model", "agent"), _FARTHEST)
@@ -53,16 +53,22 @@ class Steps:
         """The direct steps of a group of files. A test stands apart."""
         if (group := self._group_of(module)) not in self._sources:
             modules = [module] if module.is_test else self._calls.project.modules_beside(module)
-            sites = (site for each in modules for site in self._candidates(each) if self.may_matter(site))
+            sites = (site for each in modules for site in self.candidates(each))
             self._sources[group] = list(filter(self.direct, sites))
         return self._sources[group]
 
-    def _candidates(self, module: Module) -> Iterator[Site]:
-        """The calls that their name does not rule out at a glance."""
-        group = self._calls.project.files[module.path].group
-        for name, sites in module.sites_named.items():
-            if not named("never-steps", name) or group.names_step(name):
-                yield from () if named("collection-methods", name) else sites
+    def candidates(self, module: Module) -> dict[Site, None]:
+        """The calls that could be a step, or set one up."""
+        if module not in self._candidates:
+            group = self._calls.project.files[module.path].group
+            self._candidates[module] = {
+                site: None
+                for name, sites in module.sites_named.items()
+                if (not named("never-steps", name) or group.names_step(name)) and not named("collection-methods", name)
+                for site in sites
+                if self._may_matter(site)
+            }
+        return self._candidates[module]
 
     def _entering(self, function: Scope) -> list[Site]:
         return [site for site in self._calls.callers(function) if function in self.entered(site)]
@@ -76,7 +82,7 @@ class Steps:
             self._entered[site] = found = [] if self.direct(site) or named("broadcasts", site.name) else found
         return found
 
-    def may_matter(self, site: Site) -> bool:
+    def _may_matter(self, site: Site) -> bool:
         """Whether a call could be a step itself. Working out a callee is costly, and its name rules most calls out."""
         name, module = site.name, site.scope.module
         if named("collection-methods", name) or named("broadcasts", name):
@@ -120,7 +126,7 @@ class Steps:
 
     def direct(self, site: Site) -> Step | None:
         if site not in self._direct:
-            self._direct[site] = self._classify(site) if self.may_matter(site) else None
+            self._direct[site] = self._classify(site) if self._may_matter(site) else None
         return self._direct[site]
 
     def _classify(self, site: Site) -> Step | None:
@@ -164,7 +170,7 @@ class Steps:
         files = self._calls.project.files
         homes = [files[site.scope.module.path] for callee in callees.foreign for site in callee.sites[:1]]
         reached = sorted({file for home in homes for file in home.reach}, key=lambda file: file not in homes)
-        sites = (site for file in reached for site in file.module.sites if self.may_matter(site))
+        sites = (site for file in reached for site in self.candidates(file.module))
         return not homes or any(not self._starts_graph(site) and self.direct(site) for site in sites)
 
     def _starts_graph(self, site: Site) -> bool:

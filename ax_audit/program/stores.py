@@ -84,6 +84,7 @@ class Stores:
         self._calls = calls
         self._origins = origins
         self._keys = keys
+        self._runs: dict[Site, list[Scope]] = {}
         self._accesses: dict[Site, Access | None] = {}
 
     def access(self, site: Site) -> Access | None:
@@ -122,6 +123,11 @@ class Stores:
 
     def runs(self, site: Site) -> list[Scope]:
         """The project functions that a call may reach a store through."""
+        if (found := self._runs.get(site)) is None:
+            found = self._runs[site] = self._find_runs(site)
+        return found
+
+    def _find_runs(self, site: Site) -> list[Scope]:
         if listeners := self._calls.listeners(site):
             return listeners
         project = self._calls.project

@@ -19,7 +19,7 @@ _WHERE = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
 
 
 def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
-    if run.form not in ("for", "fan-out") or not run.source:
+    if run.form not in ("for", "fan-out") or not run.source or run.guard in ("stream", "retry"):
         return None
     selection = selection_of(program, _terms(program, run, run.source))
     if not _takes_unfinished(selection):
