@@ -203,6 +203,7 @@ vocabulary:
     - on|once|off|use|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
     - (add|remove|set|on)_\w+|use_(?!effect)\w+|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   bodies: [execute, start, pull]
+  callbacks: [action, fn, operation]
   fan-outs: ['(p_)?map(_(limit|series|async|concurrent))?', 'imap(_unordered)?', 'starmap', '(progress_)?apply', 'from']
   callable-objects: ['\w*(agent|swarm|graph|react|program|module|executor|orchestrator)\w*']
   payloads: ['messages|prompt|inputs?|instructions|system|description|parameters|(\w+_)?schema|metadata|context|env']

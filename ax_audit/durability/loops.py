@@ -91,7 +91,8 @@ def _yields_work(program: Program, stream: list[Site]) -> bool:
 
 
 def _runs_inline_function(program: Program, site: Site) -> bool:
-    if not program.calls.calls_parameter(site) or not (helper := site.scope.declaring(site.name)):
+    helper = site.scope.declaring(site.name) if program.calls.calls_parameter(site) else None
+    if not helper or site.name not in helper.params:
         return False
     given = [
         (argument_for(each, helper, helper.params[site.name]), each) for each in program.calls.direct_callers(helper)

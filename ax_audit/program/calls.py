@@ -171,7 +171,10 @@ class Calls:
         """A function that only passes its parameter on does not take the steps of all that it is ever given."""
         if isinstance(arg, Record):
             return [
-                each for key, body in arg.fields.items() if named("bodies", key) for each in self._runnable(body, scope)
+                each
+                for key, body in arg.fields.items()
+                if named("bodies", key) or named("callbacks", key)
+                for each in self._runnable(body, scope)
             ]
         if isinstance(arg, Name) and (declaring := scope.declaring(arg.id)):
             values = [bind.value for bind in declaring.names.get(arg.id, ())]
@@ -269,6 +272,8 @@ class Calls:
         """Whether what runs here is up to each caller of a named function."""
         callee = site.call.callee
         declaring = site.scope.declaring(callee.id) if isinstance(callee, Name) else None
+        if declaring and named("callbacks", site.name) and _is_unpacked_option(declaring, site.name):
+            return True
         if not declaring or site.name not in declaring.params or site.name in declaring.names:
             return False
         if isinstance(declaring.facts.params[declaring.params[site.name]].default, Name | Attr):
@@ -290,6 +295,12 @@ def _keeps_functions(site: Site) -> bool:
     """Whether a call's name says that it keeps the functions that it is given for later."""
     is_constructor = site.name == "__init__" or site.name[:1].isupper()
     return named("registers", site.name) or (is_constructor and not named("starters", site.name))
+
+
+def _is_unpacked_option(function: Scope, name: str) -> bool:
+    """`function retry({ action })`"""
+    values = [bind.value for bind in function.names.get(name, ())]
+    return bool(values) and all(isinstance(each, Attr) and last_name(each.of) in function.params for each in values)
 
 
 def _stands_for(expr: Expr | None, function: Scope) -> bool:

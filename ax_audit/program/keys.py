@@ -11,7 +11,7 @@ from ax_audit.program.calls import Calls
 from ax_audit.program.expressions import is_this
 from ax_audit.program.kinds import foreign_in
 from ax_audit.program.origins import Frame, Origins
-from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Result, Text
+from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Result, Spread, Text
 
 _MOST_TEMPLATES, _DEEPEST = 8, 24
 _WORD = re.compile(r"[^\W_]+")
@@ -70,6 +70,9 @@ class Keys:
                 return self.joined(parts, frame, "", depth)
             case Op(op="/", operands=parts) | Items(items=parts):
                 return self.joined(parts, frame, "/", depth)
+            case Spread(of=Name(id=name)) if frame.site and frame.above and name in frame.scope.params:
+                # (...parts) => join(root, ...parts)
+                return self.joined(frame.site.call.args[frame.scope.params[name] :], frame.above, "/", depth)
         if earlier := [origin for origin in self._origins.of(expr, frame) if not _is_nothing(origin[0])]:
             # Taking them in turn keeps one of each origin's templates within the limit.
             spelt = [self.of(*origin, depth + 1) for origin in earlier[:_MOST_TEMPLATES]]
@@ -113,6 +116,8 @@ class Keys:
             return self.of(subject, frame, depth + 1) if subject else []
         if named("path-builders", site.name) or callees.foreign:
             operands = [site.receiver, *site.call.args] if is_method and site.receiver else list(site.call.args)
+            # What `replace` searches for is not in its result.
+            operands = operands[::2] if site.name == "replace" and len(operands) == 3 else operands
             between = "" if named("path-editors", site.name) else "/"
             if named("path-builders", site.name):
                 return self.joined(operands, frame, between, depth)

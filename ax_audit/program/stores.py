@@ -59,6 +59,9 @@ class Touch:
             return False
         if self.access.kind == "service":
             return bool(self.tables & read.tables)
+        # A backend's own client has no address, and is not what a plain request goes to.
+        if self.access.kind == "backend" and bool(self.keys) != bool(read.keys):
+            return False
         if self.access.kind == "table":
             return not self.tables or not read.tables or bool(self.tables & read.tables)
         if not self.keys or not read.keys or any(same_key(mine, other) for mine in self.keys for other in read.keys):

@@ -5,7 +5,7 @@ modules: ["@langchain/langgraph", "@langchain/langgraph-*"]
 checked: "@langchain/langgraph 1.7.5"
 
 steps:
-  - call: ["runs.{wait,stream,create}", "RemoteGraph.{invoke,stream}"]
+  - call: ["runs.{wait,stream}", "RemoteGraph.{invoke,stream}"]
   - call: ["{CompiledStateGraph,CompiledGraph,Pregel}.{invoke,stream,streamEvents}"]
   - call: [ToolNode.invoke, ToolExecutor.invoke]
     tool: true
