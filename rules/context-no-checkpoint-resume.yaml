@@ -256,7 +256,7 @@ vocabulary:
   model-modules:
     - '\w*(llm|gpt|llama|openai|anthropic|claude|gemini|mistral|cohere|groq|deepseek|qwen|genai|grok)\w*'
   # With `prompt=` or `messages=`, on something that is named for a model.
-  asking-verbs: ['a?(call|create|run|query|request|send)']
+  asking-verbs: ['a?(call|create|run|query|request|send)(_(single|async|sync|model|api))?']
   model-verbs:
     - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
   same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']

@@ -15,7 +15,11 @@ from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Name, Op, Result
 def retry_guard(program: Program, run: Run, flow: Flow) -> str:
     """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
     is_tool_loop = runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
-    if run.form == "fan-out" or is_tool_loop:
+    # return await attempt()
+    is_returned = len(run.steps) == 1 and any(
+        run.steps[0] in run.scope.sites_in(each.value) for each in exits_of(run, "return")
+    )
+    if run.form == "fan-out" or (is_tool_loop and not is_returned):
         return ""
     steps = longest_path(run.scope, run.steps) or run.steps
     exits = [each for each in exits_of(run, "return", "break") if each.at >= steps[0].call.end]

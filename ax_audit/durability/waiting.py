@@ -31,7 +31,9 @@ def waits(program: Program, site: Site, depth: int = 0) -> bool:
     # to_thread(input), and stdin.once("data", resolve)
     if any(isinstance(arg, Name) and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args):
         return True
-    if named("terminals", last_name(site.receiver)) and site.name in ("once", "on", "read", "readline"):
+    if site.name in ("once", "on", "read", "readline") and mentions(
+        "terminals", words_of(site.scope.module.facts, [site.receiver])
+    ):
         return True
     callees = program.calls.first.callees(site)
     if callees.has_role("waits") or (not callees.functions and named("waits", site.name)):
@@ -100,12 +102,14 @@ def _comes_from_person(program: Program, source: Expr, frame: Frame) -> bool:
 def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
     if run.form == "for" and any(_comes_from_person(program, *source) for source in _sources(program, run)):
         return True
-    if any(waits(program, site) for site in every_pass(run)):
+    if any(waits(program, site) and not _is_any_stage(program, run, site) for site in every_pass(run)):
         return True
     if run.form == "for" and all(_follows_wait(program, run, step) for step in run.steps):
         return True
     if run.form == "recursion":
-        return any(named("waits", site.name) for site in run.all_sites())
+        return any(
+            named("waits", site.name) or program.calls.first.callees(site).has_role("waits") for site in run.all_sites()
+        )
     if run.form != "while" or runs_tools(program, run):
         return False
     # A wait that only the model's answer leads to is a question or an approval inside a run.
@@ -114,6 +118,13 @@ def is_interactive(program: Program, run: Run, flow: Flow) -> bool:
         site.call.start < first or not flow.has_result(*tests_around(run.scope, site.call.block, run.start))
         for site in run.sites
         if (site.call.start < first or not in_inner_loop(run, site)) and waits(program, site)
+    )
+
+
+def _is_any_stage(program: Program, run: Run, site: Site) -> bool:
+    """`for stage in stages: stage()`, where one stage that waits says nothing of the others."""
+    return (
+        run.form == "for" and site in run.steps and site.is_indirect and len(program.calls.callees(site).functions) > 1
     )
 
 
@@ -130,7 +141,8 @@ def is_worker(program: Program, run: Run, flow: Flow) -> bool:
     if run.form == "while":
         first = min(site.call.start for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.call.start < first)
-        return (takes_job and not (flow.feeds_back or runs_tools(program, run))) or _runs_queued_functions(run)
+        is_agent = runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
+        return (takes_job and not (flow.feeds_back or is_agent)) or _runs_queued_functions(run)
     sources = _sources(program, run)
     if not flow.accumulated and any(
         _takes_job(program, s) for each, at in sources for s in at.scope.sites_in(each)[:3]

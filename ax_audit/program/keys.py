@@ -70,9 +70,9 @@ class Keys:
                 return self.joined(parts, frame, "", depth)
             case Op(op="/", operands=parts) | Items(items=parts):
                 return self.joined(parts, frame, "/", depth)
-            case Spread(of=Name(id=name)) if frame.site and frame.above and name in frame.scope.params:
+            case Spread(of=Name(id=rest)) if frame.site and frame.above and rest in frame.scope.params:
                 # (...parts) => join(root, ...parts)
-                return self.joined(frame.site.call.args[frame.scope.params[name] :], frame.above, "/", depth)
+                return self.joined(frame.site.call.args[frame.scope.params[rest] :], frame.above, "/", depth)
         if earlier := [origin for origin in self._origins.of(expr, frame) if not _is_nothing(origin[0])]:
             # Taking them in turn keeps one of each origin's templates within the limit.
             spelt = [self.of(*origin, depth + 1) for origin in earlier[:_MOST_TEMPLATES]]

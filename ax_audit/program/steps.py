@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ax_audit.catalog.lookup import expression, is_model_module, named
+from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.catalog.schema import Library, Patterns
 from ax_audit.program.arguments import ITERATING
 from ax_audit.program.calls import Callees, Calls
@@ -13,7 +13,7 @@ from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, text_of
 from ax_audit.program.kinds import Data, Foreign, foreign_in
 from ax_audit.program.origins import Frame
-from ax_audit.syntax.facts import Const, Index, Items, Name, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Index, Items, Name, Record, Result, Spread
 
 _FARTHEST, _FARTHEST_TOOL = 14, 2
 
@@ -71,7 +71,11 @@ class Steps:
         return self._candidates[module]
 
     def _entering(self, function: Scope) -> list[Site]:
-        return [site for site in self._calls.callers(function) if function in self.entered(site)]
+        return [
+            site
+            for site in self._calls.callers(function)
+            if function in self.entered(site) and not _is_left_running(site)
+        ]
 
     def entered(self, site: Site) -> list[Scope]:
         """The functions whose steps count for every caller of the function that holds `site`."""
@@ -139,7 +143,12 @@ class Steps:
             return step
         # run_tool(["git", "status"]) starts a program.
         is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
-        if named("tool-dispatch", site.name) and not site.name[:1].isupper() and not is_command:
+        if (
+            named("tool-dispatch", site.name)
+            and not site.name[:1].isupper()
+            and not is_command
+            and not _only_shows(site, callees)
+        ):
             return Step("tool", by_name=True)
         if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
             return Step("agent", by_name=True)
@@ -217,7 +226,8 @@ class Steps:
             each.was_called and is_model_module(each.path[0]) for each in callees.foreign
         ):
             return Step("model", by_name=True)
-        if _is_asking(site) and any(is_model_module(name) for each in callees.foreign for name in each.path[:-1]):
+        owners = [_holder(site), *(name for each in callees.foreign for name in each.path[:-1])]
+        if _is_asking(site) and any(map(is_model_module, owners)):
             return Step("model", by_name=True)
         path = spell(facts, site.call.callee)
         if expression("model-paths").search(path) or (
@@ -237,6 +247,23 @@ def _is_agent_object(callee: Foreign) -> bool:
     made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
     is_listed = callee.known.steps or callee.known.starts or callee.known.roles
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
+
+
+def _only_shows(site: Site, callees: Callees) -> bool:
+    """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing."""
+    returns = (each.value for function in callees.functions for each in function.facts.exits)
+    return snake(site.name).startswith("tool") and bool(callees.functions) and not any(returns)
+
+
+def _is_left_running(site: Site) -> bool:
+    """`self.task = create_task(self.serve())` starts a service, and its steps are not the caller's."""
+    kept = (
+        bind.value
+        for bind in site.scope.facts.binds
+        if isinstance(bind.target, Attr) and isinstance(bind.value, Result)
+    )
+    starts = (site.scope.sites_in(value) for value in kept)
+    return any(named("submits", calls[0].name) and site in calls[1:] for calls in starts)
 
 
 def _is_asking(site: Site) -> bool:
