@@ -13,7 +13,7 @@ from ax_audit.program.code import Scope, Site
 from ax_audit.program.kinds import Data, Values, foreign_in
 from ax_audit.program.origins import Frame, Origin
 from ax_audit.program.program import Program
-from ax_audit.syntax.facts import Expr, Record, Spread
+from ax_audit.syntax.facts import Attr, Expr, Record, Spread
 
 __all__ = ["Options", "Setup", "calls_matching", "is_one_step", "setups_at", "setups_started_by"]
 
@@ -74,7 +74,17 @@ class Setup:
                 # `**options` is not itself a store, and any that it holds is already found by name.
                 if not (isinstance(arg, Spread) and name in self.runner.store.options):
                     options.given.setdefault(name, []).append((arg, Frame(self.site.scope)))
+        for name in self.runner.store.options:
+            if name not in options.given and (assigned := list(self._assigned(name))):
+                options.given[name] = assigned
         return options
+
+    def _assigned(self, field: str) -> Iterator[Origin]:
+        """What start-up code anywhere sets on the run's object: `find_agent(name).checkpointer = saver`."""
+        for module in self.program.project.mentioning(field, self.site.scope.module):
+            for bind, scope in module.fields_set.get(field, ()):
+                if bind.value and isinstance(bind.target, Attr) and self._is_in([(bind.target.of, Frame(scope))]):
+                    yield bind.value, Frame(scope)
 
     @cached_property
     def host_options(self) -> dict[str, list[Origin]]:

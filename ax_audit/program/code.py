@@ -313,13 +313,13 @@ class Module:
         )
 
     @lazy
-    def fields_set(self) -> dict[tuple[str, str], list[tuple[Bind, Scope]]]:
-        """Each `holder.name = value`, by the two names."""
-        found: dict[tuple[str, str], list[tuple[Bind, Scope]]] = {}
+    def fields_set(self) -> dict[str, list[tuple[Bind, Scope]]]:
+        """Each `holder.name = value`, by `name`."""
+        found: dict[str, list[tuple[Bind, Scope]]] = {}
         for scope in self.scopes:
             for bind in scope.facts.binds:
                 if type(bind.target) is Attr:
-                    found.setdefault((last_name(bind.target.of), bind.target.name), []).append((bind, scope))
+                    found.setdefault(bind.target.name, []).append((bind, scope))
         return found
 
     @lazy

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.expressions import last_name
 from ax_audit.program.kinds import Instance, Outside, Value, functions_in
-from ax_audit.syntax.facts import Bind, Record, Spread
+from ax_audit.syntax.facts import Attr, Bind, Record, Spread
 
 if TYPE_CHECKING:
     from ax_audit.program.values import Evaluator
@@ -75,5 +76,6 @@ def record_field(values: Evaluator, record: Record, scope: Scope, name: str) -> 
 def shared_state(values: Evaluator, asker: Module, holder: str, name: str) -> Iterator[Value]:
     """What any file puts on a web framework's shared state: `app.state.graph = graph`."""
     for module in values.project.mentioning(name, asker):
-        for bind, scope in module.fields_set.get((holder, name), ()):
-            yield from values.of(bind.value, scope)
+        for bind, scope in module.fields_set.get(name, ()):
+            if isinstance(bind.target, Attr) and last_name(bind.target.of) == holder:
+                yield from values.of(bind.value, scope)
