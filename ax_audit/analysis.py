@@ -10,11 +10,13 @@ from ax_audit.catalog import load_libraries
 from ax_audit.durability.judge import Judge
 from ax_audit.model import Analysis, Folded, Problem, Settings, SourceFile, Verdict
 from ax_audit.program.program import Program
-from ax_audit.program.project import File, Project
+from ax_audit.program.project import File, Group, Project
 from ax_audit.syntax.loader import Loader
 
 # Following a value through a long chain of calls takes more frames than Python allows by default.
 _FRAMES = 12_000
+# The analysis takes some 20 bytes of memory for each byte of source.
+_BATCH_BYTES = 20 * 2**20
 
 
 def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
@@ -26,12 +28,16 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
         relevant = [file for file in reported if project.can_step(file.group)]
         judged = reported if os.environ.get("AX_AUDIT_PARSE_ALL") else relevant
         loader.prefetch(file.path for group in dict.fromkeys(file.group for file in judged) for file in group.files)
-        judge = Judge(Program(project))
-        results = [result for file in judged for result in _judged(judge, file)]
-        faults = [(file.path, fault) for file in relevant if (fault := loader.get(file.path).fault)]
+        results: list[Verdict | Folded | Problem] = []
+        for number, batch in enumerate(_batches(judged)):
+            if number:
+                project.forget()
+                gc.collect()
+            results += _judged_together(project, batch)
+            faults = ((file, loader.get(file.path).fault) for file in batch if project.can_step(file.group))
+            results += [Problem(file.path, fault.line, fault.kind, fault.message) for file, fault in faults if fault]
         comments = {file.path: loader.get(file.path).comments for file in reported if b"ax-audit" in file.source.text}
-    problems = [Problem(path, fault.line, fault.kind, fault.message) for path, fault in faults]
-    problems += [each for each in results if isinstance(each, Problem)]
+    problems = [each for each in results if isinstance(each, Problem)]
     problems += [
         project.manifests.problems[f.path] for f in files if f.reported and f.path in project.manifests.problems
     ]
@@ -44,6 +50,27 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
         problems=tuple(sorted(problems, key=lambda each: (each.file, each.line))),
         comments=comments,
     )
+
+
+def _batches(files: list[File]) -> Iterator[list[File]]:
+    """Whole groups, a few at a time. No answer depends on an earlier one, so a batch's memory can be let go."""
+    by_group: dict[Group, list[File]] = {}
+    for file in files:
+        by_group.setdefault(file.group, []).append(file)
+    batch: list[File] = []
+    size = 0
+    for group, members in by_group.items():
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch += members
+        size += sum(len(file.source.text) for file in group.files)
+    yield batch
+
+
+def _judged_together(project: Project, files: list[File]) -> list[Verdict | Folded | Problem]:
+    judge = Judge(Program(project))
+    return [result for file in files for result in _judged(judge, file)]
 
 
 def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:

@@ -192,3 +192,12 @@ def test_the_example_app_gets_what_its_readme_says(monkeypatch):
     promised = [(row[1].split("`")[1], row[2].split("`")[1]) for row in rows if len(row) > 2 and "`" in row[1]]
     assert sorted((run.file, run.reason) for run in report.runs) == sorted(promised)
     assert (report.summary.fail, report.summary.suppressed) == (4, 1)
+
+
+@pytest.mark.parametrize("fixture", [each for each in projects() if each.is_dir()], ids=name_of)
+def test_letting_go_of_each_group_changes_nothing(fixture, monkeypatch):
+    texts = read(fixture) | {"apart/bad.py": BAD_PY}
+    whole = judge(texts)
+    monkeypatch.setattr("ax_audit.analysis._BATCH_BYTES", 0)
+    monkeypatch.setattr("gc.collect", lambda: None)
+    assert judge(texts) == whole

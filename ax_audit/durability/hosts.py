@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 from posixpath import dirname
-from weakref import WeakKeyDictionary
 
 from ax_audit.durability.setups import Setup
 from ax_audit.program.kinds import Namespace, Values, foreign_in, functions_in
 from ax_audit.program.manifests import beside, strings, table
 from ax_audit.program.program import Program
-from ax_audit.program.project import Project
-
-_SERVED: WeakKeyDictionary[Project, dict[str, Values]] = WeakKeyDictionary()
 
 
 def is_hosted(setup: Setup) -> bool:
@@ -26,7 +22,7 @@ def is_hosted(setup: Setup) -> bool:
 
 def served_by(program: Program, manifest: str) -> Values:
     """What the manifests of this name list, and what the functions among those return."""
-    found = _SERVED.setdefault(program.project, {})
+    found = program.served
     if manifest not in found:
         listed = tuple(each for values in _listed(program, manifest) for each in values) if manifest else ()
         found[manifest] = listed + tuple(

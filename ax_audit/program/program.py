@@ -5,6 +5,7 @@ from typing import Any
 from ax_audit.program.calls import Calls
 from ax_audit.program.code import Site
 from ax_audit.program.keys import Keys
+from ax_audit.program.kinds import Values
 from ax_audit.program.origins import Origins
 from ax_audit.program.project import Project
 from ax_audit.program.slices import Slicer
@@ -23,4 +24,5 @@ class Program:
         self.stores = Stores(self.calls, self.origins, self.keys)
         self.matching: dict[object, list[Site]] = {}
         self.setups: dict[Site, list[Any]] = {}
+        self.served: dict[str, Values] = {}
         self.slicer = Slicer(self.calls, self.origins, self.steps, self.stores)

@@ -147,6 +147,7 @@ class Project:
     def __init__(self, sources: Sequence[SourceFile], loader: Loader, settings: Settings) -> None:
         ordered = sorted(sources, key=lambda source: source.path)
         self.settings = settings
+        self._loader = loader
         self.manifests = Manifests({source.path: source.text for source in ordered if source.path.endswith(".json")})
         self.files = {each.path: File(each, loader) for each in ordered if not each.path.endswith((".json", ".toml"))}
         self._python = PythonImports(self.files)
@@ -158,6 +159,12 @@ class Project:
             group.files.sort(key=lambda file: file.path)
             group.use_cache = settings.cache
             group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)
+
+    def forget(self) -> None:
+        """Lets go of every module. One that is asked for again is made anew."""
+        self._loader.forget()
+        for file in self.files.values():
+            vars(file).pop("module", None)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return (self._python if importer.endswith(".py") else self._scripts).resolve(importer, module)

@@ -63,13 +63,13 @@ class Loader:
         """Find these files in the cache, or else lower them now, in parallel if that pays."""
         keys = {}
         for path in dict.fromkeys(paths):
-            if path not in self._facts and path not in self._packed:
+            if path not in self._packed:
                 key = self._key(dialect(path), path)
                 if self._store is not None and (packed := self._store.read(key)):
                     self._packed[path] = packed
                 else:
                     keys[path] = key
-        total = len(self._facts) + len(self._packed) + len(keys)
+        total = len(self._packed) + len(keys)
         for path, packed, is_final in self._lowered(keys):
             self._packed[path] = packed
             # A fault is the last field, so its kind is near the end.
@@ -77,7 +77,7 @@ class Loader:
             if self._store is not None and is_final:
                 self._store.write(keys[path], packed)
             if self._progress is not None:
-                self._progress(len(self._facts) + len(self._packed), total)
+                self._progress(len(self._packed), total)
 
     def get(self, path: str) -> FileFacts:
         """Always decoded from msgpack, so that facts share no objects, wherever they came from."""
@@ -85,7 +85,7 @@ class Loader:
             return facts
         self.prefetch([path])
         try:
-            facts = unpack(self._packed.pop(path))
+            facts = unpack(self._packed[path])
         except DecodeError:
             [(_, packed, _)] = self._lowered([path])
             facts = unpack(packed)
@@ -93,6 +93,10 @@ class Loader:
             facts.fault = self._second_opinion(path, facts.fault)
         self._facts[path] = facts
         return facts
+
+    def forget(self) -> None:
+        """Keeps only the packed form of the facts, which is far smaller."""
+        self._facts.clear()
 
     def _key(self, purpose: str, path: str) -> str:
         return "" if self._store is None else key_of(_lowering_version(), purpose.encode(), self._files[path])
