@@ -67,6 +67,11 @@ def stopping_tests(run: Run) -> list[Expr]:
     return [run.source, *tests] if run.form == "while" and run.source else tests
 
 
+def is_tool_loop(program: Program, run: Run) -> bool:
+    """Whether the loop both asks a model and runs its tools."""
+    return runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
+
+
 def runs_tools(program: Program, run: Run) -> bool:
     """Whether the loop itself, rather than an agent that it calls, answers the model's tool calls."""
     if not all(takes_model_step(program, site) for site in run.steps):

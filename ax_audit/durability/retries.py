@@ -2,9 +2,17 @@
 
 from ax_audit.catalog.lookup import named
 from ax_audit.durability.flow import Flow
-from ax_audit.durability.passes import every_pass, exits_of, is_plain, mentions, runs_tools, stopping_tests
+from ax_audit.durability.passes import (
+    every_pass,
+    exits_of,
+    is_plain,
+    is_tool_loop,
+    mentions,
+    runs_tools,
+    stopping_tests,
+)
 from ax_audit.durability.run import Run
-from ax_audit.durability.sequences import longest_path, takes_model_step
+from ax_audit.durability.sequences import longest_path
 from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.expressions import last_name, places_in, words_of
 from ax_audit.program.program import Program
@@ -14,12 +22,11 @@ from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Name, Op, Result
 
 def retry_guard(program: Program, run: Run, flow: Flow) -> str:
     """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
-    is_tool_loop = runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
     # return await attempt()
     is_returned = len(run.steps) == 1 and any(
         run.steps[0] in run.scope.sites_in(each.value) for each in exits_of(run, "return")
     )
-    if run.form == "fan-out" or (is_tool_loop and not is_returned):
+    if run.form == "fan-out" or (is_tool_loop(program, run) and not is_returned):
         return ""
     steps = longest_path(run.scope, run.steps) or run.steps
     exits = [each for each in exits_of(run, "return", "break") if each.at >= steps[0].call.end]

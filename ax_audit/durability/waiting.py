@@ -7,6 +7,7 @@ from ax_audit.durability.passes import (
     exits_of,
     in_inner_loop,
     is_named_retry,
+    is_tool_loop,
     mentions,
     optional_calls,
     runs_tools,
@@ -141,8 +142,7 @@ def is_worker(program: Program, run: Run, flow: Flow) -> bool:
     if run.form == "while":
         first = min(site.call.start for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.call.start < first)
-        is_agent = runs_tools(program, run) and any(takes_model_step(program, site) for site in run.steps)
-        return (takes_job and not (flow.feeds_back or is_agent)) or _runs_queued_functions(run)
+        return (takes_job and not (flow.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
     sources = _sources(program, run)
     if not flow.accumulated and any(
         _takes_job(program, s) for each, at in sources for s in at.scope.sites_in(each)[:3]

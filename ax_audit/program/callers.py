@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ax_audit.catalog.lookup import named
@@ -52,7 +52,7 @@ class Callers:
                 if function.module.language == "python" and function.name != "__init__" and not function.is_class
                 else ()
             )
-            given = (site for module, name in spellings for site in module.sites_given.get(name, ()))
+            given = _sites_given(spellings)
             handing = [site for site in given if handed_to(function, site) and function in self._calls.given(site)]
             self._givers[function] = self.direct(function) + handing
         return self._givers[function]
@@ -95,9 +95,7 @@ class Callers:
     def every(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being given it."""
         if function not in self._every:
-            given = [
-                site for module, name in self._spellings.own(function) for site in module.sites_given.get(name, ())
-            ]
+            given = _sites_given(self._spellings.own(function))
             given += function.module.sites_given.get(function.index, ())
             if function.parent and function in thunks_of(function.parent):
                 given += function.module.sites_given.get(function.parent.index, ())
@@ -115,6 +113,10 @@ class Callers:
                 found = [site for site in inside if function in self._calls.callees(site).functions]
             self._every[function] = sorted(set(found), key=lambda site: site.order)
         return self._every[function]
+
+
+def _sites_given(spellings: Iterable[Spelling]) -> list[Site]:
+    return [site for module, name in spellings for site in module.sites_given.get(name, ())]
 
 
 def thunks_of(function: Scope) -> Iterator[Scope]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named
 from ax_audit.program.calls import Calls
-from ax_audit.program.code import Scope, Site
+from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.expressions import children, is_this
 from ax_audit.program.indexes import Change
 from ax_audit.program.keys import role_in
@@ -145,7 +145,7 @@ class Slicer:
             if change.how != "whole" or user < 0 or change.at > user:
                 yield from ((value, at, tested) for value in change.values)
             if change.how != "whole":
-                loop = next((b for b in change.scope.blocks_around(change.block) if b.kind in ("for", "while")), None)
+                loop = next((b for b in change.scope.blocks_around(change.block) if b.kind in LOOPS), None)
                 since = loop.start if loop else change.scope.body.start
                 ways = ("continue",) if loop else ("return",) if not change.scope.name else ()
                 yield from ((test, at, True) for test in skips_before(change.scope, change.at, since, ways))
@@ -202,5 +202,5 @@ class Slicer:
 def _may_precede(change: Change, use: Name, scope: Scope) -> bool:
     if change.scope is not scope or change.at <= use.at:
         return True
-    loops = (block for block in scope.blocks_around(change.block) if block.kind in ("for", "while"))
+    loops = (block for block in scope.blocks_around(change.block) if block.kind in LOOPS)
     return any(loop.start <= use.at for loop in loops)

@@ -6,7 +6,7 @@ from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.catalog.schema import Library, Patterns
 from ax_audit.program.arguments import ITERATING
 from ax_audit.program.calls import Callees, Calls
-from ax_audit.program.code import Module, Scope, Site
+from ax_audit.program.code import LOOPS, Module, Scope, Site
 from ax_audit.program.declared import is_declared
 from ax_audit.program.effects import Effect
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
@@ -226,7 +226,8 @@ class Steps:
             each.was_called and is_model_module(each.path[0]) for each in callees.foreign
         ):
             return Step("model", by_name=True)
-        owners = [_holder(site), *(name for each in callees.foreign for name in each.path[:-1])]
+        receiver = _holder(site)
+        owners = [receiver, *(name for each in callees.foreign for name in each.path[:-1])]
         if _is_asking(site) and any(map(is_model_module, owners)):
             return Step("model", by_name=True)
         path = spell(facts, site.call.callee)
@@ -234,7 +235,6 @@ class Steps:
             expression("likely-model-paths").search(path) and _names_model(site)
         ):
             return Step("model", by_name=True)
-        receiver = _holder(site)
         if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
             return None if self._calls.reachable_methods(site) else Step("agent", by_name=True)
         if named("models", receiver) and named("generates", site.name):
@@ -286,6 +286,6 @@ def _holder(site: Site) -> str:
 
 def _may_repeat(site: Site) -> bool:
     scope = site.scope
-    if any(block.kind in ("for", "while") for block in scope.blocks_around(site.call.block)):
+    if any(block.kind in LOOPS for block in scope.blocks_around(site.call.block)):
         return True
     return scope.is_inline and any(each.name in ITERATING for each in scope.module.sites_given.get(scope.index, ()))

@@ -8,7 +8,7 @@ from ax_audit.catalog.lookup import distinctive_access, named, snake
 from ax_audit.catalog.patterns import matches
 from ax_audit.program import sql
 from ax_audit.program.calls import Callees, Calls, hints_at_store
-from ax_audit.program.code import Scope, Site
+from ax_audit.program.code import LOOPS, Scope, Site
 from ax_audit.program.declared import is_declared
 from ax_audit.program.expressions import is_this, last_name, spell, words_of
 from ax_audit.program.keys import Keys, Template, same_key, text_of
@@ -327,5 +327,5 @@ def _mode(site: Site) -> str:
 
 
 def _same_pass(opened: Site, written: Site) -> bool:
-    loops = [block for block in written.scope.blocks_around(written.call.block) if block.kind in ("for", "while")]
+    loops = [block for block in written.scope.blocks_around(written.call.block) if block.kind in LOOPS]
     return opened.scope is written.scope and all(loop.start <= opened.call.start for loop in loops)
