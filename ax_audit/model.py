@@ -11,16 +11,25 @@ Result = Literal["pass", "fail", "warn", "skip", "unknown"]
 Role = Literal["run", "call", "step", "write", "read"]
 Confidence = Literal["high", "medium"]
 Survives = Literal["crash", "disconnect"]
+Impact = Literal["high", "medium", "low"]
 
 
 @dataclass(frozen=True, slots=True)
 class SourceFile:
-    """A source file, or a manifest that says how sources fit together. `text` is UTF-8, with LF line ends."""
+    """A source file, or a manifest that says how sources fit together. `text` is UTF-8, with LF line ends.
+
+    A notebook's `text` is its code cells, one after another. `cells` has each one's number and its first line there.
+    """
 
     path: str
     text: bytes
     reported: bool = True
     is_test: bool = False
+    cells: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def language(self) -> Literal["python", "typescript"]:
+        return "python" if self.path.endswith((".py", ".ipynb")) else "typescript"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +72,16 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
+class BlindSpot:
+    """An import behind which steps may hide."""
+
+    file: str
+    line: int
+    kind: Literal["unresolved-import", "unknown-library"]
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """One run, judged. `surface` is the enclosing symbol, and `header` the run's first line, free of layout.
 
@@ -88,6 +107,10 @@ class Verdict:
     includes: tuple[Place, ...] = ()
     state: tuple[str, ...] = ()
     max_steps: int | None = None
+    impact: Impact = "medium"
+    impact_reason: str = ""
+    # Orders the findings of one impact: the greatest is the one to fix first.
+    weight: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,3 +131,4 @@ class Analysis:
     folded: tuple[Folded, ...]
     problems: tuple[Problem, ...]
     comments: dict[str, tuple[Comment, ...]]
+    blind_spots: tuple[BlindSpot, ...] = ()

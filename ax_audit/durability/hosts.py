@@ -5,8 +5,8 @@ from posixpath import dirname
 
 from ax_audit.durability.setups import Setup
 from ax_audit.program.kinds import Namespace, Values, foreign_in, functions_in
-from ax_audit.program.manifests import beside, strings, table
 from ax_audit.program.program import Program
+from ax_audit.resolve.imports.manifests import beside, strings, table
 
 
 def is_hosted(setup: Setup) -> bool:

@@ -21,8 +21,8 @@ from ax_audit.durability.warnings.cancelled import resumes_cancelled
 from ax_audit.durability.writes import consumers_of, entries_of, write_at_end
 from ax_audit.model import Folded, Verdict
 from ax_audit.program.code import Module, Scope
-from ax_audit.program.manifests import ancestors, beside
 from ax_audit.program.program import Program
+from ax_audit.resolve.imports.manifests import ancestors, beside
 
 
 def _result(outcome: Outcome) -> str:

@@ -12,11 +12,11 @@ from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
 from ax_audit.model import Settings, SourceFile
 from ax_audit.program.code import Module
-from ax_audit.program.manifests import Manifests
 from ax_audit.program.memo import lazy
-from ax_audit.program.outline import functions_in_python, imports_in, words_in
-from ax_audit.program.resolution import PythonImports, ScriptImports
 from ax_audit.program.words import WordIndex
+from ax_audit.resolve.imports.manifests import Manifests
+from ax_audit.resolve.imports.outline import functions_in_python, imports_in, words_in
+from ax_audit.resolve.imports.resolution import PythonImports, ScriptImports
 from ax_audit.syntax.loader import Loader
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -92,7 +92,7 @@ class File:
     def __init__(self, source: SourceFile, loader: Loader) -> None:
         self.source = source
         self.path = source.path
-        self.language = "python" if source.path.endswith(".py") else "typescript"
+        self.language = source.language
         self.imports: list[File] = []
         self.importers: list[File] = []
         self.foreign: list[tuple[str, ...]] = []
@@ -167,7 +167,7 @@ class Project:
             vars(file).pop("module", None)
 
     def resolve(self, importer: str, module: str) -> str | None:
-        return (self._python if importer.endswith(".py") else self._scripts).resolve(importer, module)
+        return (self._python if importer.endswith((".py", ".ipynb")) else self._scripts).resolve(importer, module)
 
     def submodule(self, package: str, name: str) -> str | None:
         if package in self.files and not package.endswith("__init__.py"):

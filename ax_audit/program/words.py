@@ -6,7 +6,7 @@ from zlib import crc32
 
 from ax_audit.cache import remembered
 from ax_audit.model import SourceFile
-from ax_audit.program.outline import words_in
+from ax_audit.resolve.imports.outline import words_in
 
 _FILES_IN_PART = 50
 # A word, and the places in one part of the files that have it, each as a character.

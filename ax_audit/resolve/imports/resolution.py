@@ -6,7 +6,7 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from ax_audit.catalog.lookup import libraries_of
-from ax_audit.program.manifests import Manifests, ancestors, beside, strings, table
+from ax_audit.resolve.imports.manifests import Manifests, ancestors, beside, strings, table
 
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 _BUILD_FOLDERS = ("dist", "build", "lib", "out")

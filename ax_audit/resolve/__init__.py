@@ -1,0 +1,1 @@
+"""The project as a whole: imports, values, classes and the call graph."""
