@@ -125,10 +125,14 @@ class Folded:
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """The results for the reported files, in order of file, line and column."""
+    """The results for the reported files, in order of file, line and column.
+
+    `unmatched` has the names under `steps`, `checkpoints` and `resumes` that match no call.
+    """
 
     verdicts: tuple[Verdict, ...]
     folded: tuple[Folded, ...]
     problems: tuple[Problem, ...]
     comments: dict[str, tuple[Comment, ...]]
     blind_spots: tuple[BlindSpot, ...] = ()
+    unmatched: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from ax_audit.errors import InputError, nearest
 TIERS = ("backlog", "fix-this-sprint", "release-blocker")
 THRESHOLDS = (*TIERS, "never")
 CONFIDENCES = ("high", "medium")
+IMPACTS = ("high", "medium", "low")
 COLORS = ("auto", "always", "never")
 
 
@@ -33,6 +34,7 @@ class Options:
     tier: str | None = None
     disable: tuple[str, ...] = ()
     min_confidence: str = "medium"
+    min_impact: str = "low"
     ignore_suppressions: bool = False
     baseline: Path | None = None
     write_baseline: Path | None = None
@@ -129,6 +131,7 @@ CONFIG_KEYS: Mapping[str, Check] = {
     "tier": lambda value: _choice(value, TIERS),
     "disable": _reasons,
     "min-confidence": lambda value: _choice(value, CONFIDENCES),
+    "min-impact": lambda value: _choice(value, IMPACTS),
     "ignore-suppressions": _switch,
     "baseline": _path,
     "diff": _text,

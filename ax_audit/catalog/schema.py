@@ -254,6 +254,7 @@ class Library(_Entry, frozen=True):
 
     modules     import names, with `*` as a wildcard; submodules are included. `builtins` is the language's globals
     checked     the releases that the facts were read from
+    version     of this format, which teams' own files use too
     wraps       calls whose result stands for their arguments too (`prompt.pipe(model)`, `from_openai(client)`)
     tools       calls and decorators that declare a function as an agent's tool
     fan-outs    calls that run a given function once for each item
@@ -270,6 +271,7 @@ class Library(_Entry, frozen=True):
     language: Literal["python", "typescript"]
     modules: tuple[str, ...]
     checked: str
+    version: Literal[1] = 1
     steps: tuple[Step, ...] = ()
     stores: tuple[Access, ...] = ()
     runs: tuple[Runner, ...] = ()

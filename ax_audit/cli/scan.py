@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from ax_audit.cli import terminal
 from ax_audit.config import load_options
 from ax_audit.errors import counted
-from ax_audit.options import COLORS, CONFIDENCES, THRESHOLDS, Options
+from ax_audit.options import COLORS, CONFIDENCES, IMPACTS, THRESHOLDS, Options
 from ax_audit.policy.gate import fails
 from ax_audit.report.render import FORMATS, render
 from ax_audit.report.types import Report
@@ -59,6 +59,7 @@ def given_flags(ctx: click.Context, flags: dict[str, Any]) -> dict[str, Any]:
 @click.option("--include-tests/--no-include-tests", help="Judge tests and fixtures too.")
 @click.option("--tracked-only/--no-tracked-only", help="Read only the files that git tracks, staged ones included.")
 @click.option("--min-confidence", type=click.Choice(CONFIDENCES), help="Default: medium, which is every finding.")
+@click.option("--min-impact", type=click.Choice(IMPACTS), help="Default: low, which is every finding.")
 @click.option("--ignore-suppressions/--no-ignore-suppressions", help="Disregard ax-audit-ignore comments.")
 @click.option("--stdin-filename", metavar="FILE", help="The file that the PATH `-` stands for.")
 @click.option("--config", metavar="FILE", help="Use this config file, not the nearest one.")
