@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 
 from ax_audit.fix.patch import make_patch
-from ax_audit.fix.plan import plan_file
+from ax_audit.fix.plan import Site, plan_file
 from ax_audit.fix.source import apply
 from ax_audit.model import Hop
 
@@ -33,7 +33,7 @@ def places(text):
 def plan(name, code):
     """The edited text without its import, and the reasons for what was left."""
     text = dedent(code).lstrip("\n").rstrip(" ").removesuffix("\n") + "\n"
-    planned = plan_file(name, text, places(text))
+    planned = plan_file(name, text, [Site(place) for place in places(text)], unsafe=True)
     return apply(text, planned.edits), [f"{each.cause}: {each.detail}" for each in planned.left.values()]
 
 
@@ -56,7 +56,7 @@ def patch_marked(folder):
         if path.is_file() and ".git" not in path.parts
         for line, column in places(path.read_bytes().decode(errors="replace"))
     ]
-    patch = make_patch(findings, folder)
+    patch = make_patch(findings, folder, unsafe=True)
     if patch.text:
         git_apply(folder, patch.text)
     return patch

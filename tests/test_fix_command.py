@@ -85,10 +85,10 @@ def scan(folder):
     return json.loads(ax_audit(folder, "--format", "json").stdout)
 
 
-def fix_and_scan_clean(folder):
+def fix_and_scan_clean(folder, *flags):
     assert len(scan(folder)["findings"]) == 1
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    done = ax_audit(folder, "fix")
+    done = ax_audit(folder, "fix", *flags)
     assert (done.returncode, b"1 finding patched, 0 left" in done.stderr) == (0, True), done.stderr
     assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     git_apply(folder, done.stdout)
@@ -109,7 +109,7 @@ def drill(folder, *command):
 def test_python_is_patched_scans_clean_and_resumes(tmp_path):
     write(tmp_path / "app", PYTHON)
     write(tmp_path / "site", {"openai.py": FAKE_OPENAI})
-    fix_and_scan_clean(tmp_path / "app")
+    fix_and_scan_clean(tmp_path / "app", "--unsafe")
     drill(tmp_path / "app", "env", f"PYTHONPATH={tmp_path / 'site'}", sys.executable, "book.py")
 
 
@@ -187,3 +187,12 @@ def test_a_loop_whose_iterator_takes_the_steps_is_left(tmp_path):
     write(tmp_path, {"a.py": code})
     done = ax_audit(tmp_path, "fix")
     assert (done.stdout, b"left: a.py:8: its steps are not in its body" in done.stderr) == (b"", True)
+
+
+def test_a_risky_loop_is_patched_only_on_request_and_with_its_risks(tmp_path):
+    write(tmp_path, {"a.py": "def go(agent, tasks, db):\n    for t in tasks:\n        db.note(agent.execute(t))\n"})
+    done = ax_audit(tmp_path, "fix")
+    assert (done.stdout, b"--unsafe" in done.stderr) == (b"", True)
+    done = ax_audit(tmp_path, "fix", "--unsafe")
+    assert b"checkpoint.restore(t)" in done.stdout
+    assert b"risk: a skipped pass would not repeat `" in done.stderr

@@ -72,7 +72,7 @@ def test_a_loop_on_the_first_and_last_line(tmp_path):
 )
 def test_an_unreadable_file_costs_no_other_its_patch(content, cause, tmp_path):
     write(tmp_path, {"a.py": content, "b.py": LOOP_PY})
-    patch = make_patch([marked(name, 3, 5) for name in ("a.py", "b.py")], tmp_path)
+    patch = make_patch([marked(name, 3, 5) for name in ("a.py", "b.py")], tmp_path, unsafe=True)
     assert [(finding.file, unfit.cause) for finding, unfit in patch.left] == [("a.py", cause)]
     assert [finding.file for finding in patch.patched] == ["b.py"]
 
@@ -128,7 +128,7 @@ def test_from_a_subfolder_the_whole_patch_applies_there(tmp_path):
     files = {"app/__init__.py": "", "app/jobs/__init__.py": "", "app/jobs/a.py": LOOP_PY}
     write(tmp_path, files)
     run(tmp_path, "git", "init")
-    patch = make_patch([marked("a.py", 3, 5)], tmp_path / "app/jobs")
+    patch = make_patch([marked("a.py", 3, 5)], tmp_path / "app/jobs", unsafe=True)
     assert b"+++ b/app/jobs/a.py\n" in patch.text
     git_apply(tmp_path / "app/jobs", patch.text)
     assert stores(tmp_path) == ["app/jobs/checkpoint_store.py"]

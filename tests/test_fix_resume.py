@@ -94,10 +94,10 @@ SCRIPT = {
     "for (let i = 0; i < docs.length; i++) out.push(await ask(docs[i]?.text)); // here",
 }
 UNSTORABLE_PY = {
-    "tuple": "(ask(x), 1)",
+    "tuple": "[(ask(x), 1)]",
     "number key": "{1: ask(x)}",
     "nan": "[ask(x), float('nan')]",
-    "instance": "Doc(ask(x))",
+    "instance": "[Doc(ask(x))]",
     "late": "ask(x) if x != 'b' else {ask(x)}",
     "input changed elsewhere": "[ask(x), touch(state), state['seen']]",
 }
@@ -106,7 +106,7 @@ UNSTORABLE_TS = {
     "undefined": "{ text: await ask(x), more: undefined }",
     "nan": "[await ask(x), NaN]",
     "bigint": "[await ask(x), 1n]",
-    "instance": "new Map([[x, await ask(x)]])",
+    "instance": "[new Map([[x, await ask(x)]])]",
     "input changed elsewhere": "[await ask(x), String(touch(state)), state.seen]",
 }
 

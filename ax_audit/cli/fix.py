@@ -28,6 +28,9 @@ Exit codes: 0 whether or not there is a patch; 2 bad usage, bad config or an int
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option(
+    "--unsafe", is_flag=True, help="Also skip finished items where that could lose an effect or miss an input."
+)
 @click.option("--baseline", metavar="FILE", help="Pass over the findings that FILE holds.")
 @click.option("--diff", metavar="REF", help="Pass over findings that were there at the merge base with REF.")
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Do not patch these files. May be repeated.")
@@ -37,7 +40,7 @@ Exit codes: 0 whether or not there is a patch; 2 bad usage, bad config or an int
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Parse in at most N processes.")
 @click.option("--no-cache/--cache", help="Neither read nor write the cache.")
 @click.pass_context
-def fix(ctx: click.Context, /, paths: tuple[str, ...], **flags: Any) -> None:
+def fix(ctx: click.Context, /, paths: tuple[str, ...], unsafe: bool, **flags: Any) -> None:
     """Print a patch that makes plain loops resumable. No file is changed.
 
     It patches a `for` over a collection whose only carried state is lists that it appends to. Every other finding is
@@ -52,7 +55,7 @@ def fix(ctx: click.Context, /, paths: tuple[str, ...], **flags: Any) -> None:
     options = load_options(paths, given_flags(ctx, flags))
     with terminal.progress_bar() as progress:
         report = run(paths, options, progress)
-    patch = make_patch(report.active, Path.cwd())
+    patch = make_patch(report.active, Path.cwd(), unsafe)
     _print(patch.text)
     for problem in report.problems:
         terminal.say("warning", f"{problem.file}:{problem.line}: {problem.message}")
@@ -82,6 +85,8 @@ def _summarise(patch: "Patch") -> None:
         terminal.say("  help", finding.fix)
     for finding in patch.patched:
         terminal.say("patched", f"{finding.file}:{finding.line}")
+        for risk in patch.risks[finding]:
+            terminal.say("  risk", risk)
     terminal.say("note", f"{counted(len(patch.patched), 'finding')} patched, {len(patch.left)} left")
     if patch.patched:
         here = Path.cwd().resolve()

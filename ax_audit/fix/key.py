@@ -21,6 +21,19 @@ class Key:
     fields: list[str] = field(default_factory=list)
 
 
+def inputs_of(scene: Scene, lists: list[Accumulator]) -> list[Use]:
+    """What a pass reads from outside itself, other than its item and the collection."""
+    uses = [*scene.uses, *(use for _, use in scene.shared_uses())]
+    collection = scene.outline.source(scene.loop.collection)
+    return [
+        use
+        for use in uses
+        if _is_input(scene, use, lists, scene.span.holds(use.span))
+        and use.path[0] != collection
+        and not any(use.path[: len(each.path)] == each.path for each in lists)
+    ]
+
+
 def key_of(scene: Scene, lists: list[Accumulator]) -> Key:
     outline, loop, key = scene.outline, scene.loop, Key()
     header = [use for use in outline.within(loop.header) if not (loop.collection and loop.collection.holds(use.span))]

@@ -51,3 +51,20 @@ EMPTIES = re.compile(
 )
 SCHEDULES = {"create_task", "ensure_future", "submit", "apply_async", "start_soon", "then", "setTimeout"}
 COLLECTS = {"gather", "as_completed", "wait", "all", "allSettled", "race"}
+
+# Calls that only compute: built-ins and constructors of plain data, then methods, then whole modules.
+PURE = re.compile(
+    r"len|str|int|float|bool|list|dict|range|enumerate|zip|sorted|reversed|min|max|sum|abs|round|any|all|isinstance"
+    r"|String|Number|Boolean|parseInt|parseFloat|\w*(Error|Exception)"
+    r"|.*\.(strip|[lr]strip|lower|upper|title|startswith|endswith|split|splitlines|join|format|items|keys|values"
+    r"|trim|toLowerCase|toUpperCase|startsWith|endsWith|includes|slice|map|filter|at|entries|toFixed|isArray)"
+    r"|(time|asyncio)\.sleep|json\.(loads|dumps)|JSON\.(parse|stringify)|(re|math|textwrap)\.\w+|Math\.(?!random)\w+"
+)
+# `text.replace(a, b)` and `record.get(key)`, but not `path.replace(other)` or `session.get(url)`.
+PURE_ON_DATA = {"get", "replace", "has", "count", "index"}
+# Standard output may be the program's result, unlike a log.
+PRINTS = re.compile(r"p?print|console\.(log|info|table|dir|print)|.*\bstdout\..*|(st|tqdm)\.write")
+PLAIN_TYPES = {
+    *("str", "int", "float", "bool", "None", "list", "dict", "List", "Dict", "Optional", "Union", "Sequence"),
+    *("string", "number", "boolean", "null", "undefined", "readonly", "Array", "Record"),
+}

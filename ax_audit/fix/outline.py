@@ -36,6 +36,7 @@ class Variable:
     scope: Scope
     at: int
     function: Function | None = None
+    annotation: str = ""
 
 
 @dataclass(eq=False)
@@ -60,7 +61,7 @@ class Scope:
 class Use:
     """One mention of `name.field["key"][computed]`, whose parts are `path`.
 
-    read, call   the path is read, or called with `arguments` many arguments; a call's span takes them in
+    read, call   the path is read, or called with `arguments`; a call's span takes them in
     bind         the name is given `value`, which may be the same object as one of `aliases`
     update       `name += value` and its like
     assign       a part of the object is given `value`
@@ -76,7 +77,7 @@ class Use:
     value: Span | None = None
     aliases: tuple[str, ...] = ()
     receiver: Span | None = None
-    arguments: int = 0
+    arguments: tuple[Span, ...] = ()
     awaited: bool = False
 
     @property
@@ -142,6 +143,7 @@ class Function:
     span: Span
     parent: Function | None = None
     is_async: bool = False
+    returns: str = ""
     receiver: str = ""
     siblings: dict[str, Function] = field(default_factory=dict)
     body: list[Node] = field(default_factory=list)

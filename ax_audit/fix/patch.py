@@ -11,7 +11,7 @@ from signal import SIG_IGN, SIGINT, signal
 
 from ax_audit.fix import store_python, store_script
 from ax_audit.fix.outline import Unfit
-from ax_audit.fix.plan import Place, Plan, plan_file
+from ax_audit.fix.plan import Place, Plan, Site, plan_file
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import Stores, Target
 from ax_audit.report.types import Finding
@@ -32,9 +32,10 @@ class Patch:
     paths: list[Path] = field(default_factory=list)
     patched: list[Finding] = field(default_factory=list)
     left: list[tuple[Finding, Unfit]] = field(default_factory=list)
+    risks: dict[Finding, list[str]] = field(default_factory=dict)
 
 
-def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
+def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False) -> Patch:
     """`findings` have paths relative to `cwd`."""
     cwd = cwd.resolve()
     left: dict[Finding, Unfit] = {}
@@ -48,10 +49,12 @@ def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
             by_file[(cwd / finding.file).resolve()].append(finding)
 
     targets = []
+    risks: dict[Finding, list[str]] = {}
     with _Planner() as planner:
         for path, found in sorted(by_file.items()):
             try:
-                target = _target(path, found, cwd, planner)
+                target = _target(path, found, cwd, planner, unsafe)
+                risks |= {each: target.plan.risks.get(_place(each), []) for each in found}
                 left |= {each: target.plan.left[_place(each)] for each in found if _place(each) in target.plan.left}
                 if target.plan.edits and path.suffix != ".py":
                     store_script.check_runtime(target)
@@ -64,13 +67,15 @@ def make_patch(findings: Sequence[Finding], cwd: Path) -> Patch:
         patch.paths.append(path)
         patch.text += diff(path.relative_to(patch.base).as_posix(), old, new)
     patch.patched = [finding for finding in findings if finding not in left]
+    patch.risks = {finding: risks[finding] for finding in patch.patched}
     patch.left = [(finding, left[finding]) for finding in findings if finding in left]
     return patch
 
 
-def _steps_within(finding: Finding) -> bool:
-    lines = range(finding.line, finding.end_line + 1)
-    return any(hop.role in ("call", "step") and hop.file == finding.file and hop.line in lines for hop in finding.trace)
+def _site(finding: Finding) -> Site:
+    hops = [hop for hop in finding.trace if hop.role in ("call", "step") and hop.file == finding.file]
+    steps_within = any(finding.line <= hop.line <= finding.end_line for hop in hops)
+    return Site(_place(finding), steps_within, next((hop.line for hop in hops if hop.role == "step"), None))
 
 
 def _place(finding: Finding) -> Place:
@@ -89,12 +94,12 @@ class _Planner:
         if self.pool:
             self.pool.shutdown(cancel_futures=True)
 
-    def plan(self, name: str, text: str, places: list[Place], stepless: list[Place]) -> Plan:
+    def plan(self, name: str, text: str, sites: list[Site], unsafe: bool) -> Plan:
         try:
             if not name.endswith(".py"):
-                return plan_file(name, text, places, stepless)
+                return plan_file(name, text, sites, unsafe)
             self.pool = self.pool or ProcessPoolExecutor(1, get_context("spawn"), signal, (SIGINT, SIG_IGN))
-            return self.pool.submit(plan_file, name, text, places, stepless).result()
+            return self.pool.submit(plan_file, name, text, sites, unsafe).result()
         except BrokenProcessPool:
             self.pool = None
             raise Unfit("cannot be parsed", "libcst crashed on the file") from None
@@ -106,15 +111,14 @@ class _Planner:
             raise Unfit("a bug in ax-audit", f"{type(error).__name__}: {error}") from error
 
 
-def _target(path: Path, findings: list[Finding], cwd: Path, planner: _Planner) -> Target:
+def _target(path: Path, findings: list[Finding], cwd: Path, planner: _Planner, unsafe: bool) -> Target:
     try:
         source = Source(path.read_bytes(), is_python=path.suffix == ".py")
     except OSError as error:
         raise Unfit("cannot be read", error.strerror or str(error)) from None
     root = _marked(path.parent, ".git") or _marked(path.parent, "pyproject.toml", "package.json")
     root = root or (cwd if path.is_relative_to(cwd) else path.parent)
-    stepless = [_place(each) for each in findings if not _steps_within(each)]
-    plan = planner.plan(path.relative_to(root).as_posix(), source.text, [*map(_place, findings)], stepless)
+    plan = planner.plan(path.relative_to(root).as_posix(), source.text, [*map(_site, findings)], unsafe)
     # In a subfolder, `git apply` silently drops the files outside it.
     floor = cwd if path.is_relative_to(cwd) and cwd.is_relative_to(root) else root
     return Target(path, root, floor, source, plan)

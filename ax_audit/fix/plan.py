@@ -7,16 +7,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from ax_audit.fix.layout import Layout, Style, style_of
 from ax_audit.fix.outline import Function, Import, Loop, Outline, Unfit
 from ax_audit.fix.rewrite import rewrite
+from ax_audit.fix.risks import check_results, risks_of
 from ax_audit.fix.scene import Scene
-from ax_audit.fix.shape import STEPS_ELSEWHERE
+from ax_audit.fix.shape import STEPS_ELSEWHERE, accumulators
 from ax_audit.fix.source import Edit, apply
 
 Place = tuple[int, int]
 _STORE = re.compile(r"checkpoint[-_]store([-_]\d+)?(\.\w+)?$")
+
+
+class Site(NamedTuple):
+    """A finding. `step_line` is set where its step is in the same file."""
+
+    place: Place
+    steps_within: bool = True
+    step_line: int | None = None
 
 
 @dataclass
@@ -34,13 +44,11 @@ class Plan:
     has_import: bool
     edits: list[Edit] = field(default_factory=list)
     left: dict[Place, Unfit] = field(default_factory=dict)
+    risks: dict[Place, list[str]] = field(default_factory=dict)
 
 
-def plan_file(name: str, text: str, places: Sequence[Place], stepless: Sequence[Place] = ()) -> Plan:
-    """`name` is the file's path in its project, and `places` the lines and columns of its findings.
-
-    `stepless` are those among them for which the scan saw no step within the loop.
-    """
+def plan_file(name: str, text: str, sites: Sequence[Site], unsafe: bool = False) -> Plan:
+    """`name` is the file's path in its project. With `unsafe`, a loop is patched in spite of its risks."""
     suffix = PurePosixPath(name).suffix
     outline = _read(text, suffix)
     style = style_of(outline)
@@ -49,16 +57,23 @@ def plan_file(name: str, text: str, places: Sequence[Place], stepless: Sequence[
     plan = Plan(style, outline.imports, unbound, top, *_store_class(outline))
     taken: dict[Function, set[str]] = defaultdict(set)
     patched: list[Loop] = []
-    for place in sorted(places):
+    for place, steps_within, step_line in sorted(sites, key=lambda site: site.place):
         try:
             loop = _loop_at(outline, *place)
             if any(other.statement.span.holds(loop.statement.span) for other in patched):
                 raise Unfit("inside a patched loop", "it is a part of one step of that loop")
             run = _run_name(apply(text, plan.edits), loop, name)
-            edits = rewrite(Scene(outline, loop), style, run, plan.store_class, taken[loop.scope.function])
-            if place in stepless:
+            scene = Scene(outline, loop)
+            lists = accumulators(scene)
+            edits = rewrite(scene, lists, style, run, plan.store_class, taken[loop.scope.function])
+            if not steps_within:
                 raise Unfit(*STEPS_ELSEWHERE)
+            check_results(scene, lists)
             _check_syntax(text, apply(text, plan.edits + edits), suffix)
+            risks = risks_of(scene, lists, step_line)
+            if risks and not unsafe:
+                raise Unfit("skipping a pass may be unsafe", f"{risks[0]}; --unsafe patches it all the same")
+            plan.risks[place] = risks
             plan.edits += edits
             patched.append(loop)
         except Unfit as unfit:

@@ -75,7 +75,9 @@ class _Reader:
             case cst.Assign(targets=targets, value=value):
                 return self.one(value) + [each for target in targets for each in self.bind(target.target, value)]
             case cst.AnnAssign(target=target, value=given) | cst.NamedExpr(target=target, value=given):
-                return self.one(given) + self.bind(target, given) if given else []
+                nodes = self.one(given) + self.bind(target, given) if given else []
+                self.annotate(target, getattr(node, "annotation", None))
+                return nodes
             case cst.AugAssign(target=target, value=value):
                 return self.one(value) + self.bind(target, value, updates=True)
             case cst.Del(target=target):
@@ -144,14 +146,19 @@ class _Reader:
         use = Use(how, path, self.span(call or node), self.scope)
         if value:
             use.value, use.aliases = self.span(value), tuple(aliases(value))
-        if call and isinstance(node, cst.Attribute):
-            use.receiver, use.arguments = self.span(node.value), len(call.args)
+        if call:
+            use.arguments = tuple(self.span(each.value) for each in call.args)
+            use.receiver = self.span(node.value) if isinstance(node, cst.Attribute) else None
         self.outline.uses.append(use)
         return [*nodes, use]
 
     def declare(self, name: cst.Name, kind: Literal["parameter", "variable", "import", "definition"]) -> None:
         if name.value not in self.scope.outer:
             self.scope.names.setdefault(name.value, Variable(name.value, kind, self.scope, self.span(name).start))
+
+    def annotate(self, name: cst.CSTNode, annotation: cst.Annotation | None) -> None:
+        if annotation and isinstance(name, cst.Name) and (variable := self.scope.names.get(name.value)):
+            variable.annotation = self.outline.source(self.span(annotation.annotation))
 
     def bind(self, target: cst.CSTNode, value: cst.CSTNode | None, updates: bool = False) -> list[Node]:
         if isinstance(target, cst.Tuple | cst.List):
@@ -237,6 +244,7 @@ class _Reader:
             nodes += self.use("bind", node.name)
         if isinstance(node, cst.FunctionDef):
             function.is_async = node.asynchronous is not None
+            function.returns = self.outline.source(self.span(node.returns.annotation)) if node.returns else ""
             if variable := outer.names.get(name):
                 variable.function = function
             is_static = any(get_full_name_for_node(each.decorator) == "staticmethod" for each in node.decorators)
@@ -248,6 +256,7 @@ class _Reader:
         self.loops, self.methods, self.prefix = [], {}, f"{function.name}."
         for parameter in parameters:
             self.declare(parameter.name, "parameter")
+            self.annotate(parameter.name, parameter.annotation)
         function.body = self.one(node.body)
         self.scope, self.loops, self.methods, self.prefix = saved
         return [*nodes, function]

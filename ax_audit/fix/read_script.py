@@ -204,6 +204,8 @@ class _Reader:
         if value:
             use.value, use.aliases = self.span(value), tuple(aliases(value))
         if call:
+            given = call.child_by_field_name("arguments")
+            use.arguments = tuple(map(self.span, parts(given))) if given else ()
             use.awaited = awaited or (call.parent is not None and call.parent.type == "await_expression")
             if receiver := node.child_by_field_name("object"):
                 use.receiver = self.span(receiver)
@@ -214,7 +216,9 @@ class _Reader:
         scope = self.scope
         while is_var and scope.parent and scope.parent.function is scope.function:
             scope = scope.parent
-        return scope.names.setdefault(text_of(name), Variable(text_of(name), kind, scope, self.span(name).start))
+        variable = Variable(text_of(name), kind, scope, self.span(name).start)
+        variable.annotation = text_of(name.parent and name.parent.child_by_field_name("type")).lstrip(": ")
+        return scope.names.setdefault(variable.name, variable)
 
     def bind(self, target: Syntax, value: Syntax | None, kind: _Kind | None = None, is_var: bool = False) -> list[Node]:
         targets, inner = pattern_parts(target)

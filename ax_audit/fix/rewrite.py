@@ -17,14 +17,15 @@ from ax_audit.fix.key import key_of, list_expression
 from ax_audit.fix.layout import Layout, Style
 from ax_audit.fix.outline import Jump, Span, Statement
 from ax_audit.fix.scene import Scene
-from ax_audit.fix.shape import accumulators
+from ax_audit.fix.shape import Accumulator
 from ax_audit.fix.source import Edit
 
 
-def rewrite(scene: Scene, style: Style, run: str, store_class: str, taken: set[str]) -> list[Edit]:
+def rewrite(
+    scene: Scene, lists: list[Accumulator], style: Style, run: str, store_class: str, taken: set[str]
+) -> list[Edit]:
     """`run` names the loop in its key. `taken` has the variables that earlier patches gave this function."""
     loop, layout = scene.loop, Layout(scene.outline, style)
-    lists = accumulators(scene)
     key = key_of(scene, lists)
     saved = [list_expression(scene, each) for each in lists]
     variable = _unused(scene, taken, "checkpoint", "loop_checkpoint")

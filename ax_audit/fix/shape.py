@@ -78,8 +78,9 @@ def _appended(scene: Scene, use: Use) -> tuple[str, ...] | None:
     if not use.variable or scene.is_private(use.variable) or use.variable in scene.targets:
         return None
     if use.how == "call":
-        is_append = len(use.path) > 1 and use.path[-1] in names.APPENDS and use.arguments <= 1
-        is_append &= (use.path[-1] != "push") == scene.outline.is_python and not use.awaited
+        is_python = scene.outline.is_python
+        is_append = len(use.path) > 1 and use.path[-1] in names.APPENDS and not use.awaited
+        is_append &= use.path[-1] != "push" and len(use.arguments) <= 1 if is_python else use.path[-1] == "push"
         is_own = use.variable in scene.assigned and not _only_grows(scene, use)
         return use.path[:-1] if is_append and not is_own and COMPUTED not in use.path else None
     if use.how in ("bind", "update"):
