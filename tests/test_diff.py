@@ -29,11 +29,15 @@ def test_a_moved_file_keeps_its_findings_old_but_a_copy_does_not(project):
     assert project.flagged(*DIFF) == ["copy.ts:3"]
 
 
-def test_an_unlike_file_with_the_same_loop_is_no_rename(project):
-    project.commit({"a.ts": BAD_TS + "".join(f"const a{n} = {n};\n" for n in range(9))})
+@pytest.mark.parametrize(("constants", "new"), [("a", []), ("b", ["b.ts:2"])])
+def test_a_rewritten_loop_is_old_only_in_a_file_that_was_renamed(project, constants, new):
+    def lines(name):
+        return "".join(f"const {name}{n} = {n};\n" for n in range(9))
+
+    project.commit({"a.ts": BAD_TS + lines("a")})
     os.remove("a.ts")
-    project.write({"b.ts": BAD_TS})
-    assert project.flagged(*DIFF) == ["b.ts:2"]
+    project.write({"b.ts": BAD_TS.replace("(t)", "(t.title, t.body, t.owner, t.due)") + lines(constants)})
+    assert project.flagged(*DIFF) == new
 
 
 def test_the_base_is_understood_whole_from_any_folder(project, monkeypatch):

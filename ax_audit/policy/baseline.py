@@ -2,29 +2,36 @@
 
 It is one JSON object: an entry a line, keyed by fingerprint, and `version` last. Every entry's line thus ends in a
 comma, so adding or removing one touches no other line, and any merge of whole lines is still valid.
+
+`words` is optional, and a release that does not know it reads past it, so it needed no new version.
 """
 
 import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from ax_audit.errors import InputError, counted
 from ax_audit.options import Options
 from ax_audit.policy.judged import Case, Judged
+from ax_audit.policy.likeness import ALIKE, share
+from ax_audit.policy.places import Places, is_on_disk
+from ax_audit.policy.recognition import Identity, held_by, identity_of, pair
 from ax_audit.userfiles import portable, read_text, shown, write_text
 
 VERSION = 1
 _STALE_NAMED = 5
 
 
-class Entry(msgspec.Struct, frozen=True, order=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     file: str
     surface: str
     header: str
     result: str
+    words: str | None = None
 
 
 Entries = dict[str, Entry]
@@ -64,44 +71,89 @@ def _read(path: Path) -> Entries:
     return entries
 
 
+class _Match(NamedTuple):
+    """A finding of today, with the key of its own old entry, or else those of the old runs that it has taken in."""
+
+    case: Case
+    now: Identity
+    keys: list[str]
+
+
 def apply(entries: Entries, results: Sequence[Judged], options: Options) -> list[str]:
     """Marks the cases that the baseline holds, after rewriting it if that was asked for. Returns notes."""
-    cases = [case for judged in results for case in judged.cases]
-    stale = _stale(entries, results, options) if entries else {}
-    if options.write_baseline:
-        entries = {key: entry for key, entry in entries.items() if key not in stale}
-        entries |= {case.fingerprint: _entry(case) for case in cases if not case.turned_off and not case.suppressed}
-        write_text(options.write_baseline, _render(entries))
-        notes = [f"wrote {counted(len(entries), 'finding')} to {shown(options.write_baseline)}"]
-    else:
-        notes = _stale_notes(sorted(stale.values()))
-    for case in cases:
-        # A run that was accepted with a warning and now fails has got worse.
-        entry = entries.get(case.fingerprint)
-        case.baselined = not case.suppressed and entry is not None and entry.result in ("fail", case.verdict.result)
-    return notes
-
-
-def _entry(case: Case) -> Entry:
-    return Entry(portable(case.verdict.file), case.verdict.surface, case.verdict.header, case.verdict.result)
-
-
-def _stale(entries: Entries, results: Sequence[Judged], options: Options) -> Entries:
-    """The entries with no finding, in files that this scan read, or would have read if they were still there."""
+    if not entries and not options.write_baseline:
+        return []
+    matches: list[_Match] = []
+    undecided: set[str] = set()
     present = {case.fingerprint for judged in results for case in judged.cases}
+    for judged in results:
+        # An entry that is a finding of one project is not on offer to another.
+        foreign = present - {case.fingerprint for case in judged.cases} | {key for it in matches for key in it.keys}
+        old = [Identity(key, *msgspec.structs.astuple(entry)) for key, entry in entries.items() if key not in foreign]
+        found, unplaced = _compare(old, judged, Places(judged.project, cache=not options.no_cache))
+        matches += found
+        undecided |= unplaced
+    for case, _, keys in matches:
+        # A run that was accepted with a warning and now fails has got worse.
+        case.baselined = not case.suppressed and any(
+            entries[key].result in ("fail", case.verdict.result) for key in keys
+        )
+    used = undecided | {key for match in matches for key in match.keys}
+    stale = _stale({key: entry for key, entry in entries.items() if key not in used}, results, options)
+    if not options.write_baseline:
+        return _stale_notes([entry for _, entry in _in_order(stale)])
+    entries = _rewritten({key: entry for key, entry in entries.items() if key not in stale}, matches, undecided)
+    write_text(options.write_baseline, _render(entries))
+    return [f"wrote {counted(len(entries), 'finding')} to {shown(options.write_baseline)}"]
+
+
+def _compare(old: Sequence[Identity], judged: Judged, places: Places) -> tuple[list[_Match], set[str]]:
+    """Each finding's match, and the keys of the old runs that may now be reported in a file outside this scan."""
+    new = [identity_of(case, places) for case in judged.cases]
+    passing = judged.passing()
+    pairs = pair(old, new, places, passing)
+    placed = passing | set(pairs.values())
+    # Only a later release can report a run at another place. Within one, a new loop around an old one is new code.
+    earlier = [was for was in old if was.words is None]
+    matches = []
+    for case, now in zip(judged.cases, new, strict=True):
+        # A run that still has its own verdict vouches for its callers, and not for new runs beside it.
+        others = (was for was in earlier if was.fingerprint not in placed or was.home != now.home)
+        held = (was.fingerprint for was in held_by(case, others, places))
+        matches.append(_Match(case, now, [pairs[now.fingerprint]] if now.fingerprint in pairs else list(held)))
+    if judged.project.is_chosen(""):
+        return matches, set()
+    used = {key for match in matches for key in match.keys}
+    at_stake = (was for was in earlier if was.fingerprint in used or judged.project.is_chosen(was.file))
+    return matches, {was.fingerprint for was in at_stake if places.spans(was.file, was.surface, was.header)} - placed
+
+
+def _rewritten(entries: Entries, matches: Sequence[_Match], undecided: set[str]) -> Entries:
+    """Each finding that is reported gets an entry of its own, in place of those that accepted it."""
+    recorded = [match for match in matches if not match.case.turned_off and not match.case.suppressed]
+    needed = undecided.union(*(keys for case, _, keys in matches if case.turned_off or case.suppressed))
+    replaced = {key for match in recorded for key in match.keys} - needed
+    rewritten = {key: entry for key, entry in entries.items() if key not in replaced}
+    for case, now, _ in recorded:
+        words, before = now.words or "", entries.get(now.fingerprint)
+        # A small edit to a run leaves its line in the baseline as it was.
+        if before and before.words is not None and share(before.words, words) >= ALIKE:
+            words = before.words
+        rewritten[now.fingerprint] = Entry(now.file, now.surface, now.header, now.result, words)
+        case.baselined = True
+    return rewritten
+
+
+def _stale(unused: Entries, results: Sequence[Judged], options: Options) -> Entries:
+    """Those in files that this scan read, or would have read if they were still there."""
     read = {portable(path) for judged in results for path in judged.fully_read(options)}
     projects = [judged.project for judged in results]
 
     def is_deleted(path: str) -> bool:
         is_chosen = any(project.is_chosen(path) for project in projects)
-        on_disk = os.fsdecode(path.encode("utf-8", "replace"))
-        return is_chosen and not any(os.path.lexists(project.root / on_disk) for project in projects)
+        return is_chosen and not any(is_on_disk(project, path) for project in projects)
 
-    return {
-        key: entry
-        for key, entry in entries.items()
-        if key not in present and (entry.file in read or is_deleted(entry.file))
-    }
+    return {key: entry for key, entry in unused.items() if entry.file in read or is_deleted(entry.file)}
 
 
 def _stale_notes(stale: Sequence[Entry]) -> list[str]:
@@ -110,9 +162,13 @@ def _stale_notes(stale: Sequence[Entry]) -> list[str]:
     return [*notes[:_STALE_NAMED], total] if stale else []
 
 
+def _in_order(entries: Entries) -> list[tuple[str, Entry]]:
+    return sorted(entries.items(), key=lambda item: (msgspec.structs.astuple(item[1])[:4], item[0]))
+
+
 def _render(entries: Entries) -> str:
     lines = [
-        f"  {json.dumps(key)}: {json.dumps(msgspec.structs.asdict(entry), ensure_ascii=False)},\n"
-        for key, entry in sorted(entries.items(), key=lambda item: (item[1], item[0]))
+        f"  {json.dumps(key)}: {json.dumps(msgspec.to_builtins(entry), ensure_ascii=False)},\n"
+        for key, entry in _in_order(entries)
     ]
     return f'{{\n{"".join(lines)}  "version": {VERSION}\n}}\n'

@@ -11,8 +11,11 @@ from ax_audit.discovery.reading import decoded
 from ax_audit.errors import counted
 from ax_audit.model import SourceFile
 from ax_audit.options import Options
-from ax_audit.policy.judged import Case, Judged
+from ax_audit.policy.judged import Case, Judged, fingerprint_of
+from ax_audit.policy.places import Places
+from ax_audit.policy.recognition import identity_of, pair
 from ax_audit.policy.suppressions import suppress
+from ax_audit.userfiles import portable
 
 _SUBMODULE, _LINK = "160000", "120000"
 _RENAME_SIMILARITY = 0.5
@@ -27,18 +30,32 @@ def mark_old(judged: Judged, options: Options, judge: Callable[[Project], Judged
     now = {file.path: file for file in judged.project.files}
     before = {file.path: file for file in _files_at(base, judged.project, now)}
     origins = _origins(sorted({case.verdict.file for case in cases}), now, before)
-    if not origins:
+    # A run can have moved out of any file that has changed.
+    left = {path for path, file in before.items() if path not in now or file.text != now[path].text}
+    wanted = {path for path in left if options.include_tests or not before[path].is_test} | set(origins.values())
+    if not wanted:
         return []
-    wanted = set(origins.values())
     files = [replace(before[path], reported=path in wanted) for path in sorted(before)]
     earlier = judge(Project(judged.project.root, files=files))
     suppress(earlier, options)
-    known = {(old.verdict.file, old.verdict.surface, old.verdict.header, old.ordinal): old for old in earlier.cases}
+    pairs = _pairs(earlier, judged, {origin: path for path, origin in origins.items()}, options)
     for case in cases:
-        old = known.get((origins.get(case.verdict.file, ""), case.verdict.surface, case.verdict.header, case.ordinal))
-        case.old = old is not None and _is_no_worse(case, old)
+        case.old = case.fingerprint in pairs and _is_no_worse(case, pairs[case.fingerprint])
     total = sum(case.old for case in cases)
     return [f"left out {counted(total, 'finding')} already there at {options.diff}"] if total else []
+
+
+def _pairs(earlier: Judged, judged: Judged, renamed: dict[str, str], options: Options) -> dict[str, Case]:
+    """The old case for each of today's fingerprints. `renamed` has the name that a file of the base has today."""
+    then, today = (Places(each.project, cache=not options.no_cache) for each in (earlier, judged))
+    known, old = {}, []
+    for case in earlier.cases:
+        file = renamed.get(case.verdict.file, case.verdict.file)
+        fingerprint = fingerprint_of(replace(case.verdict, file=file), case.ordinal)
+        known[fingerprint] = case
+        old.append(replace(identity_of(case, then), fingerprint=fingerprint, file=portable(file)))
+    pairs = pair(old, [identity_of(case, today) for case in judged.cases], today, judged.passing())
+    return {now: known[was] for now, was in pairs.items()}
 
 
 def _is_no_worse(case: Case, old: Case) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ax_audit.catalog import load_rule
@@ -27,9 +27,12 @@ class Case:
 
     @property
     def fingerprint(self) -> str:
-        verdict = self.verdict
-        parts = (load_rule().id, portable(verdict.file), portable(verdict.surface), verdict.header, str(self.ordinal))
-        return hashlib.sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:32]
+        return fingerprint_of(self.verdict, self.ordinal)
+
+
+def fingerprint_of(verdict: Verdict, ordinal: int) -> str:
+    parts = (load_rule().id, portable(verdict.file), portable(verdict.surface), verdict.header, str(ordinal))
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +47,24 @@ class Judged:
         files = self.project.files
         return {file.path for file in files if file.reported and (options.include_tests or not file.is_test)} - damaged
 
+    def passing(self) -> set[str]:
+        """The fingerprints that the runs which pass would have as findings."""
+        numbered = _numbered(self.analysis.verdicts, Duplicates())
+        return {fingerprint_of(verdict, ordinal) for verdict, ordinal in numbered if verdict.result == "pass"}
+
 
 def cases_of(verdicts: Iterable[Verdict], options: Options, seen: Duplicates) -> list[Case]:
-    """Passing runs count as duplicates too, so that repairing one of two equal loops leaves the other as it was."""
     cases = []
-    for verdict in verdicts:
-        identity = (verdict.file, verdict.surface, verdict.header)
+    for verdict, ordinal in _numbered(verdicts, seen):
         if verdict.result in ("fail", "warn"):
             is_doubtful = options.min_confidence == "high" and verdict.confidence != "high"
-            cases.append(Case(verdict, seen[identity], turned_off=is_doubtful or verdict.reason in options.disable))
-        seen[identity] += 1
+            cases.append(Case(verdict, ordinal, turned_off=is_doubtful or verdict.reason in options.disable))
     return cases
+
+
+def _numbered(verdicts: Iterable[Verdict], seen: Duplicates) -> Iterator[tuple[Verdict, int]]:
+    """Passing runs count as duplicates too, so that repairing one of two equal loops leaves the other as it was."""
+    for verdict in verdicts:
+        identity = (verdict.file, verdict.surface, verdict.header)
+        yield verdict, seen[identity]
+        seen[identity] += 1
