@@ -18,8 +18,8 @@ from ax_audit.errors import InputError, counted
 from ax_audit.options import Options
 from ax_audit.policy.judged import Case, Judged
 from ax_audit.policy.likeness import ALIKE, share
-from ax_audit.policy.places import Places, is_on_disk
 from ax_audit.policy.recognition import Identity, held_by, identity_of, pair
+from ax_audit.policy.sources import Sources, is_on_disk
 from ax_audit.userfiles import portable, read_text, shown, write_text
 
 VERSION = 1
@@ -90,7 +90,7 @@ def apply(entries: Entries, results: Sequence[Judged], options: Options) -> list
         # An entry that is a finding of one project is not on offer to another.
         foreign = present - {case.fingerprint for case in judged.cases} | {key for it in matches for key in it.keys}
         old = [Identity(key, *msgspec.structs.astuple(entry)) for key, entry in entries.items() if key not in foreign]
-        found, unplaced = _compare(old, judged, Places(judged.project, cache=not options.no_cache))
+        found, unplaced = _compare(old, judged, Sources(judged.project, cache=not options.no_cache))
         matches += found
         undecided |= unplaced
     for case, _, keys in matches:
@@ -107,11 +107,11 @@ def apply(entries: Entries, results: Sequence[Judged], options: Options) -> list
     return [f"wrote {counted(len(entries), 'finding')} to {shown(options.write_baseline)}"]
 
 
-def _compare(old: Sequence[Identity], judged: Judged, places: Places) -> tuple[list[_Match], set[str]]:
+def _compare(old: Sequence[Identity], judged: Judged, sources: Sources) -> tuple[list[_Match], set[str]]:
     """Each finding's match, and the keys of the old runs that may now be reported in a file outside this scan."""
-    new = [identity_of(case, places) for case in judged.cases]
+    new = [identity_of(case, sources) for case in judged.cases]
     passing = judged.passing()
-    pairs = pair(old, new, places, passing)
+    pairs = pair(old, new, sources, passing)
     placed = passing | set(pairs.values())
     # Only a later release can report a run at another place. Within one, a new loop around an old one is new code.
     earlier = [was for was in old if was.words is None]
@@ -119,13 +119,13 @@ def _compare(old: Sequence[Identity], judged: Judged, places: Places) -> tuple[l
     for case, now in zip(judged.cases, new, strict=True):
         # A run that still has its own verdict vouches for its callers, and not for new runs beside it.
         others = (was for was in earlier if was.fingerprint not in placed or was.home != now.home)
-        held = (was.fingerprint for was in held_by(case, others, places))
+        held = (was.fingerprint for was in held_by(case, others, sources))
         matches.append(_Match(case, now, [pairs[now.fingerprint]] if now.fingerprint in pairs else list(held)))
     if judged.project.is_chosen(""):
         return matches, set()
     used = {key for match in matches for key in match.keys}
     at_stake = (was for was in earlier if was.fingerprint in used or judged.project.is_chosen(was.file))
-    return matches, {was.fingerprint for was in at_stake if places.spans(was.file, was.surface, was.header)} - placed
+    return matches, {was.fingerprint for was in at_stake if sources.spans(was.file, was.surface, was.header)} - placed
 
 
 def _rewritten(entries: Entries, matches: Sequence[_Match], undecided: set[str]) -> Entries:

@@ -12,8 +12,8 @@ from ax_audit.errors import counted
 from ax_audit.model import SourceFile
 from ax_audit.options import Options
 from ax_audit.policy.judged import Case, Judged, fingerprint_of
-from ax_audit.policy.places import Places
 from ax_audit.policy.recognition import identity_of, pair
+from ax_audit.policy.sources import Sources
 from ax_audit.policy.suppressions import suppress
 from ax_audit.userfiles import portable
 
@@ -47,7 +47,7 @@ def mark_old(judged: Judged, options: Options, judge: Callable[[Project], Judged
 
 def _pairs(earlier: Judged, judged: Judged, renamed: dict[str, str], options: Options) -> dict[str, Case]:
     """The old case for each of today's fingerprints. `renamed` has the name that a file of the base has today."""
-    then, today = (Places(each.project, cache=not options.no_cache) for each in (earlier, judged))
+    then, today = (Sources(each.project, cache=not options.no_cache) for each in (earlier, judged))
     known, old = {}, []
     for case in earlier.cases:
         file = renamed.get(case.verdict.file, case.verdict.file)

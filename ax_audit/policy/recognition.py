@@ -7,7 +7,7 @@ from itertools import product
 
 from ax_audit.policy.judged import Case
 from ax_audit.policy.likeness import ALIKE, Header, header_of, share
-from ax_audit.policy.places import MODULE, Places
+from ax_audit.policy.sources import MODULE, Sources
 from ax_audit.userfiles import portable
 
 
@@ -31,12 +31,14 @@ class Identity:
         return header_of(self.header, self.surface)
 
 
-def identity_of(case: Case, places: Places) -> Identity:
+def identity_of(case: Case, sources: Sources) -> Identity:
     run = case.verdict
-    return Identity(case.fingerprint, portable(run.file), run.surface, run.header, run.result, places.words(run))
+    return Identity(case.fingerprint, portable(run.file), run.surface, run.header, run.result, sources.words(run))
 
 
-def pair(old: Sequence[Identity], new: Sequence[Identity], places: Places, repaired: Collection[str]) -> dict[str, str]:
+def pair(
+    old: Sequence[Identity], new: Sequence[Identity], sources: Sources, repaired: Collection[str]
+) -> dict[str, str]:
     """For the fingerprint of each new finding that was there before, that of the old one, which pairs with no other.
 
     `repaired` has the fingerprints of the runs that pass.
@@ -55,7 +57,9 @@ def pair(old: Sequence[Identity], new: Sequence[Identity], places: Places, repai
     )
     equals = Counter((was.home, was.form) for was in old)
     moves = (each for each in left if _may_have_moved(*each))
-    return pairs | _closest_first((was, now) for was, now in moves if _is_gone(was, equals[was.home, was.form], places))
+    return pairs | _closest_first(
+        (was, now) for was, now in moves if _is_gone(was, equals[was.home, was.form], sources)
+    )
 
 
 def _closest_first(candidates: Iterable[tuple[Identity, Identity]]) -> dict[str, str]:
@@ -92,16 +96,16 @@ def _may_have_moved(was: Identity, now: Identity) -> bool:
     return (was.file == now.file or was.surface == now.surface) and was.form.equals(now.form)
 
 
-def _is_gone(was: Identity, equals: int, places: Places) -> bool:
+def _is_gone(was: Identity, equals: int, sources: Sources) -> bool:
     """The source decides, since a scan of one file has no verdict on the original of a copy in it."""
-    if places.is_unread(was.file):
+    if sources.is_unread(was.file):
         return False
     if was.words is None and was.surface != MODULE:
-        return not places.spans(was.file, was.surface, header="")
-    return len(places.spans(was.file, was.surface, was.header)) < equals
+        return not sources.spans(was.file, was.surface, header="")
+    return len(sources.spans(was.file, was.surface, was.header)) < equals
 
 
-def held_by(case: Case, old: Iterable[Identity], places: Places) -> Iterator[Identity]:
+def held_by(case: Case, old: Iterable[Identity], sources: Sources) -> Iterator[Identity]:
     """The old runs that a finding includes, or that its trace goes through."""
     run = case.verdict
     way = [(run.file, run.line), *((hop.file, hop.line) for hop in run.trace if hop.role not in ("write", "read"))]
@@ -111,7 +115,7 @@ def held_by(case: Case, old: Iterable[Identity], places: Places) -> Iterator[Ide
     cited = on_the_way | {(portable(hop.file), hop.line) for hop in run.trace}
     files = {file for file, _ in cited}
     for was in (each for each in old if each.file in files):
-        for span in places.spans(was.file, was.surface, was.header):
+        for span in sources.spans(was.file, was.surface, was.header):
             if (was.file, span.line) in cited or any(file == was.file and span.holds(at) for file, at in on_the_way):
                 yield was
                 break

@@ -28,7 +28,7 @@ class Span:
         return self.line <= line <= self.end_line and not any(line in hole for hole in self.holes)
 
 
-class Places:
+class Sources:
     """Takes paths as a baseline spells them. A file is parsed only when it is asked about."""
 
     def __init__(self, project: Project, *, cache: bool) -> None:
