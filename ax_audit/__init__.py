@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from ax_audit._version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from ax_audit.model import Hop, Place, Problem
     from ax_audit.pipeline import scan
-    from ax_audit.report.types import Finding, Report, Run, Summary
+    from ax_audit.report.types import BlindSpot, Finding, Hop, Place, Problem, Report, Run, Summary
 else:
     # Loaded on first use, so that a parsing worker or `--version` does not import the whole analysis.
     def __getattr__(name):
@@ -20,4 +19,4 @@ else:
         return getattr(import_module("ax_audit.pipeline" if name == "scan" else "ax_audit.report.types"), name)
 
 
-__all__ = ["Finding", "Hop", "Place", "Problem", "Report", "Run", "Summary", "__version__", "scan"]
+__all__ = ["BlindSpot", "Finding", "Hop", "Place", "Problem", "Report", "Run", "Summary", "__version__", "scan"]

@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from ax_audit.model import Hop, Place, Problem
-from ax_audit.report.types import Finding, Report, Run, Summary
+from ax_audit.model import Analysis, Verdict
+from ax_audit.report.listing import _run_of
+from ax_audit.report.types import BlindSpot, Finding, Hop, Place, Problem, Report, Run, Summary
 
 RULE = "context-no-checkpoint-resume"
 SOURCES = {
@@ -68,6 +69,8 @@ def finding(**changes):
         fingerprint="f1",
         baselined=False,
         loses="Every finished item of `results`.",
+        impact="high",
+        impact_reason="Its length follows `tasks`.",
     )
     return replace(base, **changes)
 
@@ -93,12 +96,13 @@ def run(**changes):
         observed="The loop saves each chapter and starts from `load`.",
         max_steps=None,
     )
-    return replace(base, **changes)
+    return replace(base, **{"_fingerprint": changes.get("surface", base.surface), **changes})
 
 
-def report(*findings, runs=(), problems=(), sources=SOURCES, root=Path("/project"), cwd=None):
-    """`runs` are those besides the findings' own."""
-    own = [run(survives=None, **{n: getattr(f, n) for n in Run.__slots__ if n != "survives"}) for f in findings]
+def report(*findings, runs=(), problems=(), blind_spots=(), sources=SOURCES, root=Path("/project"), cwd=None):
+    """The findings are ranked as given. `runs` are those besides the findings' own."""
+    findings = tuple(replace(each, rank=rank) for rank, each in enumerate(findings, 1))
+    own = list(map(_run_of, findings))
     active = Counter(f.result for f in findings if not f.suppressed and not f.baselined)
     summary = Summary(
         files=len(sources),
@@ -114,6 +118,7 @@ def report(*findings, runs=(), problems=(), sources=SOURCES, root=Path("/project
         runs=(*own, *runs),
         problems=tuple(problems),
         summary=summary,
+        blind_spots=tuple(blind_spots),
         _root=root,
         _cwd=cwd or root,
         _sources=sources,
@@ -136,7 +141,7 @@ def mixed():
     )
 
 
-def awkward(text):
+def awkward(text, findings=1):
     """A report with `text` in every place that a user's files can fill."""
     file = f"{text}.py"
     words = f"Calls `{text}` and {text} too."
@@ -149,10 +154,27 @@ def awkward(text):
         observed=words,
         fix=words,
         loses=words,
+        impact_reason=words,
         evidence=(f"{file}:1: {words}",),
         trace=(Hop(file, 1, "run", words), Hop(file, 1, "step", words)),
         includes=(Place(file, 1),),
         state=(text,),
     )
     source = f"{text}\n".encode(errors="surrogateescape")
-    return report(found, problems=[Problem(file, 1, "syntax-error", words)], sources={file: source})
+    return report(
+        *(replace(found, fingerprint=f"f{number}") for number in range(findings)),
+        problems=[Problem(file, 1, "syntax-error", words)],
+        blind_spots=[BlindSpot(file, 1, "unknown-library", words)],
+        sources={file: source},
+    )
+
+
+def verdict(file, line=1, **changes):
+    base = Verdict(file, line, 1, line, "loop", "work", "for item in items", "fail", "no-checkpoint", "It loops.")
+    return replace(base, **changes)
+
+
+def judge_as(monkeypatch, *verdicts, **rest):
+    """Lets a real scan go on from these verdicts, whatever its files hold."""
+    analysis = Analysis(**{"verdicts": verdicts, "folded": (), "problems": (), "comments": {}, **rest})
+    monkeypatch.setattr("ax_audit.pipeline.analyse", lambda *_, **__: analysis)

@@ -32,6 +32,7 @@ src/migrate.ts:3:3: fail[no-resume] progress is saved but never read back
   = seen: The loop over `tasks` writes `progress.log`, and nothing reads it.
   = includes: src/llm.ts:1
   = loses: Every finished item of `results`.
+  = impact: high. Its length follows `tasks`.
   = fix: Read `progress.log` before the loop, and skip what it holds.
   = rule: context-no-checkpoint-resume (backlog, high confidence)
 
@@ -53,7 +54,7 @@ def test_concise_with_all_lists_each_run_on_a_line_in_source_order():
         "huge.py:1: unread[too-large",
     ]
     assert lines[-1] == (
-        "Read 3 files, judged 7 runs: 2 findings (1 fail, 1 warn), 1 unknown, 1 suppressed, 1 baselined. "
+        "Read 3 files, judged 6 runs: 2 findings (1 fail, 1 warn), 1 unknown, 1 suppressed, 1 baselined. "
         "1 file could not be read in full."
     )
 
@@ -117,12 +118,12 @@ def test_an_unknown_format_is_refused():
 
 def test_json_has_the_contract_fields_in_order():
     document = json.loads(render(mixed(), "json"))
-    assert " ".join(document) == "schemaVersion findings runs problems summary"
+    assert " ".join(document) == "schemaVersion findings runs problems summary blindSpots"
     assert document["schemaVersion"] == 1
     assert " ".join(document["findings"][0]) == (
         "rule layer category feature surface file line result defaultTier assignedTier tierReason observed evidence "
         "fix suppressed reason kind confidence framework column endLine trace includes state maxSteps fingerprint "
-        "baselined"
+        "baselined impact impactReason rank"
     )
     assert document["findings"][0]["trace"][2] == {"file": "src/llm.ts", "line": 2, "role": "step"}
     assert document["findings"][0]["includes"] == [{"file": "src/llm.ts", "line": 1}]

@@ -52,7 +52,7 @@ def test_printable_spells_out_what_a_terminal_would_obey():
 @each_text
 @pytest.mark.parametrize("format", FORMATS)
 def test_no_format_holds_a_control_character(format, text):
-    assert render(awkward(text), format, show_all=True).replace("\n", "").isprintable()
+    assert render(awkward(text, findings=6), format, show_all=True).replace("\n", "").isprintable()
 
 
 @each_text
@@ -98,7 +98,7 @@ def test_github_commands_keep_their_shape(text, monkeypatch):
 @pytest.mark.parametrize("format", ["markdown", "html"])
 def test_pages_gain_no_element(format, text):
     def page(text):
-        output = render(awkward(text), format, show_all=True)
+        output = render(awkward(text, findings=6), format, show_all=True)
         return Page(MarkdownIt().enable(["table", "strikethrough"]).render(output) if format == "markdown" else output)
 
     assert page(text).tags == page("plain").tags

@@ -37,7 +37,8 @@ def test_each_file_alone_gets_the_findings_of_the_whole_scan(project):
     whole = project.report()
     alone = [project.report(name) for name in sorted(files)]
     assert [finding["file"] for finding in whole["findings"]] == ["a.ts", "notes.py"]
-    assert [finding for report in alone for finding in report["findings"]] == whole["findings"]
+    # A rank is among the findings of one scan.
+    assert [each for report in alone for each in report["findings"]] == [it | {"rank": 1} for it in whole["findings"]]
     assert [run for report in alone for run in report["runs"]] == whole["runs"]
 
 

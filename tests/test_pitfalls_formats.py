@@ -111,7 +111,7 @@ def test_workflow_commands_encode_the_percent_sign_first_then_separators(monkeyp
 
 def test_workflow_commands_put_the_most_severe_first_and_end_with_a_total():
     warning, guess = finding(result="warn", reason="torn-write", line=1), finding(confidence="medium", line=2)
-    *commands, total = render(report(warning, guess, finding()), "github").splitlines()
+    *commands, total = render(report(warning, finding(), guess), "github").splitlines()
     assert [(line.split()[0], line.split(",")[1]) for line in commands] == [
         ("::error", "line=3"),
         ("::error", "line=2"),

@@ -1,20 +1,21 @@
-"""Gathers what was judged into a Report, with paths as seen from the working folder."""
+"""Gathers what was judged into a Report: places as a user sees them, and findings with their rank."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from ax_audit.catalog import load_rule
 from ax_audit.discovery import Project
-from ax_audit.model import Hop, Problem, Verdict
-from ax_audit.options import Options
-from ax_audit.policy.judged import Case, Judged
-from ax_audit.report.types import Finding, Report, Run, Summary
+from ax_audit.model import Verdict
+from ax_audit.options import CONFIDENCES, IMPACTS, Options
+from ax_audit.policy.excuses import Excuses, left_out
+from ax_audit.policy.judged import Case, Duplicates, Judged, _numbered, fingerprint_of
+from ax_audit.policy.places import Places
+from ax_audit.report.listing import where
+from ax_audit.report.types import BlindSpot, Finding, Hop, Place, Problem, Report, Run, Scope, Summary, position
 from ax_audit.userfiles import shown
-
-_Rebase = Callable[[str], str]
 
 
 class _Sources(Mapping[str, bytes]):
@@ -44,14 +45,22 @@ class _Sources(Mapping[str, bytes]):
 def build_report(results: Sequence[Judged], options: Options, notes: Sequence[str]) -> Report:
     cwd = Path.cwd()
     projects = [judged.project for judged in results]
-    findings: list[Finding] = []
+    weighed: list[tuple[Finding, int]] = []
     runs: list[Run] = []
     problems: list[Problem] = []
+    blind_spots: list[BlindSpot] = []
+    cells: dict[str, Mapping[int, int]] = {}
+    seen = Duplicates()
     for judged in results:
-        rebase = _rebaser(judged.project.root, cwd)
-        findings += (_finding(case, options, rebase) for case in judged.cases if not case.turned_off and not case.old)
-        runs += (_run(verdict, rebase) for verdict in judged.analysis.verdicts)
-        problems += (replace(it, file=rebase(it.file)) for it in (*judged.project.problems, *judged.analysis.problems))
+        places, analysis = Places(judged.project, cwd), judged.analysis
+        cases = (case for case in judged.cases if not left_out(case, options))
+        weighed += ((_finding(case, options, places), case.verdict.weight) for case in cases)
+        runs += _runs(judged, options, places, seen)
+        unread = (*judged.project.problems, *analysis.problems)
+        problems += (Problem(**places.of(it), kind=it.kind, message=it.message) for it in unread)
+        blind_spots += (BlindSpot(**places.of(it), kind=it.kind, message=it.message) for it in analysis.blind_spots)
+        cells |= places.notebooks()
+    findings = _ranked(weighed)
     active = [finding.result for finding in findings if not finding.suppressed and not finding.baselined]
     summary = Summary(
         files=sum(len(project.reported_sources) for project in projects),
@@ -62,23 +71,53 @@ def build_report(results: Sequence[Judged], options: Options, notes: Sequence[st
         suppressed=sum(finding.suppressed for finding in findings),
         baselined=sum(finding.baselined for finding in findings),
     )
+    root = projects[0].root if len(projects) == 1 else cwd
     return Report(
-        findings=tuple(sorted(findings, key=lambda finding: (finding.file, finding.line, finding.column))),
-        runs=tuple(sorted(runs, key=lambda run: (run.file, run.line, run.column))),
-        problems=tuple(sorted(problems, key=lambda problem: (problem.file, problem.line))),
+        findings=tuple(sorted(findings, key=position)),
+        runs=tuple(sorted(runs, key=position)),
+        problems=tuple(sorted(problems, key=position)),
         summary=summary,
-        notes=(*_left_out(projects, summary), *notes),
-        _root=projects[0].root if len(projects) == 1 else cwd,
+        notes=(*_notes_on_paths(projects, summary), *notes),
+        blind_spots=tuple(sorted(blind_spots, key=position)),
+        _scope=_scope(projects, root, options),
+        _root=root,
         _cwd=cwd,
         _sources=_Sources(projects, cwd),
+        _cells=cells,
     )
 
 
-def _rebaser(root: Path, cwd: Path) -> _Rebase:
-    return cache(lambda path: shown(os.path.join(root, path), cwd))
+def _ranked(weighed: Sequence[tuple[Finding, int]]) -> list[Finding]:
+    """Accepted findings come last, so that ranks 1 to 3 are the ones that a person is told to fix first."""
+
+    def urgency(pair: tuple[Finding, int]) -> tuple[object, ...]:
+        finding, weight = pair
+        is_accepted = finding.suppressed or finding.baselined
+        impact, confidence = IMPACTS.index(finding.impact), CONFIDENCES.index(finding.confidence)
+        return is_accepted, impact, -weight, confidence, position(finding)
+
+    return [replace(finding, rank=rank) for rank, (finding, _) in enumerate(sorted(weighed, key=urgency), 1)]
 
 
-def _left_out(projects: Sequence[Project], summary: Summary) -> Iterator[str]:
+def _scope(projects: Sequence[Project], root: Path, options: Options) -> Scope:
+    paths = sorted(shown(project.root / path, root) for project in projects for path in project.chosen)
+    limits = {
+        "exclude": ", ".join(options.exclude),
+        "disable": ", ".join(options.disable),
+        "min-confidence": options.min_confidence != CONFIDENCES[-1] and options.min_confidence,
+        "min-impact": options.min_impact != IMPACTS[-1] and options.min_impact,
+        "tracked-only": options.tracked_only and "true",
+    }
+    baseline = options.write_baseline or options.baseline
+    return Scope(
+        paths=() if len(projects) == 1 and "." in paths else tuple(paths),
+        baseline=shown(baseline, root) if baseline else None,
+        diff=options.diff,
+        limits=tuple(f"{key}: {value}" for key, value in limits.items() if value),
+    )
+
+
+def _notes_on_paths(projects: Sequence[Project], summary: Summary) -> Iterator[str]:
     by_cause: dict[str, list[str]] = {}
     for project in projects:
         for path, why in sorted(project.left_out.items()):
@@ -89,28 +128,27 @@ def _left_out(projects: Sequence[Project], summary: Summary) -> Iterator[str]:
         yield "nothing to scan: no Python, TypeScript or JavaScript file was read"
 
 
-def _trace(verdict: Verdict, rebase: _Rebase) -> tuple[Hop, ...]:
-    return tuple(replace(hop, file=rebase(hop.file)) for hop in verdict.trace)
+def _trace(verdict: Verdict, places: Places) -> tuple[Hop, ...]:
+    return tuple(Hop(**places.of(hop), role=hop.role, note=hop.note) for hop in verdict.trace)
 
 
-def _finding(case: Case, options: Options, rebase: _Rebase) -> Finding:
+def _finding(case: Case, options: Options, places: Places) -> Finding:
     rule, verdict = load_rule(), case.verdict
     tier = options.tier or rule.tier
-    trace = _trace(verdict, rebase)
+    trace = _trace(verdict, places)
     return Finding(
         rule=rule.id,
         layer=rule.layer,
         category=rule.category,
         feature=rule.feature,
         surface=verdict.surface,
-        file=rebase(verdict.file),
-        line=verdict.line,
+        **places.of(verdict),
         result=verdict.result,
         default_tier=rule.tier,
         assigned_tier=tier,
         tier_reason=rule.tier_reason if tier == rule.tier else "Set by `tier` in the project's config.",
         observed=verdict.observed,
-        evidence=tuple(f"{hop.file}:{hop.line}: {hop.note}" for hop in trace),
+        evidence=tuple(f"{where(hop)}: {hop.note}" for hop in trace),
         fix=verdict.fix,
         suppressed=case.suppressed,
         reason=verdict.reason,
@@ -118,30 +156,37 @@ def _finding(case: Case, options: Options, rebase: _Rebase) -> Finding:
         confidence=verdict.confidence,
         framework=verdict.framework,
         column=verdict.column,
-        end_line=verdict.end_line,
+        end_line=places.end_line(verdict),
         trace=trace,
-        includes=tuple(replace(place, file=rebase(place.file)) for place in verdict.includes),
+        includes=tuple(Place(**places.of(inner)) for inner in verdict.includes),
         state=verdict.state,
         max_steps=verdict.max_steps,
         fingerprint=case.fingerprint,
         baselined=case.baselined,
         loses=verdict.loses,
+        impact=verdict.impact,
+        impact_reason=verdict.impact_reason,
     )
 
 
-def _run(verdict: Verdict, rebase: _Rebase) -> Run:
-    return Run(
-        file=rebase(verdict.file),
-        line=verdict.line,
-        kind=verdict.kind,
-        result=verdict.result,
-        reason=verdict.reason,
-        survives=verdict.survives,
-        trace=_trace(verdict, rebase),
-        column=verdict.column,
-        end_line=verdict.end_line,
-        surface=verdict.surface,
-        framework=verdict.framework,
-        observed=verdict.observed,
-        max_steps=verdict.max_steps,
-    )
+def _runs(judged: Judged, options: Options, places: Places, seen: Duplicates) -> Iterator[Run]:
+    cases = {id(case.verdict): case for case in judged.cases}
+    excuses = Excuses(judged, options, places)
+    for verdict, ordinal in _numbered(judged.analysis.verdicts, seen):
+        case = cases.get(id(verdict))
+        yield Run(
+            **places.of(verdict),
+            kind=verdict.kind,
+            result=verdict.result,
+            reason=verdict.reason,
+            survives=verdict.survives,
+            trace=_trace(verdict, places),
+            column=verdict.column,
+            end_line=places.end_line(verdict),
+            surface=verdict.surface,
+            framework=verdict.framework,
+            observed=verdict.observed,
+            max_steps=verdict.max_steps,
+            _fingerprint=fingerprint_of(verdict, ordinal),
+            _excuse=excuses.of(case) if case else "",
+        )

@@ -3,8 +3,8 @@
 import os
 
 from ax_audit.report.escaping import printable
-from ax_audit.report.listing import headline, message, most_severe_first, totals
-from ax_audit.report.sources import repository_path
+from ax_audit.report.listing import headline, in_cell, message, most_severe_first, totals, where
+from ax_audit.report.sources import host_line, repository_path
 from ax_audit.report.types import Finding, Report
 
 
@@ -13,20 +13,20 @@ def render(report: Report) -> str:
     lines = [_annotation(report, finding) for finding in most_severe_first(report)]
     for problem in report.problems:
         file, title = _path(report, problem.file), f"ax-audit: unread ({problem.kind})"
-        text = printable(f"{problem.file}: {problem.message}")
-        lines.append(_command("notice", text, file=file, line=max(problem.line, 1), title=title))
+        text = printable(f"{problem.file}: {in_cell(problem)}{problem.message}")
+        lines.append(_command("notice", text, file=file, line=host_line(problem), title=title))
     return "\n".join([*lines, totals(report), ""])
 
 
 def _annotation(report: Report, finding: Finding) -> str:
     # The log shows only the message, so it repeats the place.
-    first = f"{finding.file}:{finding.line}:{finding.column}: {headline(finding.reason)}"
+    first = f"{where(finding)}:{finding.column}: {headline(finding.reason)}"
     return _command(
         "error" if finding.result == "fail" else "warning",
         "\n".join(map(printable, [first, message(finding), *finding.evidence])),
         file=_path(report, finding.file),
-        line=finding.line,
-        col=finding.column,
+        line=host_line(finding),
+        col=finding.column if finding.cell is None else 1,
         title=f"{finding.rule} ({finding.reason})",
     )
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ax_audit.report.escaping import printable
 from ax_audit.report.json import dump
-from ax_audit.report.listing import message, most_severe_first
-from ax_audit.report.sources import repository_path
+from ax_audit.report.listing import in_cell, message, most_severe_first
+from ax_audit.report.sources import host_line, repository_path
 from ax_audit.report.types import Report
 
 _SEVERITIES = {"backlog": "major", "fix-this-sprint": "critical", "release-blocker": "blocker"}
@@ -20,11 +20,11 @@ def render(report: Report) -> str:
 def _findings(report: Report) -> Iterator[dict[str, object]]:
     for finding in most_severe_first(report):
         yield {
-            "description": printable(f"{finding.reason}: {message(finding)}"),
+            "description": printable(f"{finding.reason}: {in_cell(finding)}{message(finding)}"),
             "check_name": finding.rule,
             "fingerprint": finding.fingerprint,
             "severity": _SEVERITIES[finding.assigned_tier] if finding.result == "fail" else "minor",
-            "location": {"path": repository_path(report, finding.file), "lines": {"begin": finding.line}},
+            "location": {"path": repository_path(report, finding.file), "lines": {"begin": host_line(finding)}},
         }
 
 
@@ -35,9 +35,9 @@ def _unread(report: Report) -> Iterator[dict[str, object]]:
         # GitLab merges equal fingerprints, and shows one that depends on a line as both fixed and new after an edit.
         seen[path] += 1
         yield {
-            "description": printable(f"{problem.kind}: {problem.message}"),
+            "description": printable(f"{problem.kind}: {in_cell(problem)}{problem.message}"),
             "check_name": "ax-audit-unread",
             "fingerprint": hashlib.sha256(ascii(("unread", path, seen[path])).encode()).hexdigest(),
             "severity": "info",
-            "location": {"path": path, "lines": {"begin": max(problem.line, 1)}},
+            "location": {"path": path, "lines": {"begin": host_line(problem)}},
         }

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,14 +15,14 @@ from pygments.token import Token
 from ax_audit._version import VERSION
 from ax_audit.catalog import load_rule
 from ax_audit.report.escaping import printable, split_quoted
-from ax_audit.report.listing import Entry, count, entries, headline, totals
+from ax_audit.report.heading import outcome, scope
+from ax_audit.report.listing import Entry, count, entries, fix_first, headline, impact, totals, where
 from ax_audit.report.rail import rail
-from ax_audit.report.sources import Sources
+from ax_audit.report.sources import Sources, is_python
 from ax_audit.report.types import Report, Run
 
 _PAGE = Path(__file__).with_name("page")
 _STATUSES = ("fail", "warn", "unknown", "pass", "baselined", "suppressed", "filtered", "skip")
-_NO_FRAMEWORK = "no framework"
 _OPENING_LINES = 12
 _TOKEN_STYLES = {
     Token.Comment: "comment",
@@ -45,10 +44,10 @@ class Line:
 
 
 def render(report: Report) -> str:
-    listed = sorted(entries(report, show_all=True), key=lambda entry: _STATUSES.index(entry.status))
-    judged = [entry for entry in listed if entry.status != "skip"]
+    listed = sorted(entries(report, show_all=True), key=_order)
+    statuses = Counter(entry.status for entry in listed)
     sources = Sources(report)
-    style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("style.css", "filters.js"))
+    style, script = _read("style.css"), _read("facets.js") + _read("filters.js")
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
         autoescape=True,
@@ -58,8 +57,7 @@ def render(report: Report) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(printable=printable, prose=_prose, counted=count, headline=headline, rail=rail)
-    environment.filters.update(framework=_framework, folder=_folder, source=lambda run: _source(run, sources))
-    environment.filters.update(code=lambda hop: sources.excerpt(hop.file, [hop.line]).get(hop.line, ""))
+    environment.filters.update(impact=impact, where=where, code=sources.code, source=lambda run: _source(run, sources))
     page = environment.get_template("report.html").render(
         report=report,
         project=report._root.resolve().name,
@@ -67,13 +65,10 @@ def render(report: Report) -> str:
         version=VERSION,
         totals=totals(report),
         entries=listed,
-        statuses=Counter(entry.status for entry in listed),
-        losing=sum(entry.run.result == "fail" for entry in judged),
-        judged=judged,
-        frameworks=sorted(Counter(map(_framework, listed)).items()),
-        by_framework=_tally(judged, _framework),
-        by_folder=_tally(judged, _folder),
-        by_reason=_tally(judged, lambda entry: entry.run.reason),
+        statuses=statuses,
+        outcome=outcome(report, statuses),
+        scope=scope(report),
+        first=fix_first(report),
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}",
@@ -82,21 +77,13 @@ def render(report: Report) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _framework(entry: Entry) -> str:
-    return entry.run.framework or _NO_FRAMEWORK
+def _order(entry: Entry) -> tuple[int, int]:
+    """Findings by rank, then the other runs by status."""
+    return (0, entry.finding.rank) if entry.finding else (1, _STATUSES.index(entry.status))
 
 
-def _folder(entry: Entry) -> str:
-    """The run's folder, two levels deep at most: about the size of a package or a service."""
-    return "/".join(entry.run.file.split("/")[:-1][:2]) or "."
-
-
-def _tally(listed: Iterable[Entry], group: Callable[[Entry], str]) -> list[tuple[str, Counter[str]]]:
-    """The statuses within each group, the largest group first."""
-    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for entry in listed:
-        groups[group(entry)][entry.status] += 1
-    return sorted(groups.items(), key=lambda item: -item[1].total())
+def _read(name: str) -> str:
+    return (_PAGE / name).read_text(encoding="utf-8")
 
 
 def _digest(text: str) -> str:
@@ -111,10 +98,12 @@ def _prose(message: str) -> Markup:
 def _source(run: Run, sources: Sources) -> list[Line]:
     """The run's opening lines, and each later line of it that the trace names."""
     last = max(run.end_line, run.line)
-    roles = {hop.line: hop.role for hop in run.trace if hop.file == run.file} | {run.line: "run"}
+    roles = {hop.line: hop.role for hop in run.trace if (hop.file, hop.cell) == (run.file, run.cell)} | {
+        run.line: "run"
+    }
     numbers = [n for n in range(run.line, last + 1) if n < run.line + _OPENING_LINES or n in roles or n == last]
-    code = sources.excerpt(run.file, numbers)
-    lexer = PythonLexer() if run.file.endswith(".py") else TypeScriptLexer()
+    code = sources.excerpt(run, numbers)
+    lexer = PythonLexer() if is_python(run) else TypeScriptLexer()
     tokens: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
     # Lines that follow each other are read together, for the strings and comments that span several.
     for start in (number for number in code if number - 1 not in code):

@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ax_audit.model import Hop
-from ax_audit.report.types import Finding, Report, Run
+from ax_audit.report.types import BlindSpot, Finding, Hop, Located, Problem, Report, Run
 
 SCHEMA_VERSION = 1
 
@@ -16,8 +15,9 @@ def render(report: Report) -> str:
             "schemaVersion": SCHEMA_VERSION,
             "findings": [_finding(finding) for finding in report.findings],
             "runs": [_run(run) for run in report.runs],
-            "problems": [asdict(problem) for problem in report.problems],
+            "problems": [_unseen(problem) for problem in report.problems],
             "summary": asdict(report.summary),
+            "blindSpots": [_unseen(spot) for spot in report.blind_spots],
         }
     )
 
@@ -34,8 +34,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "category": finding.category,
         "feature": finding.feature,
         "surface": finding.surface,
-        "file": finding.file,
-        "line": finding.line,
+        **_place(finding),
         "result": finding.result,
         "defaultTier": finding.default_tier,
         "assignedTier": finding.assigned_tier,
@@ -51,18 +50,20 @@ def _finding(finding: Finding) -> dict[str, object]:
         "column": finding.column,
         "endLine": finding.end_line,
         "trace": _trace(finding.trace),
-        "includes": [asdict(place) for place in finding.includes],
+        "includes": [_place(place) for place in finding.includes],
         "state": finding.state,
         "maxSteps": finding.max_steps,
         "fingerprint": finding.fingerprint,
         "baselined": finding.baselined,
+        "impact": finding.impact,
+        "impactReason": finding.impact_reason,
+        "rank": finding.rank,
     }
 
 
 def _run(run: Run) -> dict[str, object]:
     return {
-        "file": run.file,
-        "line": run.line,
+        **_place(run),
         "kind": run.kind,
         "result": run.result,
         "reason": run.reason,
@@ -72,4 +73,12 @@ def _run(run: Run) -> dict[str, object]:
 
 
 def _trace(hops: Sequence[Hop]) -> list[dict[str, object]]:
-    return [{"file": hop.file, "line": hop.line, "role": hop.role} for hop in hops]
+    return [{**_place(hop), "role": hop.role} for hop in hops]
+
+
+def _unseen(item: Problem | BlindSpot) -> dict[str, object]:
+    return {**_place(item), "kind": item.kind, "message": item.message}
+
+
+def _place(place: Located) -> dict[str, object]:
+    return {"file": place.file, **({} if place.cell is None else {"cell": place.cell}), "line": place.line}

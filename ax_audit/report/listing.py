@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from ax_audit.catalog import load_rule
-from ax_audit.report.types import Finding, Report, Run
+from ax_audit.report.types import Finding, Located, Report, Run, position
 
 _TIERS = ("release-blocker", "fix-this-sprint", "backlog")
+# A list of up to this many findings is taken in at a glance, and needs no pointer to the first three.
+_FEW = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +15,7 @@ class Entry:
     """A run as it is listed. `finding` is set only if it is active.
 
     `status` is the run's result, except for a failure or a warning that is no active finding: that is `suppressed`,
-    `baselined`, or `filtered` (by --diff, --min-confidence or the config).
+    `baselined`, or `filtered` (by --diff, --min-confidence, --min-impact or the config).
     """
 
     run: Run
@@ -29,7 +31,7 @@ def entries(report: Report, *, show_all: bool) -> list[Entry]:
         active = {_identity(finding) for finding in report.active}
         others = (run for run in report.runs if _identity(run) not in active)
         listed += [Entry(run, None, _status(run, found.get(_identity(run)))) for run in others]
-        listed.sort(key=lambda entry: _identity(entry.run)[:3])
+        listed.sort(key=lambda entry: position(entry.run))
     return listed
 
 
@@ -39,8 +41,8 @@ def entry_for(report: Report, run: Run) -> Entry:
     return Entry(run, finding, _status(run, finding))
 
 
-def _identity(item: Run | Finding) -> tuple[str, int, int, str, str]:
-    return item.file, item.line, item.column, item.kind, item.reason
+def _identity(item: Run | Finding) -> tuple[object, ...]:
+    return *position(item), item.kind, item.reason
 
 
 def _status(run: Run, finding: Finding | None) -> str:
@@ -50,14 +52,30 @@ def _status(run: Run, finding: Finding | None) -> str:
 
 
 def _run_of(finding: Finding) -> Run:
-    return Run(survives=None, **{name: getattr(finding, name) for name in Run.__slots__ if name != "survives"})
+    shared = {name: getattr(finding, name) for name in Run.__slots__ if name in Finding.__slots__}
+    return Run(survives=None, _fingerprint=finding.fingerprint, **shared)
+
+
+def fix_first(report: Report) -> list[Finding]:
+    active = report.active
+    return sorted(active, key=lambda finding: finding.rank)[:3] if len(active) > _FEW else []
 
 
 def most_severe_first(report: Report) -> list[Finding]:
-    def rank(finding: Finding) -> tuple[bool, int, bool]:
-        return finding.result != "fail", _TIERS.index(finding.assigned_tier), finding.confidence != "high"
+    def severity(finding: Finding) -> tuple[bool, int, int]:
+        return finding.result != "fail", _TIERS.index(finding.assigned_tier), finding.rank
 
-    return sorted(report.active, key=rank)
+    return sorted(report.active, key=severity)
+
+
+def where(place: Located) -> str:
+    """`path:line`, or `path:cell N:line` as Ruff writes it."""
+    return f"{place.file}:{place.line}" if place.cell is None else f"{place.file}:cell {place.cell}:{place.line}"
+
+
+def in_cell(place: Located) -> str:
+    """The start of a message whose own location cannot name a cell."""
+    return "" if place.cell is None else f"cell {place.cell}, line {place.line}: "
 
 
 def headline(reason: str) -> str:
@@ -69,16 +87,21 @@ def sentence(text: str) -> str:
     return text if not text or text.endswith((".", "?", "!")) else f"{text}."
 
 
+def impact(finding: Finding) -> str:
+    return sentence(f"{finding.impact.capitalize()} impact. {finding.impact_reason}".rstrip())
+
+
 def message(finding: Finding) -> str:
     """A finding in one paragraph, for the formats that have a single field for it."""
-    return " ".join(sentence(part) for part in (finding.observed, finding.loses, finding.fix) if part)
+    return " ".join(sentence(part) for part in (finding.observed, finding.loses, impact(finding), finding.fix) if part)
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def totals(report: Report) -> str:
+def totals(report: Report, *, lists_all: bool = True) -> str:
+    """`lists_all` is false where --all would add to the output."""
     summary = report.summary
     findings = summary.fail + summary.warn
     parts = [count(findings, "finding") if findings else "no findings"]
@@ -87,7 +110,11 @@ def totals(report: Report) -> str:
     if summary.unknown:
         parts.append(f"{summary.unknown:,} unknown")
     parts += [f"{summary.suppressed:,} suppressed", f"{summary.baselined:,} baselined"]
-    line = f"Read {count(summary.files, 'file')}, judged {count(summary.runs, 'run')}: {', '.join(parts)}."
+    judged = sum(run.result != "skip" for run in report.runs)
+    line = f"Read {count(summary.files, 'file')}, judged {count(judged, 'run')}: {', '.join(parts)}."
     if report.problems:
         line += f" {count(len({problem.file for problem in report.problems}), 'file')} could not be read in full."
+    if report.blind_spots:
+        advice = "" if lists_all else " (listed by --all)"
+        line += f" {count(len(report.blind_spots), 'blind spot')} may hide steps{advice}."
     return line

@@ -1,58 +1,68 @@
 """GitHub-flavoured Markdown, for a job summary or a comment on a pull request."""
 
 import re
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
 
 from ax_audit.report.escaping import printable, split_quoted
-from ax_audit.report.listing import Entry, entries, headline, totals
-from ax_audit.report.sources import Sources
-from ax_audit.report.types import Finding, Report
+from ax_audit.report.listing import Entry, entries, fix_first, headline, impact, totals, where
+from ax_audit.report.sources import Sources, is_python
+from ax_audit.report.types import BlindSpot, Finding, Problem, Report
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def render(report: Report, *, show_all: bool) -> str:
     sources = Sources(report)
-    blocks = ["## ax-audit", totals(report)]
+    blocks = ["## ax-audit", totals(report, lists_all=show_all)]
+    if first := fix_first(report):
+        blocks += ["### Fix these first", "\n".join(map(_first, first))]
     for finding in report.active:
         blocks += _finding(finding, sources)
     if show_all and report.runs:
         blocks += ["### All runs", "\n".join(map(_run, entries(report, show_all=True)))]
+    if show_all and report.blind_spots:
+        blocks += ["### Blind spots", _unseen(report.blind_spots)]
     if report.problems:
-        unread = (
-            f"- {_code(f'{problem.file}:{problem.line}')} ({problem.kind}): {_prose(problem.message)}"
-            for problem in report.problems
-        )
-        blocks += ["### Files not read in full", "\n".join(unread)]
+        blocks += ["### Files not read in full", _unseen(report.problems)]
     return "\n\n".join(blocks) + "\n"
 
 
+def _first(finding: Finding) -> str:
+    start = f"{finding.rank}. {_code(where(finding))} in {_code(finding.surface)}"
+    return f"{start}: {headline(finding.reason)}. {_prose(impact(finding))}"
+
+
+def _unseen(items: Sequence[Problem | BlindSpot]) -> str:
+    return "\n".join(f"- {_code(where(item))} ({item.kind}): {_prose(item.message)}" for item in items)
+
+
 def _finding(finding: Finding, sources: Sources) -> Iterator[str]:
-    yield f"### {_code(f'{finding.file}:{finding.line}')}: {headline(finding.reason)}"
+    yield f"### {_code(where(finding))}: {headline(finding.reason)}"
     yield (
         f"**{finding.result}** `{finding.reason}` in {_code(finding.surface)} "
-        f"(`{finding.rule}`, {finding.assigned_tier}, {finding.confidence} confidence)"
+        f"(`{finding.rule}`, {finding.assigned_tier}, {finding.confidence} confidence, rank {finding.rank})"
     )
-    if header := sources.excerpt(finding.file, [finding.line]).get(finding.line):
+    if header := sources.code(finding):
         fence = _backticks(header, at_least=3)
-        yield f"{fence}{'python' if PurePosixPath(finding.file).suffix == '.py' else 'ts'}\n{header}\n{fence}"
+        yield f"{fence}{'python' if is_python(finding) else 'ts'}\n{header}\n{fence}"
     yield f"**Seen:** {_prose(finding.observed)}"
     if finding.trace:
         yield "\n".join(
-            f"{number}. {hop.role}, {_code(f'{hop.file}:{hop.line}')}: {_prose(hop.note)}"
+            f"{number}. {hop.role}, {_code(where(hop))}: {_prose(hop.note)}"
             for number, hop in enumerate(finding.trace, 1)
         )
     if finding.includes:
-        yield "**Includes:** " + ", ".join(_code(f"{inner.file}:{inner.line}") for inner in finding.includes)
+        yield "**Includes:** " + ", ".join(_code(where(inner)) for inner in finding.includes)
     if finding.loses:
         yield f"**Loses:** {_prose(finding.loses)}"
+    yield f"**Impact:** {finding.impact}. {_prose(finding.impact_reason)}".rstrip()
     yield f"**Fix:** {_prose(finding.fix)}"
 
 
 def _run(entry: Entry) -> str:
     run = entry.run
-    return f"- **{entry.status}** `{run.reason}`, {_code(f'{run.file}:{run.line}')}: {_prose(run.observed)}"
+    said = f"{run.observed} {run._excuse}".strip()
+    return f"- **{entry.status}** `{run.reason}`, {_code(where(run))}: {_prose(said)}"
 
 
 def _prose(message: str) -> str:

@@ -51,6 +51,13 @@ _STORIES = {
     "temp-dir-store": Story("The temporary folder is emptied with the machine.", "doubtful", "redone", event="reboot"),
     "unguarded-side-effect": Story("The replayed step sends or charges a second time.", "each", "kept", "redone"),
     "resumes-cancelled": Story("Recovery carries on a run that its user stopped.", "each", "kept", event="cancel"),
+    "dangling-tool-call": Story(
+        "A restart sends a tool call without its result, which the provider refuses.", "each", "kept", "missing"
+    ),
+    "failed-marked-done": Story(
+        "The step that failed is recorded as done, so no restart tries it again.", "each", "kept", "missing", "error"
+    ),
+    "incomplete": Story("The scan could not follow the code far enough to tell.", "doubtful", "unknown"),
     "covered": Story("The outer run keeps its finished steps, and repeats only the one cut short.", "each", "kept"),
     "test-file": Story("Runs in test files are not judged.", "none", "unknown"),
     "short": Story("The run is so short that a restart costs little.", "none", "redone"),

@@ -8,9 +8,9 @@ from ax_audit._version import VERSION
 from ax_audit.catalog import load_rule
 from ax_audit.report.escaping import printable
 from ax_audit.report.json import dump
-from ax_audit.report.listing import message, most_severe_first, sentence
-from ax_audit.report.sources import Sources, repository_path
-from ax_audit.report.types import Finding, Report
+from ax_audit.report.listing import in_cell, message, most_severe_first, sentence
+from ax_audit.report.sources import Sources, host_line, repository_path
+from ax_audit.report.types import Finding, Located, Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # Not `primaryLocationLineHash`: GitHub's upload action computes that one, and warns about any other value.
@@ -27,8 +27,8 @@ def render(report: Report) -> str:
         {
             "level": "warning",
             "descriptor": {"id": problem.kind},
-            "message": _message(problem.message or problem.kind),
-            "locations": [_location(report, problem.file, problem.line)],
+            "message": _message(in_cell(problem) + (problem.message or problem.kind)),
+            "locations": [_location(report, problem)],
         }
         for problem in report.problems
     ]
@@ -68,20 +68,17 @@ def _rule() -> _Object:
 def _result(report: Report, finding: Finding, sources: Sources) -> _Object:
     # A pull request shows an alert only if all of its lines are in the diff, so the span is the header's line alone.
     columns = {"startColumn": finding.column}
-    if (header := sources.line(finding.file, finding.line)) and len(header) >= finding.column:
+    if (header := sources.line(finding, finding.line)) and len(header) >= finding.column:
         columns["endColumn"] = len(header) + 1
-    related = [(hop.file, hop.line, hop.note or hop.role) for hop in finding.trace if hop.role != "run"]
-    related += [(inner.file, inner.line, "a run that this finding includes") for inner in finding.includes]
+    related = [_noted(report, hop, hop.note or hop.role) for hop in finding.trace if hop.role != "run"]
+    related += [_noted(report, inner, "a run that this finding includes") for inner in finding.includes]
     result: _Object = {
         "ruleId": finding.rule,
         "ruleIndex": 0,
         "level": "error" if finding.result == "fail" else "warning",
-        "message": _message(f"{finding.reason}: {message(finding)}"),
-        "locations": [_location(report, finding.file, finding.line, **columns)],
-        "relatedLocations": [
-            {"id": number, **_location(report, file, line), "message": _message(note)}
-            for number, (file, line, note) in enumerate(related, 1)
-        ],
+        "message": _message(f"{finding.reason}: {in_cell(finding)}{message(finding)}"),
+        "locations": [_location(report, finding, **columns)],
+        "relatedLocations": [{"id": number, **location} for number, location in enumerate(related, 1)],
         "partialFingerprints": {_FINGERPRINT_KEY: finding.fingerprint},
         "properties": {
             "reason": finding.reason,
@@ -89,10 +86,13 @@ def _result(report: Report, finding: Finding, sources: Sources) -> _Object:
             "tier": finding.assigned_tier,
             "confidence": finding.confidence,
             "framework": finding.framework,
+            "impact": finding.impact,
+            "impactReason": finding.impact_reason or None,
+            "rank": finding.rank,
         },
     }
     path = [
-        {"location": {**_location(report, hop.file, hop.line), "message": _message(hop.note or hop.role)}}
+        {"location": _noted(report, hop, hop.note or hop.role)}
         for hop in finding.trace
         if hop.role in ("run", "call", "step")
     ]
@@ -101,9 +101,17 @@ def _result(report: Report, finding: Finding, sources: Sources) -> _Object:
     return result
 
 
-def _location(report: Report, file: str, line: int, **columns: int) -> _Object:
-    artifact = {"uri": quote(os.fsencode(repository_path(report, file))), "uriBaseId": "%SRCROOT%"}
-    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": max(line, 1), **columns}}}
+def _location(report: Report, place: Located, **columns: int) -> _Object:
+    artifact = {"uri": quote(os.fsencode(repository_path(report, place.file))), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": host_line(place), **(columns if place.cell is None else {})}
+    location: _Object = {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+    if place.cell is not None:
+        location["properties"] = {"cell": place.cell, "line": place.line}
+    return location
+
+
+def _noted(report: Report, place: Located, note: str) -> _Object:
+    return {**_location(report, place), "message": _message(in_cell(place) + note)}
 
 
 def _message(text: str) -> _Object:

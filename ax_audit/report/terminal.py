@@ -1,10 +1,11 @@
 """What `text` and `concise` share: colour, places, and the closing lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ax_audit.report.escaping import printable
-from ax_audit.report.listing import Entry, totals
-from ax_audit.report.types import Report
+from ax_audit.report.listing import Entry, totals, where
+from ax_audit.report.types import BlindSpot, Located, Problem, Report
 
 _STYLES = {
     "fail": "1;31",
@@ -26,27 +27,32 @@ class Paint:
         return f"\x1b[{_STYLES.get(style, _DIM)}m{text}\x1b[0m" if self.enabled and text else text
 
 
-def place(file: str, *numbers: int) -> str:
+def place(item: Located) -> str:
     # GitHub Actions obeys any log line that starts with `::`, whichever format printed it.
-    prefix = "./" if file.lstrip().startswith("::") else ""
-    return ":".join([prefix + printable(file), *map(str, numbers)])
+    prefix = "./" if item.file.lstrip().startswith("::") else ""
+    return prefix + printable(where(item))
 
 
 def heading(entry: Entry, paint: Paint) -> str:
     """`path:line:column: status[reason]`, the path first so that editors and terminals link it."""
     run = entry.run
-    where = paint(place(run.file, run.line, run.column), "strong")
-    return f"{where}: {paint(f'{entry.status}[{run.reason}]', entry.status)}"
+    start = paint(f"{place(run)}:{run.column}", "strong")
+    return f"{start}: {paint(f'{entry.status}[{run.reason}]', entry.status)}"
 
 
-def unread_lines(report: Report, paint: Paint) -> list[str]:
+def unseen_lines(report: Report, paint: Paint, *, show_all: bool) -> list[str]:
+    """The blind spots, which only --all lists, and the files that were not read."""
+    groups: dict[str, Sequence[BlindSpot | Problem]] = {
+        "blind-spot": report.blind_spots if show_all else (),
+        "unread": report.problems,
+    }
     return [
-        f"{paint(place(problem.file, problem.line), 'strong')}: "
-        f"{paint(f'unread[{problem.kind}]', 'warn')} {printable(problem.message)}"
-        for problem in report.problems
+        f"{paint(place(item), 'strong')}: {paint(f'{label}[{item.kind}]', 'warn')} {printable(item.message)}"
+        for label, items in groups.items()
+        for item in items
     ]
 
 
-def total_line(report: Report, paint: Paint) -> str:
-    summary = report.summary
-    return paint(totals(report), "strong" if summary.fail or summary.warn or report.problems else "pass")
+def total_line(report: Report, paint: Paint, *, show_all: bool) -> str:
+    is_clear = not (report.active or report.problems or report.blind_spots)
+    return paint(totals(report, lists_all=show_all), "pass" if is_clear else "strong")

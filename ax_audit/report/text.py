@@ -4,12 +4,11 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-from ax_audit.model import Hop
 from ax_audit.report.escaping import printable, split_quoted
-from ax_audit.report.listing import Entry, entries, entry_for, headline
+from ax_audit.report.listing import Entry, entries, entry_for, fix_first, headline, impact, where
 from ax_audit.report.sources import Sources, indentation
-from ax_audit.report.terminal import Paint, heading, place, total_line, unread_lines
-from ax_audit.report.types import Report, Run
+from ax_audit.report.terminal import Paint, heading, place, total_line, unseen_lines
+from ax_audit.report.types import Hop, Report, Run
 
 # A label stands beside its underline if both fit in this many columns, and below it if not.
 _WIDTH = 110
@@ -21,7 +20,8 @@ def render(report: Report, *, show_all: bool, color: bool) -> str:
     blocks = [_block(entry, sources, paint) for entry in listed if entry.status != "skip"]
     # Skipped runs often outnumber the rest, so each gets one line.
     skipped = [f"{heading(entry, paint)} {headline(entry.run.reason)}" for entry in listed if entry.status == "skip"]
-    blocks += ["\n".join(skipped), "\n".join(unread_lines(report, paint)), total_line(report, paint)]
+    blocks += map("\n".join, [skipped, unseen_lines(report, paint, show_all=show_all), _fix_first(report, paint)])
+    blocks.append(total_line(report, paint, show_all=show_all))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -30,18 +30,27 @@ def render_run(report: Report, run: Run, *, color: bool) -> str:
     return _block(entry_for(report, run), Sources(report), Paint(color)) + "\n"
 
 
+def _fix_first(report: Report, paint: Paint) -> list[str]:
+    lines = []
+    for finding in fix_first(report):
+        start = paint(f"{place(finding)}:{finding.column}", "strong")
+        lines.append(f"  {finding.rank}. {start} in `{printable(finding.surface)}`: {headline(finding.reason)}")
+        lines.append(f"     {printable(impact(finding))}")
+    return [paint("Fix these first:", "label"), *lines] if lines else []
+
+
 def _block(entry: Entry, sources: Sources, paint: Paint) -> str:
     run = entry.run
     hops = list(run.trace)
-    if not hops or (hops[0].file, hops[0].line) != (run.file, run.line):
-        hops.insert(0, Hop(run.file, run.line, "run", ""))
+    if not hops or where(hops[0]) != where(run):
+        hops.insert(0, Hop(run.file, run.line, "run", "", run.cell))
     gutter = " " * len(str(max(hop.line for hop in hops)))
     lines = [f"{heading(entry, paint)} {paint(headline(run.reason), 'strong')}"]
-    for index, (file, group) in enumerate(groupby(hops, key=lambda hop: hop.file)):
+    for index, (_, group) in enumerate(groupby(hops, key=lambda hop: (hop.file, hop.cell))):
         in_file = list(group)
         lines.append(f"{gutter} {paint('|', 'frame')}")
         if index:
-            lines.append(f"{gutter}{paint('-->', 'frame')} {place(file, in_file[0].line)}")
+            lines.append(f"{gutter}{paint('-->', 'frame')} {place(in_file[0])}")
         lines += _snippet(in_file, sources, gutter, entry.status, paint)
     lines.append(f"{gutter} {paint('|', 'frame')}")
     for label, remark in _remarks(entry):
@@ -50,9 +59,9 @@ def _block(entry: Entry, sources: Sources, paint: Paint) -> str:
 
 
 def _snippet(hops: list[Hop], sources: Sources, gutter: str, status: str, paint: Paint) -> Iterator[str]:
-    """Hops that follow each other in one file, in the order of the path, each line with its labels below it."""
+    """Hops that follow each other in one file or cell, in the order of the path, each line with its labels below it."""
     bar = paint("|", "frame")
-    code = sources.excerpt(hops[0].file, [hop.line for hop in hops])
+    code = sources.excerpt(hops[0], [hop.line for hop in hops])
     previous = None
     for number, group in groupby(hops, key=lambda hop: hop.line):
         if previous is not None and number != previous + 1:
@@ -92,12 +101,15 @@ def _remarks(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "seen", run.observed
     if run.survives == "disconnect":
         yield "survives", "a client's disconnect, but not a crash of the process"
+    if run._excuse:
+        yield entry.status, run._excuse
     if finding is None:
         return
     if finding.includes:
-        yield "includes", ", ".join(place(inner.file, inner.line) for inner in finding.includes)
+        yield "includes", ", ".join(map(place, finding.includes))
     if finding.loses:
         yield "loses", finding.loses
+    yield "impact", f"{finding.impact}. {finding.impact_reason}" if finding.impact_reason else finding.impact
     if finding.fix:
         yield "fix", finding.fix
     yield "rule", f"{finding.rule} ({finding.assigned_tier}, {finding.confidence} confidence)"
