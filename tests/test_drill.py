@@ -116,6 +116,7 @@ def test_reference_case_with_a_checkpoint_at_step_4():
         "repeatedSteps": list("56"),
         "newRecoverySteps": list("78"),
         "totalExecutions": 10,
+        "repeatedTokens": None,
         "expectMet": True,
         "brokenLimits": [],
         "notes": [],
@@ -206,6 +207,13 @@ def test_a_second_run_that_fails():
     assert (code, result["verdict"]) == (1, "recovery-failed")
 
 
+def test_a_restart_that_exits_on_a_stale_lock_proves_nothing():
+    write_job('print("step 1\\nstep 2" if first else "already running"); stall()')
+    done = drill("--format", "json", after=2)
+    assert (done.returncode, json.loads(done.stdout)["verdict"]) == (2, "no-new-steps")
+    assert "nothing was proved" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("job", "steps", "message"),
     [
@@ -234,6 +242,11 @@ def test_nothing_proved_still_prints_the_result(job, steps, message):
         (["--resume-command", " "], JOB, "it is empty"),
         (["--resume-command", "no-such-program --resume"], JOB, "'no-such-program' was not found"),
         (["--resume-command", "echo 'open"], JOB, "not a valid shell command"),
+        (["--model", "gpt-5"], JOB, "--model takes `stand-in`, or a base URL"),
+        (["--model", "http://127.0.0.1:port"], JOB, "--model takes `stand-in`, or a base URL"),
+        (["--model", "http://127.0.0.1/v1?key=1"], JOB, "cannot have a user name or a query"),
+        (["--turns", "3"], JOB, "go with `--model stand-in` only"),
+        (["--model", "stand-in", "--tool", "a", "--any-tool"], JOB, "not both"),
         ([], [], "Missing argument"),
         ([], ["no-such-program"], "cannot run 'no-such-program': it was not found"),
         ([], ["./job.py"], "cannot run './job.py': Permission denied"),

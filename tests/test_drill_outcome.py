@@ -11,19 +11,19 @@ from ax_audit.drill.render import as_text
 from ax_audit.drill.transcript import Step, Transcript
 
 
-def outcome(first, second, seconds=1.0, status=0):
+def outcome(first, second, seconds=1.0, status=0, expect_seen=None):
     plan = Plan(
         command=("job",),
         resume_command=None,
         step=re.compile("."),
         interrupt_after=len(first),
-        expect=None,
+        expect=None if expect_seen is None else re.compile("sum"),
         max_repeated=None,
         max_lost=60,
         timeout=600,
     )
     initial, recovery = (tuple(Step(str(name), seconds) for name in ids) for ids in (first, second))
-    return Outcome(plan, Attempt(initial, -9), Attempt(recovery, status))
+    return Outcome(plan, Attempt(initial, -9), Attempt(recovery, status, bool(expect_seen)))
 
 
 def text(result, width=80, encoding="utf-8"):
@@ -74,8 +74,21 @@ def test_shared_ids_are_paired_one_to_one_and_noted():
     assert "share an id" in text(result)
 
 
-def test_a_second_run_that_does_nothing_is_noted():
-    assert "took no new step" in text(outcome("123", ""))
+@pytest.mark.parametrize(
+    ("second", "status", "expect_seen", "verdict", "exit_code"),
+    [
+        ("", 0, None, "no-new-steps", 2),
+        ("3", 0, None, "no-new-steps", 2),
+        ("", 0, False, "no-new-steps", 2),
+        ("", 0, True, "resumes", 0),
+        ("123", 0, None, "restarts", 1),
+        ("", 1, None, "recovery-failed", 1),
+    ],
+)
+def test_a_second_run_with_no_new_step(second, status, expect_seen, verdict, exit_code):
+    result = outcome("123", second, status=status, expect_seen=expect_seen)
+    assert (result.verdict, result.exit_code) == (verdict, exit_code)
+    assert ("took no new step" in text(result)) == (status == 0)
 
 
 def test_steps_that_a_failed_run_never_reached_are_not_called_kept():

@@ -1,4 +1,4 @@
 """Kill a real run, start it again, and count what repeats.
 
-`runner` and `processes` need POSIX and are imported only once a drill starts; the other modules load anywhere.
+`plan`, `outcome` and `render` load anywhere. The rest may need POSIX, and is imported only once a drill starts.
 """

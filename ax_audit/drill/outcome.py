@@ -9,7 +9,7 @@ from ax_audit.drill.plan import Plan
 from ax_audit.drill.transcript import Step
 from ax_audit.errors import counted
 
-Verdict = Literal["resumes", "restarts", "recovery-failed", "not-interrupted"]
+Verdict = Literal["resumes", "restarts", "recovery-failed", "no-new-steps", "not-interrupted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +31,13 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`recovery` is None when the first run ended before the kill."""
+    """`recovery` is None when the first run ended before the kill. The last two fields come from a model endpoint."""
 
     plan: Plan
     initial: Attempt
     recovery: Attempt | None
+    repeated_tokens: int | None = None
+    endpoint_notes: tuple[str, ...] = ()
 
     @property
     def recovery_ids(self) -> list[str]:
@@ -73,11 +75,13 @@ class Outcome:
             return "not-interrupted"
         if self.recovery.status != 0:
             return "recovery-failed"
-        return "restarts" if all(self.redone) else "resumes"
+        if all(self.redone):
+            return "restarts"
+        return "resumes" if self.new_ids or self.expect_met else "no-new-steps"
 
     @property
     def exit_code(self) -> int:
-        if self.recovery is None:
+        if self.verdict in ("not-interrupted", "no-new-steps"):
             return 2
         return 1 if self.verdict != "resumes" or any(self.broken_limits()) else 0
 
@@ -92,6 +96,7 @@ class Outcome:
 
     def notes(self) -> Iterator[str]:
         """What a reader must know to trust the counts."""
+        yield from self.endpoint_notes
         if self.recovery is None:
             return
         if late := len(self.initial.steps) - self.plan.interrupt_after:

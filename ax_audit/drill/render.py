@@ -47,6 +47,7 @@ def as_json(outcome: Outcome) -> str:
         "newRecoverySteps": outcome.new_ids,
         "totalExecutions": outcome.executions,
         "lostSeconds": outcome.lost_seconds,
+        "repeatedTokens": outcome.repeated_tokens,
         "expectMet": outcome.expect_met,
         "brokenLimits": list(outcome.broken_limits()),
         "notes": list(outcome.notes()),
@@ -59,7 +60,7 @@ def as_text(outcome: Outcome, width: int, encoding: str) -> str:
     marks = _UNICODE if encoding.lower().startswith("utf") else _ASCII
     colour = {0: "green", 1: "red", 2: "yellow"}[outcome.exit_code]
     remarks = [f"{style('failed', fg='red', bold=True)}: {printable(text)}" for text in outcome.broken_limits()]
-    remarks += [f"{style('note', bold=True)}: {text}" for text in outcome.notes()]
+    remarks += [f"{style('note', bold=True)}: {printable(text)}" for text in outcome.notes()]
     blocks = [
         [f"{style(outcome.verdict, fg=colour, bold=True)}: {_headline(outcome)}"],
         _rail(outcome, marks, width, encoding),
@@ -75,6 +76,8 @@ def _headline(outcome: Outcome) -> str:
         return f"the command ended by itself ({outcome.initial.ending}) with {finished}"
     if outcome.verdict == "recovery-failed":
         return f"the second run ended with {outcome.recovery.ending}"
+    if outcome.verdict == "no-new-steps":
+        return "the second run ended without a step that the first had not taken"
     if outcome.verdict == "restarts":
         return "every finished step ran again"
     return f"{len(outcome.repeated) or 'none'} of {finished} ran again"
@@ -124,13 +127,15 @@ def _tally(outcome: Outcome, marks: _Marks) -> list[str]:
     once, twice = style(marks.once, fg="green"), style(marks.twice, fg="yellow")
     not_repeated = [name for name, again in zip(outcome.initial.ids, outcome.redone, strict=True) if not again]
     rows = [
-        # A second run that failed may never have got as far as these.
-        (f"{once} {'not rerun' if outcome.verdict == 'recovery-failed' else 'kept'}", _listed(not_repeated)),
+        # A second run that failed or stopped short may never have got as far as these.
+        (f"{once} {'kept' if outcome.verdict in ('resumes', 'restarts') else 'not rerun'}", _listed(not_repeated)),
         (f"{twice} repeated", _listed([step.id for step in outcome.repeated])),
         (f"{once} new", _listed(outcome.new_ids)),
         ("executions", str(outcome.executions)),
         ("time lost", f"{outcome.lost_seconds:.1f} s"),
     ]
+    if outcome.repeated_tokens is not None:
+        rows.append(("tokens lost", f"{outcome.repeated_tokens:,}"))
     if outcome.expect_met is not None:
         rows.append(("--expect", "met" if outcome.expect_met else "not met"))
     return [name + " " * (_LABEL_WIDTH - len(unstyle(name))) + value for name, value in rows]

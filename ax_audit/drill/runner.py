@@ -11,8 +11,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+from ax_audit.drill.endpoint.server import Endpoint, serving
 from ax_audit.drill.outcome import Attempt, Outcome
-from ax_audit.drill.plan import DrillError, Plan
+from ax_audit.drill.plan import NEVER_CALLED, DrillError, Plan
 from ax_audit.drill.processes import Descendants, supervised
 from ax_audit.drill.transcript import Transcript
 from ax_audit.errors import counted
@@ -26,12 +27,17 @@ _STDERR = 2
 
 def run(plan: Plan) -> Outcome:
     second_command = plan.command if plan.resume_command is None else _through_shell(plan.resume_command)
-    with supervised() as descendants:
-        first = _attempt("first", plan.command, plan, descendants, kill_after=plan.interrupt_after)
-        if len(first.steps) < plan.interrupt_after or first.status != -signal.SIGKILL:
-            return Outcome(plan, first, None)
-        _echo(f"ax-audit: killed after {counted(len(first.steps), 'step')}; starting again\n".encode())
-        return Outcome(plan, first, _attempt("second", second_command, plan, descendants))
+    with serving(plan) as endpoint, supervised() as descendants:
+        first = _attempt("first", plan.command, plan, descendants, endpoint, kill_after=plan.interrupt_after)
+        if endpoint and not endpoint.was_called:
+            raise DrillError(f"{NEVER_CALLED}. The command ended with {first.ending}")
+        second = None
+        if len(first.steps) >= plan.interrupt_after and first.status == -signal.SIGKILL:
+            _echo(f"ax-audit: killed after {counted(len(first.steps), 'step')}; starting again\n".encode())
+            second = _attempt("second", second_command, plan, descendants, endpoint)
+    if endpoint is None:
+        return Outcome(plan, first, second)
+    return Outcome(plan, first, second, endpoint.ledger.repeated_tokens if second else None, endpoint.notes())
 
 
 def _through_shell(line: str) -> tuple[str, ...]:
@@ -47,11 +53,16 @@ def _through_shell(line: str) -> tuple[str, ...]:
 
 
 def _attempt(
-    which: str, command: Sequence[str], plan: Plan, descendants: Descendants, kill_after: int | None = None
+    which: str,
+    command: Sequence[str],
+    plan: Plan,
+    descendants: Descendants,
+    endpoint: Endpoint | None,
+    kill_after: int | None = None,
 ) -> Attempt:
     transcript = Transcript(plan.step, plan.expect)
     echoed = b"\n"
-    with _started(command) as (process, terminal):
+    with _started(command, endpoint.environment if endpoint else None) as (process, terminal):
         start = time.monotonic()
         unechoed = b""
         try:
@@ -60,8 +71,10 @@ def _attempt(
                 if time.monotonic() - start > plan.timeout:
                     raise DrillError(
                         f"the {which} run timed out after {plan.timeout:g} s and was killed, with "
-                        f"{counted(len(transcript.steps), 'line')} matching --step; --timeout sets the limit"
+                        f"{_progress(plan, transcript, endpoint)}"
                     )
+                if endpoint and (endpoint.fault or endpoint.ledger.kill_is_due()):
+                    break
                 chunk = _read(terminal, _POLL_SECONDS)
                 if chunk == b"":
                     time.sleep(_POLL_SECONDS)
@@ -82,11 +95,24 @@ def _attempt(
             _tidy_terminal(echoed + unechoed + unread)
     transcript.feed(unread, ended)
     transcript.close(ended)
-    return Attempt(tuple(transcript.steps), status, transcript.expect_seen)
+    if endpoint and endpoint.fault:
+        raise endpoint.fault
+    answered = endpoint.ledger.end_run() if endpoint else []
+    return Attempt(tuple(transcript.steps if plan.step else answered), status, transcript.expect_seen)
+
+
+def _progress(plan: Plan, transcript: Transcript, endpoint: Endpoint | None) -> str:
+    if endpoint is None or plan.step:
+        return f"{counted(len(transcript.steps), 'line')} matching --step; --timeout sets the limit"
+    if not endpoint.was_called:
+        return f"no step: {NEVER_CALLED}"
+    return f"{counted(len(endpoint.ledger.steps), 'request')} answered; --timeout sets the limit"
 
 
 @contextmanager
-def _started(command: Sequence[str]) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
+def _started(
+    command: Sequence[str], environment: dict[str, str] | None
+) -> Iterator[tuple[subprocess.Popen[bytes], int]]:
     """The command, leading a session of its own, and our end of its terminal."""
     try:
         ours, theirs = os.openpty()
@@ -101,6 +127,7 @@ def _started(command: Sequence[str]) -> Iterator[tuple[subprocess.Popen[bytes], 
             termios.tcsetattr(theirs, termios.TCSANOW, modes)
             process = subprocess.Popen(
                 command,
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=theirs,
                 stderr=theirs,

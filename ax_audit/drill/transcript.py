@@ -27,7 +27,7 @@ class Step:
 class Transcript:
     """Takes output in chunks of any size, and keeps the steps and whether `expect` was seen."""
 
-    def __init__(self, step: re.Pattern[str], expect: re.Pattern[str] | None = None) -> None:
+    def __init__(self, step: re.Pattern[str] | None, expect: re.Pattern[str] | None = None) -> None:
         self.steps: list[Step] = []
         self.expect_seen = False
         self._step = step
@@ -53,7 +53,7 @@ class Transcript:
             return
         if self._expect and self._expect.search(line):
             self.expect_seen = True
-        if match := self._step.search(line):
+        if self._step and (match := self._step.search(line)):
             # In `tool (\w+)|model (\w+)` only one of the groups takes part.
             name = next((group for group in match.groups() if group is not None), line)
             self.steps.append(Step(name, elapsed - self._last_step_at))
