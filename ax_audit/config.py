@@ -1,16 +1,18 @@
-"""Finds and reads the config file, and lays the flags over it."""
+"""Finds and reads config files, and lays the flags over them."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ax_audit.errors import InputError
 from ax_audit.options import CONFIG_KEYS, KEYWORDS, Options, checked
-from ax_audit.userfiles import read_text, shown
+from ax_audit.userfiles import read_text, read_yaml, shown
 
 VERSION = 1
+PER_PACKAGE = ("tier", "disable", "exclude", "steps", "checkpoints", "resumes", "libraries")
 _NAMES = (".ax-audit.yaml", ".ax-audit.yml", "pyproject.toml")
 # `[tool.ax-audit]`, `tool."ax-audit".tier = ...`, or `ax-audit = {...}` and `ax-audit.tier = ...` under `[tool]`
 _OUR_TABLE = re.compile(r"""tool\s*\.\s*["']?ax[-_]audit|^\s*["']?ax-audit["']?\s*(\.|=\s*\{)""", re.MULTILINE)
@@ -25,9 +27,32 @@ def load_options(paths: Sequence[str], given: Mapping[str, object]) -> Options:
         values = _values(config, table)
     else:
         values = _nearest_config([flags.get("stdin_filename", ".") if path == "-" else path for path in paths])
+        values["per_package"] = tuple(key for key in PER_PACKAGE if key not in flags)
     if "exclude" in flags:
         values.pop("exclude_from", None)
     return Options(**(values | flags))
+
+
+class Configs:
+    """The options for the files of each folder: a scan's own, but for the keys that the nearest config gives."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._by_folder: dict[str, Options] = {}
+
+    def of(self, folder: str) -> Options:
+        """`folder` is absolute. Folders under one config get one and the same object."""
+        if not self._options.per_package:
+            return self._options
+        if folder not in self._by_folder:
+            values, above = _config_in(Path(folder)), os.path.dirname(folder)
+            self._by_folder[folder] = self._laid_over(values) if values or above == folder else self.of(above)
+        return self._by_folder[folder]
+
+    def _laid_over(self, values: dict[str, Any]) -> Options:
+        own = Options(**values)
+        keys = (*self._options.per_package, "exclude_from", "config_file")
+        return replace(self._options, **{key: getattr(own, key) for key in keys})
 
 
 def _nearest_config(paths: Sequence[str | Path]) -> dict[str, Any]:
@@ -36,10 +61,14 @@ def _nearest_config(paths: Sequence[str | Path]) -> dict[str, Any]:
         common = Path(os.path.commonpath(places))
     except ValueError:  # no paths, or several drives
         return {}
-    for folder in (common, *common.parents):
-        for name in _NAMES:
-            if os.path.isfile(folder / name) and (table := _read(folder / name)) is not None:
-                return _values(folder / name, table)
+    return next(filter(None, map(_config_in, (common, *common.parents))), {})
+
+
+def _config_in(folder: Path) -> dict[str, Any]:
+    """Empty only where the folder has no config."""
+    for name in _NAMES:
+        if os.path.isfile(folder / name) and (table := _read(folder / name)) is not None:
+            return _values(folder / name, table)
     return {}
 
 
@@ -52,6 +81,8 @@ def _values(path: Path, table: object) -> dict[str, Any]:
     values = checked(table, {**CONFIG_KEYS, "version": str}, where)
     values.pop("version", None)
     folder = values["exclude_from"] = Path(os.path.realpath(path.parent))
+    values["config_file"] = folder / path.name
+    values["libraries"] = tuple(folder / str(each).replace("\\", "/") for each in values.get("libraries", ()))
     for key in values.keys() & {"baseline", "output"}:
         values[key] = folder / str(values[key]).replace("\\", "/")
     # A scan of someone else's project must not let its config overwrite the user's files.
@@ -64,10 +95,7 @@ def _values(path: Path, table: object) -> dict[str, Any]:
 
 def _read(path: Path) -> object:
     """What the file holds for ax-audit, or None for a pyproject.toml that holds nothing."""
-    try:
-        return _toml(path) if path.suffix.lower() == ".toml" else _yaml(path)
-    except RecursionError:
-        raise InputError(f"{shown(path)}: nested too deeply") from None
+    return _toml(path) if path.suffix.lower() == ".toml" else read_yaml(path)
 
 
 def _toml(path: Path) -> object:
@@ -81,31 +109,11 @@ def _toml(path: Path) -> object:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{shown(path)}: not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError(f"{shown(path)}: nested too deeply") from None
     tools = document.get("tool")
     if not isinstance(tools, dict):
         return None if is_shared else document
     if "ax_audit" in tools:
         raise InputError(f"{shown(path)}: unknown table [tool.ax_audit]. Did you mean [tool.ax-audit]?")
     return tools.get("ax-audit")
-
-
-def _yaml(path: Path) -> object:
-    import yaml
-
-    text = read_text(path)
-    try:
-        node = yaml.compose(text, yaml.SafeLoader)
-        document = yaml.safe_load(text)
-    except yaml.MarkedYAMLError as error:
-        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = ". Put quotes around a pattern that starts with `*`." if "alias" in str(error) else ""
-        raise InputError(f"{shown(path)}{line}: not valid YAML: {error.problem}{hint}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{shown(path)}: not valid YAML: {str(error).splitlines()[0]}") from None
-    # YAML's loader would silently keep the last of two equal keys.
-    seen = set()
-    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-        if key.value in seen:
-            raise InputError(f"{shown(path)}:{key.start_mark.line + 1}: `{key.value}` is given twice")
-        seen.add(key.value)
-    return {} if document is None else document

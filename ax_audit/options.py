@@ -17,7 +17,13 @@ COLORS = ("auto", "always", "never")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
-    """`exclude_from` is the folder of the config file that gave `exclude`, if one did."""
+    """`exclude_from` is the folder of the config file that gave `exclude`, if one did.
+
+    `per_package` names the options that each file takes from the nearest config above it, and not from `config_file`.
+    """
+
+    config_file: Path | None = None
+    per_package: tuple[str, ...] = ()
 
     exclude: tuple[str, ...] = ()
     exclude_from: Path | None = None
@@ -28,6 +34,7 @@ class Options:
     steps: tuple[str, ...] = ()
     checkpoints: tuple[str, ...] = ()
     resumes: tuple[str, ...] = ()
+    libraries: tuple[Path, ...] = ()
     jobs: int | None = None
     no_cache: bool = False
 
@@ -126,6 +133,7 @@ CONFIG_KEYS: Mapping[str, Check] = {
     "steps": _names,
     "checkpoints": _names,
     "resumes": _names,
+    "libraries": lambda value: tuple(map(Path, _texts(value))),
     "jobs": _count,
     "no-cache": _switch,
     "tier": lambda value: _choice(value, TIERS),

@@ -2,21 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from ax_audit.analysis import analyse
+from ax_audit.catalog.own import read_libraries, using
 from ax_audit.config import load_options
-from ax_audit.discovery import Project, discover
-from ax_audit.model import Settings
+from ax_audit.discovery import Project
+from ax_audit.model import Analysis, Settings
 from ax_audit.options import Options
-from ax_audit.policy import baseline
+from ax_audit.policy import baseline, packages
 from ax_audit.policy.diff import mark_old
 from ax_audit.policy.judged import Duplicates, Judged, cases_of
 from ax_audit.policy.reporting import build_report
 from ax_audit.policy.suppressions import suppress
-from ax_audit.report.types import Report
+from ax_audit.report.types import Finding, Report
 
 StrPath = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
+
+_LIST_EVERY_RUN = ("json", "html")
 
 
 def scan(paths: StrPath | Iterable[StrPath] = ".", **options: object) -> Report:
@@ -26,22 +30,45 @@ def scan(paths: StrPath | Iterable[StrPath] = ".", **options: object) -> Report:
     Raises ValueError for a missing path, or a bad option, config, baseline or git reference.
     """
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    return run(names, load_options(names, options))
+    # The caller is given every run, whatever the format.
+    return run(names, replace(load_options(names, options), all=True))
 
 
 def run(paths: Sequence[str], options: Options, progress: Progress | None = None) -> Report:
     accepted = baseline.load(options)
     seen = Duplicates()  # shared, so that fingerprints stay unique across projects
-    results = [judge(project, options, progress, seen) for project in discover(paths, options)]
-    notes = []
+    projects = packages.find_projects(paths, options)
+    results = [judge(project, options, progress, seen, tests=_needs_tests(options)) for project in projects]
+    notes = packages.unmatched_notes(results)
     for judged in results:
         notes += suppress(judged, options)
-        notes += mark_old(judged, options, lambda base: judge(base, options, progress))
+        notes += mark_old(judged, options, lambda base: judge(base, options, progress, tests=options.include_tests))
     notes += baseline.apply(accepted, results, options)
-    return build_report(results, options, notes)
+    return _with_own_tiers(build_report(results, replace(options, tier=None), notes), results)
 
 
-def judge(project: Project, options: Options, progress: Progress | None, seen: Duplicates | None = None) -> Judged:
+def _needs_tests(options: Options) -> bool:
+    """A test file's syntax error counts for `fail_on_unread`, and the format must not change the exit code."""
+    return options.include_tests or options.all or options.format in _LIST_EVERY_RUN or options.fail_on_unread
+
+
+def judge(
+    project: Project, options: Options, progress: Progress | None, seen: Duplicates | None = None, *, tests: bool = True
+) -> Judged:
+    """Analyses the project once for each set of names and libraries that its packages declare: nearly always once."""
+    by_file = packages.options_by_file(project, options)
+    groups: dict[object, tuple[Options, set[str]]] = {}
+    for path, own in by_file.items():
+        groups.setdefault((own.steps, own.checkpoints, own.resumes, own.libraries), (own, set()))[1].add(path)
+    if not tests:
+        skipped = {file.path for file in project.reported_sources if file.is_test}
+        groups = {key: (own, paths - skipped) for key, (own, paths) in groups.items()}
+    analysis = packages.merged([(own, _analyse(project, paths, own, progress)) for own, paths in groups.values()])
+    cases = cases_of(analysis.verdicts, by_file, Duplicates() if seen is None else seen)
+    return Judged(project, analysis, cases, tuple({own.config_file: own for own in by_file.values()}.values()))
+
+
+def _analyse(project: Project, paths: set[str], options: Options, progress: Progress | None) -> Analysis:
     settings = Settings(
         include_tests=options.include_tests,
         steps=options.steps,
@@ -51,5 +78,19 @@ def judge(project: Project, options: Options, progress: Progress | None, seen: D
         cache=not options.no_cache,
         progress=progress,
     )
-    analysis = analyse(project.files, settings)
-    return Judged(project, analysis, cases_of(analysis.verdicts, options, Duplicates() if seen is None else seen))
+    files = [
+        replace(file, reported=False) if file.reported and file.path not in paths else file for file in project.files
+    ]
+    with using(read_libraries(options.libraries)):
+        return analyse(files, settings)
+
+
+def _with_own_tiers(report: Report, results: Sequence[Judged]) -> Report:
+    tiers = {case.fingerprint: case.tier for judged in results for case in judged.cases}
+
+    def assigned(finding: Finding) -> Finding:
+        tier = tiers[finding.fingerprint] or finding.default_tier
+        reason = finding.tier_reason if tier == finding.default_tier else "Set by `tier` in the project's config."
+        return replace(finding, assigned_tier=tier, tier_reason=reason)
+
+    return replace(report, findings=tuple(map(assigned, report.findings)))

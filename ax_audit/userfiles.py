@@ -1,4 +1,4 @@
-"""Names, reads and writes the files that a user points to: config, baseline and output."""
+"""Names, reads and writes the files that a user points to: config, libraries, baseline and output."""
 
 import codecs
 import os
@@ -40,6 +40,31 @@ def read_text(path: Path) -> str:
         except UnicodeDecodeError:
             text = raw.decode("cp1252", "replace")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_yaml(path: Path) -> object:
+    """An empty file gives an empty table."""
+    import yaml
+
+    text = read_text(path)
+    try:
+        node = yaml.compose(text, yaml.SafeLoader)
+        document = yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = ". Put quotes around a pattern that starts with `*`." if "alias" in str(error) else ""
+        raise InputError(f"{shown(path)}{line}: not valid YAML: {error.problem}{hint}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{shown(path)}: not valid YAML: {str(error).splitlines()[0]}") from None
+    except RecursionError:
+        raise InputError(f"{shown(path)}: nested too deeply") from None
+    # YAML's loader would silently keep the last of two equal keys.
+    seen = set()
+    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+        if key.value in seen:
+            raise InputError(f"{shown(path)}:{key.start_mark.line + 1}: `{key.value}` is given twice")
+        seen.add(key.value)
+    return {} if document is None else document
 
 
 def write_text(path: Path, text: str) -> None:

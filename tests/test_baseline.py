@@ -1,10 +1,13 @@
 import json
 import os
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from scratch import BAD_TS, RULE, WARNED_PY
+
+from ax_audit import pipeline
 
 WRITE, USE = ("--write-baseline", "base.json"), ("--baseline", "base.json")
 
@@ -115,3 +118,16 @@ def test_a_failed_write_leaves_the_old_baseline_whole(project, monkeypatch):
     assert "cannot write base.json: no space left" in project.error(*WRITE)
     assert files_in_baseline() == ["a.ts"]
     assert sorted(os.listdir()) == ["a.ts", "b.ts", "base.json", "package.json"]
+
+
+def test_a_finding_below_the_least_impact_is_not_recorded(project, monkeypatch):
+    analyse = pipeline.analyse
+
+    def all_slight(files, settings):
+        analysis = analyse(files, settings)
+        return replace(analysis, verdicts=tuple(replace(verdict, impact="low") for verdict in analysis.verdicts))
+
+    monkeypatch.setattr(pipeline, "analyse", all_slight)
+    project.write({"a.ts": BAD_TS})
+    assert project.run(*WRITE, "--min-impact", "medium").exit_code == 0
+    assert files_in_baseline() == []

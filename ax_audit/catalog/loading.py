@@ -15,6 +15,8 @@ RULES = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 
 _Entry = TypeVar("_Entry", Library, Rule)
 _libraries: list[Library] = []
+# Those of the team whose code is being analysed. `own.using` sets them.
+OWN_LIBRARIES: list[Library] = []
 
 
 class RulesError(Exception):
@@ -36,7 +38,10 @@ def load_rule() -> Rule:
 
 
 def load_libraries(use_cache: bool = False) -> list[Library]:
-    """Read once in a process. The user's cache spares the next process the parsing of the YAML."""
+    """Read once in a process. The user's cache spares the next process the parsing of the YAML.
+
+    A team's own libraries come first, and replace those of the same name and language.
+    """
     if not _libraries:
         paths = sorted(RULES.glob("libraries/*.yaml"))
 
@@ -45,4 +50,7 @@ def load_libraries(use_cache: bool = False) -> list[Library]:
 
         key = [path.read_bytes() for path in (_PACKAGE / "catalog" / "schema.py", *paths)]
         _libraries[:] = remembered(key, list[Library], read) if use_cache else read()
-    return _libraries
+    if not OWN_LIBRARIES:
+        return _libraries
+    replaced = {(library.language, library.name) for library in OWN_LIBRARIES}
+    return OWN_LIBRARIES + [library for library in _libraries if (library.language, library.name) not in replaced]

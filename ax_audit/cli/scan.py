@@ -1,5 +1,7 @@
 """`ax-audit scan`."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,7 +9,7 @@ from click.core import ParameterSource
 
 from ax_audit.cli import terminal
 from ax_audit.config import load_options
-from ax_audit.errors import counted
+from ax_audit.errors import InputError, counted
 from ax_audit.options import COLORS, CONFIDENCES, IMPACTS, THRESHOLDS, Options
 from ax_audit.policy.gate import fails
 from ax_audit.report.render import FORMATS, render
@@ -84,6 +86,8 @@ def scan(ctx: click.Context, /, paths: tuple[str, ...], **flags: Any) -> None:
 
 def _publish(report: Report, options: Options) -> None:
     output = None if str(options.output) in _STANDARD_OUTPUT else options.output
+    if output and _is_source(output, report):
+        raise InputError(f"{shown(output)} is part of the scanned code, so --output will not overwrite it")
     for_people = options.format in _FOR_PEOPLE
     color = for_people and (options.color == "always" if output else terminal.use_color(options.color))
     text = render(report, options.format, show_all=options.all, color=color)
@@ -99,3 +103,9 @@ def _publish(report: Report, options: Options) -> None:
             terminal.say("warning", f"{problem.file}:{problem.line}: {problem.message}")
         totals = f"read {counted(report.summary.files, 'file')}: {counted(len(report.active), 'finding')}"
         terminal.say("note", f"{totals}, written to {shown(output)}" if output else totals)
+
+
+def _is_source(output: Path, report: Report) -> bool:
+    """By any of its names: a link, or another case of its letters."""
+    paths = (*report._sources, *(problem.file for problem in report.problems)) if os.path.isfile(output) else ()
+    return any(os.path.exists(path) and os.path.samefile(path, output) for path in paths)

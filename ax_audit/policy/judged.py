@@ -2,13 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from ax_audit.catalog import load_rule
 from ax_audit.discovery import Project
 from ax_audit.model import Analysis, Verdict
-from ax_audit.options import Options
+from ax_audit.options import IMPACTS, Options
 from ax_audit.userfiles import portable
 
 Duplicates = Counter[tuple[str, str, str]]
@@ -16,10 +16,14 @@ Duplicates = Counter[tuple[str, str, str]]
 
 @dataclass(slots=True)
 class Case:
-    """A verdict of `fail` or `warn`. `ordinal` counts earlier runs with the same file, symbol and header."""
+    """A verdict of `fail` or `warn`. `ordinal` counts earlier runs with the same file, symbol and header.
+
+    `tier` is the one that its package's config sets, if any.
+    """
 
     verdict: Verdict
     ordinal: int
+    tier: str | None = None
     turned_off: bool = False
     suppressed: bool = False
     baselined: bool = False
@@ -37,9 +41,12 @@ def fingerprint_of(verdict: Verdict, ordinal: int) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Judged:
+    """`packages` has the options of each config that governs a reported file."""
+
     project: Project
     analysis: Analysis
     cases: list[Case]
+    packages: tuple[Options, ...] = ()
 
     def fully_read(self, options: Options) -> set[str]:
         """The files in which the lack of a finding means that there is none."""
@@ -53,13 +60,19 @@ class Judged:
         return {fingerprint_of(verdict, ordinal) for verdict, ordinal in numbered if verdict.result == "pass"}
 
 
-def cases_of(verdicts: Iterable[Verdict], options: Options, seen: Duplicates) -> list[Case]:
+def cases_of(verdicts: Iterable[Verdict], by_file: Mapping[str, Options], seen: Duplicates) -> list[Case]:
     cases = []
     for verdict, ordinal in _numbered(verdicts, seen):
         if verdict.result in ("fail", "warn"):
-            is_doubtful = options.min_confidence == "high" and verdict.confidence != "high"
-            cases.append(Case(verdict, ordinal, turned_off=is_doubtful or verdict.reason in options.disable))
+            options = by_file[verdict.file]
+            cases.append(Case(verdict, ordinal, tier=options.tier, turned_off=_is_turned_off(verdict, options)))
     return cases
+
+
+def _is_turned_off(verdict: Verdict, options: Options) -> bool:
+    is_doubtful = options.min_confidence == "high" and verdict.confidence != "high"
+    is_slight = IMPACTS.index(verdict.impact) > IMPACTS.index(options.min_impact)
+    return is_doubtful or is_slight or verdict.reason in options.disable
 
 
 def _numbered(verdicts: Iterable[Verdict], seen: Duplicates) -> Iterator[tuple[Verdict, int]]:
