@@ -12,11 +12,12 @@ _ONLY_WORDS = bytes(byte if byte in _IDENTIFIER or byte > 127 else 32 for byte i
 _PYTHON_FROM = re.compile(rb"from[ \t\\\n]+([.\w\x80-\xff]+)[ \t\\\n]+import[ \t]*(\([^)]*\)|(?:[^\n#;\\]|\\\n)*)")
 _PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)[ \t]+([\w., \t\x80-\xff]+)")
 _PYTHON_FUNCTION = re.compile(rb"def[ \t]+([\w\x80-\xff]+)")
-_PYTHON_NAME = re.compile(rb"[\w\x80-\xff]+")
+_NAME = re.compile(rb"[\w\x80-\xff]+")
 _SCRIPT_IMPORTS = [
     re.compile(keyword + rb"""\s*\(?\s*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]{1,300})["'`]""")
     for keyword in (b"from", b"import", b"require")
 ]
+_PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
 
 
 def words_in(text: bytes) -> frozenset[bytes]:
@@ -32,10 +33,31 @@ def imports_in(language: str, text: bytes) -> list[tuple[str, list[str]]]:
     if language != "python":
         return [(found.decode(), []) for pattern in _SCRIPT_IMPORTS for found in pattern.findall(text)]
     found = [
-        (module.decode(), [name.decode() for name in _PYTHON_NAME.findall(names) if not name[:1].isupper()])
+        (module.decode(), [name.decode() for name in _NAME.findall(names) if not name[:1].isupper()])
         for module, names in _PYTHON_FROM.findall(text)
     ]
     for match in _PYTHON_IMPORT.finditer(text):
         if text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip()[-1:] in (b"", b":", b";"):
             found += [(part.split()[0].decode(), []) for part in match[1].split(b",") if part.strip()]
     return found
+
+
+def names_taken(language: str, text: bytes, module: str) -> set[bytes]:
+    """The names that a file takes from a module: in its imports, and in Python as `module.name`."""
+    spelled = re.escape(module.encode())
+    if language == "python":
+        lists = [names for source, names in _PYTHON_FROM.findall(text) if source == module.encode()]
+        if re.search(rb"(?m)^[ \t]*import[ \t]+" + spelled + rb"\b", text):
+            alias = re.search(rb"import[ \t]+" + spelled + rb"[ \t]+as[ \t]+(\w+)", text)
+            lists += re.findall(rb"(?<![\w.])" + (alias[1] if alias else spelled) + rb"\.(\w+)", text)
+    else:
+        lists = re.findall(rb"""(?:im|ex)port\b([\w\s$,*{}]{1,2000}?)from\s*["']""" + spelled + rb"""["']""", text)
+        lists = [re.sub(rb"^\s*[\w$]+", b"default", re.sub(rb"\btype\s", b"", names)) for names in lists]
+    return {name for names in lists for name in _NAME.findall(re.sub(rb"\bas\s+[\w$]+|#.*", b"", names))}
+
+
+def offers(language: str, text: bytes, module: str, names: set[bytes]) -> bool:
+    """Whether a file may define all of `names`, and does not just take them from the library `module` itself."""
+    if not names.isdisjoint(names_taken(language, text, module)):
+        return False
+    return names <= words_in(text) or _PASSES_ALL_ON.search(text) is not None
