@@ -16,7 +16,7 @@ from ax_audit.program.memo import lazy
 from ax_audit.program.words import WordIndex
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import functions_in_python, imports_in, words_in
-from ax_audit.resolve.imports.resolution import PythonImports, ScriptImports
+from ax_audit.resolve.imports.resolution import Imports, is_source
 from ax_audit.syntax.loader import Loader
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -148,10 +148,9 @@ class Project:
         ordered = sorted(sources, key=lambda source: source.path)
         self.settings = settings
         self._loader = loader
-        self.manifests = Manifests({source.path: source.text for source in ordered if source.path.endswith(".json")})
-        self.files = {each.path: File(each, loader) for each in ordered if not each.path.endswith((".json", ".toml"))}
-        self._python = PythonImports(self.files)
-        self._scripts = ScriptImports(self.files, self.manifests)
+        self.manifests = Manifests({source.path: source.text for source in ordered})
+        self.files = {each.path: File(each, loader) for each in ordered if is_source(each.path)}
+        self.imports = Imports(self.files, self.manifests)
         for file in self.files.values():
             self._link(file)
         self._can_step: dict[Group, bool] = {}
@@ -167,12 +166,12 @@ class Project:
             vars(file).pop("module", None)
 
     def resolve(self, importer: str, module: str) -> str | None:
-        return (self._python if importer.endswith((".py", ".ipynb")) else self._scripts).resolve(importer, module)
+        return self.imports.resolve(importer, module)
 
     def submodule(self, package: str, name: str) -> str | None:
         if package in self.files and not package.endswith("__init__.py"):
             return None
-        return self._python.inside(dirname(package) if package in self.files else package, name)
+        return self.imports.python.inside(dirname(package) if package in self.files else package, name)
 
     def mentioning(self, name: str, asker: Module, defined: bool = False) -> Iterator[Module]:
         """The modules that may use (or define) `name` and can affect `asker`. A test affects only itself."""
@@ -224,9 +223,9 @@ class Project:
                 targets += [self.resolve(file.path, module.partition(".")[0])] if not names and "." in module else []
                 file.foreign += [(*module.split("."), name) for name in names or [""] if not module.startswith(".")]
             elif target is None:
-                file.foreign.append((module.removeprefix("node:"),))
+                file.foreign.append(self.imports.library_path(file.path, module))
             for path in dict.fromkeys(targets):
-                if path in self.files:
+                if path in self.files and path != file.path:
                     file.imports.append(self.files[path])
                     self.files[path].importers.append(file)
                     _join(file.group, self.files[path].group)

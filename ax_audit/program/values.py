@@ -205,7 +205,7 @@ class Evaluator:
             if name == "default" and not found:
                 found = (Namespace(path),)
         yield from found
-        parts = tuple(module.split(".")) if importer.language == "python" else (module.removeprefix("node:"),)
+        parts = self.project.imports.library_path(importer.path, module)
         is_library = module[:1] not in ("", ".") and (path is None or libraries_of(importer.language, parts[:4]))
         if is_library and not (found and name):
             yield Foreign(importer.language, parts if name in ("", "default") else (*parts, name))
