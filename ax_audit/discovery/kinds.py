@@ -3,6 +3,7 @@
 import re
 from fnmatch import translate
 from functools import cache
+from posixpath import basename
 
 from ax_audit.catalog import load_rule
 
@@ -10,16 +11,33 @@ _SCRIPTS = (".js", ".mjs", ".cjs")
 _SOURCES = (".py", ".ts", ".tsx", ".mts", ".cts", ".jsx", *_SCRIPTS)
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _MINIFIED = tuple(f"{mark}min{suffix}" for mark in ".-" for suffix in _SCRIPTS)
-_MANIFEST = re.compile(r"(package|langgraph|[tj]sconfig.*)\.json|pyproject\.toml")
+_MANIFEST = re.compile(r"(package|langgraph|import_map|[tj]sconfig.*)\.json|deno\.jsonc?|pyproject\.toml")
+_VERSION_LIST = re.compile(
+    r"(uv|poetry|pdm|Pipfile|yarn|bun|deno)\.lock|package-lock\.json|pnpm-lock\.yaml|pylock\.toml|requirements.*\.txt"
+)
+# "extends": ["./base", "@acme/config/node.json"]
+_NAMES_CONFIG = re.compile(rb'"(?:extends|path|importMap)"\s*:\s*("[^"]*"|\[[^\]]*\])')
 
 FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", ".yarn", ".venv", ".tox", ".nox", "site-packages", "__pycache__"}
 )
+JSON = (".json", ".jsonc")
 MINIFIED = "bundled or minified"
 
 
 def is_manifest(name: str) -> bool:
     return _MANIFEST.fullmatch(name) is not None
+
+
+def is_version_list(name: str) -> bool:
+    """A lock file or a list of requirements. It only refines advice, so one that cannot be read is no problem."""
+    return _VERSION_LIST.fullmatch(name) is not None
+
+
+def configs_named(manifest: bytes) -> set[str]:
+    """The names of the JSON files that a manifest builds on, which can be any."""
+    paths = (path for value in _NAMES_CONFIG.findall(manifest) for path in value.decode().split('"')[1::2])
+    return {name if name.endswith(JSON) else f"{name}.json" for name in map(basename, paths)}
 
 
 def why_not_source(name: str) -> str | None:
@@ -31,7 +49,7 @@ def why_not_source(name: str) -> str | None:
 
 
 def is_wanted(name: str) -> bool:
-    return why_not_source(name) is None or is_manifest(name)
+    return why_not_source(name) is None or is_manifest(name) or is_version_list(name)
 
 
 def is_environment(name: str, children: set[str]) -> bool:

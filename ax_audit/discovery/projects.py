@@ -35,7 +35,7 @@ class Project:
     @property
     def reported_sources(self) -> list[SourceFile]:
         """A manifest is reported too, for its problems, but is not counted as a file that was scanned."""
-        return [file for file in self.files if file.reported and not kinds.is_manifest(file.path.rpartition("/")[2])]
+        return [file for file in self.files if file.reported and not kinds.why_not_source(file.path)]
 
     def is_chosen(self, path: str) -> bool:
         return path in self.chosen or not self.chosen.isdisjoint(_folders_above(path))
@@ -140,14 +140,19 @@ def _read(project: Project, listing: Listing, options: Options, piped: dict[str,
         for problem in listing.problems
         if project.is_chosen(f"{problem.file}/") and not is_excluded(problem.file, is_folder=True)
     )
-    for path in sorted(listing.files):
+    paths = sorted(listing.files)
+    for path in paths:
         name = path.rpartition("/")[2]
         reported = project.is_chosen(path) and path not in listing.aliases and not is_excluded(path)
         text = decoded(path, piped[path]) if path in piped else read_file(prefix + path, path)
         if isinstance(text, Problem):
-            if reported:
+            if reported and not kinds.is_version_list(name):
                 project.problems.append(text)
         elif not kinds.is_minified(name, text):
             project.files.append(SourceFile(path, text, reported, kinds.is_test(path)))
+            if name.endswith(kinds.JSON) and not kinds.is_version_list(name):
+                paths += (
+                    each for base in sorted(kinds.configs_named(text)) for each in listing.other_json.pop(base, ())
+                )
         elif path in project.chosen:
             project.left_out[path] = kinds.MINIFIED

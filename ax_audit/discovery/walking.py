@@ -17,6 +17,7 @@ class Listing:
 
     `only` limits the walk to these entries of the root.
     `aliases` maps a link to the project's file that it points to. `foreign` has the folders of installed packages.
+    `other_json` has, by name, the JSON files that are read only if a manifest names them.
     """
 
     root: Path
@@ -25,6 +26,7 @@ class Listing:
     folders: set[str] = field(default_factory=set)
     foreign: set[str] = field(default_factory=set)
     aliases: dict[str, str] = field(default_factory=dict)
+    other_json: dict[str, list[str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
     def walk(self, start: str) -> None:
@@ -43,8 +45,11 @@ class Listing:
             for entry in entries:
                 path = folder + entry.name
                 if not entry.is_dir(follow_symlinks=False):
-                    if kinds.is_wanted(entry.name) and not is_ignored(rules, path, is_folder=False):
-                        self.add(path, is_link=entry.is_symlink())
+                    if kinds.is_wanted(entry.name):
+                        if not is_ignored(rules, path, is_folder=False):
+                            self.add(path, is_link=entry.is_symlink())
+                    elif entry.name.endswith(kinds.JSON):
+                        self.other_json.setdefault(entry.name, []).append(path)
                 elif entry.name in kinds.FOREIGN_FOLDERS:
                     self.foreign.add(f"{path}/")
                 elif not is_ignored(rules, path, is_folder=True):
