@@ -29,7 +29,7 @@ def main() -> None:
         html = subprocess.run(scan, cwd=copy, check=True, stdout=subprocess.PIPE, text=True).stdout
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 1216, "height": 1200}, device_scale_factor=1.5
+            viewport={"width": 1400, "height": 1100}, device_scale_factor=1.5
         )
         page.set_content(html)
         page.screenshot(path=image)

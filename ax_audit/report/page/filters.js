@@ -49,7 +49,7 @@ function start() {
     }
     for (const [facet, recount] of recounts) recount(leftBy(chosen.filter((other) => other !== facet)), view[facet]);
     if (query.value !== view.q) query.value = view.q;
-    panel.firstElementChild.textContent = ["Filters", chosen.map((facet) => view[facet]).join(", ")].filter(Boolean).join(": ");
+    panel.firstElementChild.textContent = chosen.length ? `Filters: ${chosen.map((facet) => `${facet} ${view[facet]}`).join(", ")}` : "Filters";
     byId("shown").textContent = `Showing ${listed.length} of ${runs.length}`;
     byId("nothing").hidden = listed.length > 0;
     byId("gone").hidden = !view.run || Boolean(linked);
