@@ -138,3 +138,15 @@ def test_all_quotes_the_comment_that_suppresses_each_run(project):
         "= suppressed: The comment at a.ts:1 gives no reason.",
         "= suppressed: The comment at a.ts:6 says: two items, at most.",
     ]
+
+
+def test_all_says_why_each_other_failure_is_no_finding(project):
+    def said(*flags):
+        return [line for line in project.run("--all", *flags).stdout.splitlines() if line.startswith("  = ")][-1]
+
+    project.commit({"a.ts": BAD_TS})
+    assert said("--diff", "main") == "  = filtered: It was already there at `main`."
+    assert said("--min-confidence", "high") == "  = filtered: Its confidence is medium, and `min-confidence` is high."
+    assert said("--write-baseline", "accepted.json") == "  = baselined: The baseline accepts it."
+    project.write({".ax-audit.yaml": "disable: [no-checkpoint]"})
+    assert said() == "  = filtered: The config lists `no-checkpoint` under `disable`."

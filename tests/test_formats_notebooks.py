@@ -31,7 +31,7 @@ TRACE = (
 @pytest.fixture
 def output(project, monkeypatch):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
-    monkeypatch.setattr("ax_audit.pipeline.discover", lambda *_: [Project(project.root, {""}, [NOTEBOOK])])
+    monkeypatch.setattr("ax_audit.policy.packages.discover", lambda *_: [Project(project.root, {""}, [NOTEBOOK])])
     judge_as(
         monkeypatch,
         verdict("book.ipynb", 5, end_line=7, trace=TRACE, includes=(model.Place("book.ipynb", 2),)),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from ax_audit.model import Place
+from ax_audit.model import Place, Verdict
 from ax_audit.options import IMPACTS, Options
 from ax_audit.policy.judged import Case, Judged
 from ax_audit.policy.places import Places
@@ -12,16 +12,12 @@ from ax_audit.report import types
 from ax_audit.report.listing import sentence, where
 
 
-def left_out(case: Case, options: Options) -> str:
-    """Why the case is no finding at all, not even an accepted one. Empty if it is one."""
-    verdict = case.verdict
+def _why_turned_off(verdict: Verdict, options: Options) -> str:
     if IMPACTS.index(verdict.impact) > IMPACTS.index(options.min_impact):
         return f"Its impact is {verdict.impact}, and `min-impact` is {options.min_impact}."
-    if case.turned_off and verdict.confidence != "high" and options.min_confidence == "high":
+    if verdict.confidence != "high" and options.min_confidence == "high":
         return f"Its confidence is {verdict.confidence}, and `min-confidence` is high."
-    if case.turned_off:
-        return f"The config lists `{verdict.reason}` under `disable`."
-    return f"It was already there at `{options.diff}`." if case.old else ""
+    return f"The config lists `{verdict.reason}` under `disable`."
 
 
 class Excuses:
@@ -29,8 +25,10 @@ class Excuses:
         self._judged, self._options, self._places = judged, options, places
 
     def of(self, case: Case) -> str:
-        if why := left_out(case, self._options):
-            return why
+        if case.turned_off:
+            return _why_turned_off(case.verdict, self._options)
+        if case.old:
+            return f"It was already there at `{self._options.diff}`."
         return "The baseline accepts it." if case.baselined else self._comments.get(id(case.verdict), "")
 
     @cached_property

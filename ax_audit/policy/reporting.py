@@ -10,7 +10,7 @@ from ax_audit.catalog import load_rule
 from ax_audit.discovery import Project
 from ax_audit.model import Verdict
 from ax_audit.options import CONFIDENCES, IMPACTS, Options
-from ax_audit.policy.excuses import Excuses, left_out
+from ax_audit.policy.excuses import Excuses
 from ax_audit.policy.judged import Case, Duplicates, Judged, _numbered, fingerprint_of
 from ax_audit.policy.places import Places
 from ax_audit.report.listing import where
@@ -53,8 +53,8 @@ def build_report(results: Sequence[Judged], options: Options, notes: Sequence[st
     seen = Duplicates()
     for judged in results:
         places, analysis = Places(judged.project, cwd), judged.analysis
-        cases = (case for case in judged.cases if not left_out(case, options))
-        weighed += ((_finding(case, options, places), case.verdict.weight) for case in cases)
+        cases = (case for case in judged.cases if not case.turned_off and not case.old)
+        weighed += ((_finding(case, places), case.verdict.weight) for case in cases)
         runs += _runs(judged, options, places, seen)
         unread = (*judged.project.problems, *analysis.problems)
         problems += (Problem(**places.of(it), kind=it.kind, message=it.message) for it in unread)
@@ -77,7 +77,7 @@ def build_report(results: Sequence[Judged], options: Options, notes: Sequence[st
         runs=tuple(sorted(runs, key=position)),
         problems=tuple(sorted(problems, key=position)),
         summary=summary,
-        notes=(*_notes_on_paths(projects, summary), *notes),
+        notes=(*_left_out(projects, summary), *notes),
         blind_spots=tuple(sorted(blind_spots, key=position)),
         _scope=_scope(projects, root, options),
         _root=root,
@@ -117,7 +117,7 @@ def _scope(projects: Sequence[Project], root: Path, options: Options) -> Scope:
     )
 
 
-def _notes_on_paths(projects: Sequence[Project], summary: Summary) -> Iterator[str]:
+def _left_out(projects: Sequence[Project], summary: Summary) -> Iterator[str]:
     by_cause: dict[str, list[str]] = {}
     for project in projects:
         for path, why in sorted(project.left_out.items()):
@@ -132,9 +132,9 @@ def _trace(verdict: Verdict, places: Places) -> tuple[Hop, ...]:
     return tuple(Hop(**places.of(hop), role=hop.role, note=hop.note) for hop in verdict.trace)
 
 
-def _finding(case: Case, options: Options, places: Places) -> Finding:
+def _finding(case: Case, places: Places) -> Finding:
     rule, verdict = load_rule(), case.verdict
-    tier = options.tier or rule.tier
+    tier = case.tier or rule.tier
     trace = _trace(verdict, places)
     return Finding(
         rule=rule.id,
