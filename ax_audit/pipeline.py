@@ -15,7 +15,7 @@ from ax_audit.policy.diff import mark_old
 from ax_audit.policy.judged import Duplicates, Judged, cases_of
 from ax_audit.policy.reporting import build_report
 from ax_audit.policy.suppressions import suppress
-from ax_audit.report.types import Finding, Report
+from ax_audit.report.types import Report
 
 StrPath = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -44,7 +44,7 @@ def run(paths: Sequence[str], options: Options, progress: Progress | None = None
         notes += suppress(judged, options)
         notes += mark_old(judged, options, lambda base: judge(base, options, progress, tests=options.include_tests))
     notes += baseline.apply(accepted, results, options)
-    return _with_own_tiers(build_report(results, replace(options, tier=None), notes), results)
+    return build_report(results, options, notes)
 
 
 def _needs_tests(options: Options) -> bool:
@@ -83,14 +83,3 @@ def _analyse(project: Project, paths: set[str], options: Options, progress: Prog
     ]
     with using(read_libraries(options.libraries)):
         return analyse(files, settings)
-
-
-def _with_own_tiers(report: Report, results: Sequence[Judged]) -> Report:
-    tiers = {case.fingerprint: case.tier for judged in results for case in judged.cases}
-
-    def assigned(finding: Finding) -> Finding:
-        tier = tiers[finding.fingerprint] or finding.default_tier
-        reason = finding.tier_reason if tier == finding.default_tier else "Set by `tier` in the project's config."
-        return replace(finding, assigned_tier=tier, tier_reason=reason)
-
-    return replace(report, findings=tuple(map(assigned, report.findings)))

@@ -88,16 +88,15 @@ def apply(entries: Entries, results: Sequence[Judged], options: Options) -> list
     present = {case.fingerprint for judged in results for case in judged.cases}
     for judged in results:
         # An entry that is a finding of one project is not on offer to another.
-        foreign = present - {case.fingerprint for case in judged.cases} | {key for it in matches for key in it.keys}
+        foreign = (present - {case.fingerprint for case in judged.cases}).union(*(it.keys for it in matches))
         old = [Identity(key, *msgspec.structs.astuple(entry)) for key, entry in entries.items() if key not in foreign]
         found, unplaced = _compare(old, judged, Sources(judged.project, cache=not options.no_cache))
         matches += found
         undecided |= unplaced
     for case, _, keys in matches:
         # A run that was accepted with a warning and now fails has got worse.
-        case.baselined = not case.suppressed and any(
-            entries[key].result in ("fail", case.verdict.result) for key in keys
-        )
+        is_no_worse = any(entries[key].result in ("fail", case.verdict.result) for key in keys)
+        case.baselined = is_no_worse and not case.suppressed
     used = undecided | {key for match in matches for key in match.keys}
     stale = _stale({key: entry for key, entry in entries.items() if key not in used}, results, options)
     if not options.write_baseline:
