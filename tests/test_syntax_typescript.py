@@ -158,6 +158,14 @@ def test_jsx(path):
         "declare module 'm' {\n  global {\n    var a: 1\n  }\n}",
         "interface A {\n  a: B\n  <T>(a: T): T\n  in: C\n  in_d: D\n  abstract: E\n}",
         "x = a?.5:1",
+        "const B = styled.a<{ $b?: boolean; c: (d: E) => void }>`${(p) => p.$b}`",
+        "override['a'] = 1; x = { ...(override['b'] as C | undefined) }",
+        "ok(a.b < -10, 'c')",
+        "import source x from 'a'",
+        "abstract class A { abstract override readonly a: 1; static declare b: 1 }",
+        "let a: keyof readonly A[]",
+        "x = f<T>?.()",
+        "class A { @(b[0]) c() {} @d!.e f }",
     ],
 )
 def test_valid_syntax_that_the_grammar_trips_on(source):

@@ -17,15 +17,29 @@ _TYPESCRIPT = [
     (rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)\s+(?!of\b)[\w$]", b"const"),
     # a function named `using`
     (rb"\b(using)\s*[(<.,);=:]", b"_"),
+    # a variable named like a modifier
+    (rb"(?<![\w$.])(override|accessor|abstract|readonly|declare)(?=\[[^\]\n]*\]\s*(?:as|[=),;.])|\s*[.,;)])", b"_"),
     # `a?.5:1`
     (rb"\?(\.)\d", b"0"),
     # variance: `<in out T>`
     (rb"[<,]\s*(in\s+out|in|out)\s+(?=\w+\s*(?:[,>=]|extends\b))", b" "),
     # sql<Row[]>`...`
-    (rb"[\w)](<(?:[^<>`$()]|<(?:[^<>`$()]|<[^<>`$()]*+>)*+>)++>)`", b" "),
+    (rb"[\w)](<(?:=>|[^<>`]|<(?:=>|[^<>`]|<[^<>`]*+>)*+>)++>)`", b" "),
+    # `a < -1`, which starts like a type argument
+    (rb"[\w)\]]\s*<\s*(-)\d", b"~"),
     (rb"""\bfrom\s*["'][^"'\n]*["']\s*((?:with|assert)\s*\{[^{}]*\})""", b" "),
-    (rb"\bimport\s+(defer)\s*\*", b" "),
-    (rb"\b(?:static|override)\s+(accessor)\s+[\w#$]", b" "),
+    (rb"\bimport\s+(defer|source)\b\s*(?:\*|[\w$]+\s+from\b)", b" "),
+    # modifiers in an order that the grammar does not expect
+    (rb"\b(?:abstract|public|protected|private)\s+(override)\s+(?:readonly|accessor)\s", b" "),
+    (rb"\b(declare)\s+(?:static|readonly)\s+[\w#$]", b" "),
+    (rb"\bstatic\s+(declare)\s+[\w#$]", b" "),
+    (rb"\bkeyof\s+(readonly)\s", b" "),
+    # `f<T>?.()`
+    (rb"\w(<[\w\s,.\[\]|]+>)\?\.\(", b" "),
+    # `@a!.b` and `@(a[0])`
+    (rb"@[\w$.]+(!)", b"_"),
+    (rb"@(\([^()\n]*\))", b"_"),
+    (rb"\b(?:static|override|abstract)\s+(accessor)\s+[\w#$]", b" "),
     (rb"(?m)^[ \t]++(global)\s*\{", b" "),
     # in a type without semicolons: a member named like a keyword, or a generic call signature
     (rb"(?m)^[ \t]++(in|instanceof|abstract)(?=[_\d]|\??\s*[:(]\s*\S)", b"_"),
@@ -39,7 +53,7 @@ _PYTHON = [
     # type parameters, which may have defaults
     (rb"\b(?:class|def|type)[ \t]+\w+(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])++\])\s*[(:=]", b" "),
 ]
-_PYTHON_TOKEN = (
+PYTHON_TOKEN = (
     rb'''(?s)"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|'''
     rb"""'''(?:[^'\\]|\\.|'(?!''))*+'''|'(?:[^'\\\n]|\\.)*+'|#[^\n]*|\\?\n|[(\[{}\])]"""
 )
@@ -68,7 +82,7 @@ def typescript(text: bytes) -> bytes:
 def python(text: bytes) -> bytes:
     """Also joins the lines inside brackets, where the grammar mistakes a shallow indent for the end of a block."""
     depth, spans = 0, []
-    for token in re.finditer(_PYTHON_TOKEN, text):
+    for token in re.finditer(PYTHON_TOKEN, text):
         first = text[token.start()]
         if first in b"([{":
             depth += 1
