@@ -137,7 +137,8 @@ reasons:
     summary: in a test file
     detail: Tests, stories and fixtures are not judged, unless --include-tests is given.
 
-test-files: ["test_*.py", "*_test.py", "conftest.py", "*.test.*", "*.spec.*", "*.stories.*"]
+test-files:
+  ["test_*.py", "*_test.py", "conftest.py", "*.test.*", "*.spec.*", "*.stories.*", "*.int.*", "*.e2e.*", "test-*", "e2e-*"]
 test-folders: [test, tests, __tests__, e2e, fixtures, __fixtures__, __mocks__]
 
 # Names are the last resort: a callee is judged by these only where its behaviour cannot be seen, or has no signature.
