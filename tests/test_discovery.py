@@ -174,3 +174,26 @@ def test_unrelated_projects_are_scanned_apart(project):
     findings = project.report(".", "../other")["findings"]
     assert [finding["file"] for finding in findings] == ["../other/a.ts", "a.ts"]
     assert len({finding["fingerprint"] for finding in findings}) == 2
+
+
+def test_a_tracked_file_is_read_though_ignored(project):
+    tracked = ["a.gen.ts", "lib/deep/a.py"]
+    project.commit(empty(*tracked, "lib/env/pyvenv.cfg", "lib/env/a.py", "node_modules/x/a.js"))
+    project.write({".gitignore": "lib/\n*.gen.ts\n"} | empty("b.gen.ts", "lib/b.py", "lib/deep/b.py"))
+    assert reported() == tracked
+    assert reported("lib/deep") == ["lib/deep/a.py", "lib/deep/b.py"]
+
+
+def test_a_nested_worktree_is_read_only_when_named(project):
+    project.commit(empty("a.py"))
+    project.git("worktree", "add", "-q", "trees/one")
+    project.git("worktree", "add", "-q", "trees/one/two")
+    Scratch(project.root / "other").commit(empty("b.py"))
+    assert reported() == ["a.py", "other/b.py"]
+    assert reported("trees/one") == ["a.py"]
+
+
+def test_integration_and_end_to_end_scripts_are_tests(project):
+    tests = ["a.e2e.ts", "a.int.ts", "e2e-login.js", "scripts/test-agent.py"]
+    project.write(empty(*tests, "a.print.ts", "latest-news.ts", "test-bench/a.ts"))
+    assert [file.path for file in discover(["."], Options())[0].files if file.is_test] == tests
