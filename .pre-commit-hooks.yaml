@@ -3,7 +3,7 @@
   description: Report agent runs in the given files whose finished work would not survive an interruption.
   entry: ax-audit scan
   language: python
-  files: \.(py|[cm]?[jt]s|[jt]sx)$
+  files: \.(py|ipynb|[cm]?[jt]s|[jt]sx|vue|svelte)$
   require_serial: true
 
 - id: ax-audit-new

@@ -8,7 +8,9 @@ from posixpath import basename
 from ax_audit.catalog import load_rule
 
 _SCRIPTS = (".js", ".mjs", ".cjs")
-_SOURCES = (".py", ".ts", ".tsx", ".mts", ".cts", ".jsx", *_SCRIPTS)
+NOTEBOOK = ".ipynb"
+COMPONENTS = (".vue", ".svelte")
+_SOURCES = (".py", ".ts", ".tsx", ".mts", ".cts", ".jsx", *_SCRIPTS, NOTEBOOK, *COMPONENTS)
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _MINIFIED = tuple(f"{mark}min{suffix}" for mark in ".-" for suffix in _SCRIPTS)
 _MANIFEST = re.compile(r"(package|langgraph|import_map|[tj]sconfig.*)\.json|deno\.jsonc?|pyproject\.toml")
@@ -20,6 +22,7 @@ _NAMES_CONFIG = re.compile(rb'"(?:extends|path|importMap)"\s*:\s*("[^"]*"|\[[^\]
 
 FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", ".yarn", ".venv", ".tox", ".nox", "site-packages", "__pycache__"}
+    | {".ipynb_checkpoints"}
 )
 JSON = (".json", ".jsonc")
 MINIFIED = "bundled or minified"

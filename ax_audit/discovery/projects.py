@@ -3,13 +3,13 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ax_audit import git
 from ax_audit.discovery import kinds
 from ax_audit.discovery.patterns import Excludes
-from ax_audit.discovery.reading import MAX_BYTES, decoded, read_file
+from ax_audit.discovery.reading import read_file, size_limit, source_of
 from ax_audit.discovery.roots import Roots
 from ax_audit.discovery.walking import Listing
 from ax_audit.errors import InputError
@@ -76,7 +76,7 @@ def _standard_input(paths: Sequence[str], options: Options) -> dict[Path, bytes]
         raise InputError("`-` needs --stdin-filename FILE, which gives the language and the place in the project")
     if sys.stdin is None:
         raise InputError("standard input is closed")
-    return {Path(os.path.realpath(name)): sys.stdin.buffer.read(MAX_BYTES + 1)}
+    return {Path(os.path.realpath(name)): sys.stdin.buffer.read(size_limit(os.fspath(name)) + 1)}
 
 
 def _locate(path: str) -> Path:
@@ -144,15 +144,17 @@ def _read(project: Project, listing: Listing, options: Options, piped: dict[str,
     for path in paths:
         name = path.rpartition("/")[2]
         reported = project.is_chosen(path) and path not in listing.aliases and not is_excluded(path)
-        text = decoded(path, piped[path]) if path in piped else read_file(prefix + path, path)
-        if isinstance(text, Problem):
+        source = source_of(path, piped[path]) if path in piped else read_file(prefix + path, path)
+        if isinstance(source, Problem):
             if reported and not kinds.is_version_list(name):
-                project.problems.append(text)
-        elif not kinds.is_minified(name, text):
-            project.files.append(SourceFile(path, text, reported, kinds.is_test(path)))
+                project.problems.append(source)
+        elif not kinds.is_minified(name, source.text):
+            project.files.append(replace(source, reported=reported))
             if name.endswith(kinds.JSON) and not kinds.is_version_list(name):
                 paths += (
-                    each for base in sorted(kinds.configs_named(text)) for each in listing.other_json.pop(base, ())
+                    each
+                    for base in sorted(kinds.configs_named(source.text))
+                    for each in listing.other_json.pop(base, ())
                 )
         elif path in project.chosen:
             project.left_out[path] = kinds.MINIFIED

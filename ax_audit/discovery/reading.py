@@ -3,35 +3,55 @@
 import os
 import stat
 
+from ax_audit.discovery import kinds
+from ax_audit.discovery.components import scripts_of
+from ax_audit.discovery.notebooks import code_of
 from ax_audit.errors import cause
-from ax_audit.model import Problem
+from ax_audit.model import Problem, SourceFile
 from ax_audit.syntax.decoding import Unreadable, decode_source
 
 MAX_BYTES = 2 * 1024 * 1024
+# Most of a notebook is its outputs.
+_MAX_NOTEBOOK_BYTES = 64 * 1024 * 1024
 
 
-def read_file(absolute: str, path: str) -> bytes | Problem:
+def size_limit(path: str) -> int:
+    return _MAX_NOTEBOOK_BYTES if path.endswith(kinds.NOTEBOOK) else MAX_BYTES
+
+
+def read_file(absolute: str, path: str) -> SourceFile | Problem:
     try:
         status = os.stat(absolute)
         if not stat.S_ISREG(status.st_mode):
             return Problem(path, 1, "unreadable", "not a regular file")
-        if status.st_size > MAX_BYTES:
-            return _too_large(path)
+        if status.st_size > size_limit(path):
+            return _too_large(path, size_limit(path))
         with open(absolute, "rb", buffering=0) as stream:
-            return decoded(path, stream.read())
+            return source_of(path, stream.read())
     except OSError as error:
         is_dead_link = isinstance(error, FileNotFoundError) and os.path.islink(absolute)
         return Problem(path, 1, "unreadable", "a link to a file that does not exist" if is_dead_link else cause(error))
 
 
-def decoded(path: str, raw: bytes) -> bytes | Problem:
-    if len(raw) > MAX_BYTES:
-        return _too_large(path)
+def source_of(path: str, raw: bytes) -> SourceFile | Problem:
+    """What the analysis gets of a file's content: of a notebook or a component, only the code."""
+    if len(raw) > size_limit(path):
+        return _too_large(path, size_limit(path))
     try:
-        return decode_source(path, raw)
+        text = decode_source(path, raw)
+        text, cells = code_of(text) if path.endswith(kinds.NOTEBOOK) else (text, ())
     except Unreadable as error:
         return Problem(path, 1, error.kind, error.message)
+    if cells and len(text) > MAX_BYTES:
+        return _too_large(path, MAX_BYTES)
+    text = scripts_of(text) if path.endswith(kinds.COMPONENTS) else text
+    return SourceFile(path, text, is_test=kinds.is_test(path), cells=cells)
 
 
-def _too_large(path: str) -> Problem:
-    return Problem(path, 1, "too-large", "over the limit of 2 MB")
+def decoded(path: str, raw: bytes) -> bytes | Problem:
+    source = source_of(path, raw)
+    return source if isinstance(source, Problem) else source.text
+
+
+def _too_large(path: str, limit: int) -> Problem:
+    return Problem(path, 1, "too-large", f"over the limit of {limit >> 20} MB")

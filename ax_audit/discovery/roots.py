@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from ax_audit.discovery import kinds
-from ax_audit.discovery.reading import read_file
+from ax_audit.discovery.reading import read_file, source_of
+from ax_audit.model import Problem
 
 _MARKERS = ((".git",), ("pyproject.toml", "package.json"))
 _SCRIPT_CONFIGS = ("tsconfig.json", "jsconfig.json")
@@ -59,11 +60,11 @@ class Roots:
         return [place for file in files for place in self._imported(file)]
 
     def _imported(self, file: Path, piped: bytes | None = None) -> Iterator[Path]:
-        raw = read_file(str(file), file.name) if piped is None else piped
-        if not isinstance(raw, bytes) or kinds.why_not_source(file.name):
+        source = read_file(str(file), file.name) if piped is None else source_of(file.name, piped)
+        if isinstance(source, Problem) or kinds.why_not_source(file.name):
             return
-        text = raw.decode("utf-8", "replace")
-        if file.suffix == ".py":
+        text = source.text.decode()
+        if source.language == "python":
             for dots, module in set(_PYTHON_IMPORT.findall(text)):
                 yield from self._module(file, len(dots), module)
             return

@@ -56,6 +56,10 @@ def _grammar(language: str) -> tuple[Grammar, Callable[[bytes], bytes]]:
 
 
 def _lower(language: str, text: bytes) -> FileFacts:
+    if language == "component":
+        # Its script tag, which is no longer in the text, may have allowed JSX.
+        plain = _lower("typescript", text)
+        return with_jsx if plain.fault and not (with_jsx := _lower("tsx", text)).fault else plain
     if language == "python" and _has_too_many_indents(text):
         return unread("too-deep", f"a file with over {_MAX_INDENTS} different indents was not read")
     grammar, repair = _grammar(language)

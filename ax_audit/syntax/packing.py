@@ -10,8 +10,10 @@ unpack = msgpack.Decoder(FileFacts).decode
 
 def dialect(path: str) -> str:
     """All that a file's facts take from its path. Any JavaScript file may hold JSX."""
-    if path.endswith((".py", ".pyi")):
+    if path.endswith((".py", ".pyi", ".ipynb")):
         return "python"
+    if path.endswith((".vue", ".svelte")):
+        return "component"
     return "typescript" if path.endswith((".ts", ".mts", ".cts")) else "tsx"
 
 
