@@ -9,19 +9,37 @@ steps:
 
 runs:
   - call: ["{Agent,ChatAgent,as_agent,create_agent}.{run,run_stream}"]
-    when: [{option: tools}]
+    when:
+      - {option: tools}
+      - option: context_providers
+        holds: ["{Skills,FileAccess,FileMemory,Todo,BackgroundAgents,AgentMode}Provider", "SkillsProvider.from_*"]
     default-limit: 40
     store:
       options: [context_providers]
       volatile: [InMemoryHistoryProvider]
       writes: at-end
       each-step-if: [{option: require_per_service_call_history_persistence}]
+      # With no session, the history goes under an id that is made up for this call.
+      off-if: &no-session [{without: [session, thread]}]
       id: [session_id]
     advice:
       default: >-
         Give the agent `context_providers=[FileHistoryProvider(path)]` and
         `require_per_service_call_history_persistence=True`; without the flag, history is written only at the end. After
-        a crash, run it again with the same session.
+        a crash, run it again with the same `session=agent.create_session(session_id=run_id)`.
+
+  # A harness has tools unasked, and writes its history after each model call.
+  - call: [create_harness_agent.run]
+    store:
+      options: [history_provider]
+      default: volatile
+      volatile: [InMemoryHistoryProvider]
+      off-if: *no-session
+      id: [session_id]
+    advice:
+      default: >-
+        Give the harness `history_provider=FileHistoryProvider(path)`, and pass
+        `session=agent.create_session(session_id=run_id)` to {name}, with an id that a restart can find.
 
   - call: ["{Workflow,Sequential,Concurrent,GroupChat,Handoff,Magentic}Builder.**.build"]
     start: ["*Builder.**.build.{run,run_stream}"]

@@ -7,7 +7,15 @@ checked: agno 3.1.10
 runs:
   - call: [Agent]
     start: ["Agent.{run,arun,print_response,aprint_response}"]
-    when: [{option: tools}, {option: team}]
+    # Each of these gives the model tools.
+    when:
+      - {option: tools}
+      - {option: team}
+      - {option: skills}
+      - {option: filesystem}
+      - {option: knowledge, without: [search_knowledge]}
+      - {option: knowledge_retriever, without: [search_knowledge]}
+      - {option: search_knowledge}
     limit: [tool_call_limit]
     store: &store
       options: [db, storage]

@@ -2,7 +2,7 @@ name: crewai
 title: CrewAI
 language: python
 modules: [crewai]
-checked: crewai 1.15.30
+checked: crewai 1.15.30 and 1.15.53
 
 steps:
   - call: ["LLM.{call,acall}", "Agent.{kickoff,kickoff_async,akickoff,execute_task}", "Task.execute_{sync,async}"]
@@ -10,7 +10,7 @@ steps:
 runs:
   - call: [Crew]
     start: ["Crew.{kickoff,kickoff_async,akickoff,kickoff_for_each,kickoff_for_each_async,akickoff_for_each}"]
-    when: [{option: tasks, at-least: 2}, {option: tools}]
+    when: [{option: tasks, at-least: 2}, {option: tools}, {option: mcps}, {option: apps}]
     unless: [{call: [Crew.replay]}]
     store:
       options: [checkpoint, from_checkpoint]
@@ -35,14 +35,31 @@ runs:
     advice:
       default: After a crash, call `replay(task_id)` on {name} before any new `kickoff()`, which clears the log.
 
-  - call: ["Flow.{kickoff,kickoff_async,akickoff}"]
+  # An agent that runs alone has no task whose end would be written.
+  - call: ["Agent.{kickoff,kickoff_async,akickoff}"]
+    when: [{option: tools}, {option: mcps}, {option: apps}]
+    unless: [{option: max_iter, equals: 1}]
+    limit: [max_iter]
+    default-limit: 25
+    store:
+      options: [checkpoint, from_checkpoint]
+      off-if: [{without: [on_events]}]
+      resume:
+        - {call: [Agent.from_checkpoint], anywhere: true}
+        - {option: restore_from}
+    step-hooks: [step_callback]
+    advice:
+      default: >-
+        Give the agent `checkpoint=CheckpointConfig(on_events=["llm_call_completed"])`. After a crash, pass
+        `from_checkpoint=CheckpointConfig(restore_from=path)` to {name}.
+
+  - call: ["Flow.{kickoff,kickoff_async,akickoff,stream_events,astream}"]
     nodes: [start, listen, router]
     edges: [router]
     state: {decorators: [persist], field: state, id: [id, restore_from_state_id], inputs: inputs}
     store:
       options: [checkpoint, from_checkpoint]
-      # By default only a crew's finished task is written.
-      off-if: [{without: [on_events], never: [Crew]}]
+      # Each finished method is written by default in 1.15.53. In 1.15.30 that took `on_events`.
       resume:
         - {call: [Flow.from_checkpoint], anywhere: true}
         - {option: restore_from}

@@ -2,12 +2,14 @@ name: dbos
 title: DBOS
 language: python
 modules: [dbos, pydantic_ai.durable_exec.dbos]
-checked: dbos 3.4.0
+checked: dbos 3.4.0 and 3.9.0
 
 engine:
   workflow: {decorators: [DBOS.workflow]}
   unit:
-    calls: ["DBOS.{run_step,run_step_async,start_workflow,start_workflow_async}", "Queue.{enqueue,enqueue_async}"]
+    calls:
+      - "DBOS.{run_step,run_step_async,start_workflow,start_workflow_async,enqueue_workflow*}"
+      - "{Queue,register_queue*,retrieve_queue*}.{enqueue,enqueue_async}"
     decorators: [DBOS.step, transaction]
   capabilities: [DBOSDurability, DBOSAgent]
   advice: >-

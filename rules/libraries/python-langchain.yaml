@@ -3,7 +3,7 @@ title: LangChain
 language: python
 # `langgraph` is here for its savers, which `create_agent` takes.
 modules: [langchain, langchain_*, langgraph.checkpoint]
-checked: langchain 1.5.0 and 0.2.17, langchain-classic 1.0.8
+checked: langchain 1.7.1, 1.5.0 and 0.2.17, langchain-classic 1.0.8
 
 steps:
   # Chat models. The letters after `Chat` keep `ChatPromptTemplate` out.
@@ -28,7 +28,9 @@ runs:
   - call: [create_agent]
     start: ["create_agent.**.{invoke,ainvoke,stream,astream,stream_events,astream_events,batch,abatch}"]
     positions: {tools: 1}
-    when: [{option: tools}]
+    when:
+      - {option: tools}
+      - {option: middleware, holds: ["{ShellTool,FilesystemFileSearch,TodoList}Middleware"]}
     limit: [recursion_limit]
     store:
       options: [checkpointer]

@@ -2,7 +2,7 @@ name: llamaindex
 title: LlamaIndex
 language: python
 modules: [llama_index, workflows, llama_agents]
-checked: llama-index-core 0.14.25 and 0.10.68.post1, llama-index-workflows 2.26.1, llama-agents-server 0.8.0
+checked: llama-index-core 0.14.26 and 0.10.68.post1, llama-index-workflows 2.26.1, llama-agents-server 0.8.0
 
 steps:
   - call:
@@ -11,6 +11,9 @@ steps:
       - "{as_query_engine,*QueryEngine}.**.{query,aquery}"
       - "{as_chat_engine,*ChatEngine}.**.{chat,achat,stream_chat,astream_chat}"
       - "*Program.from_defaults.{__call__,acall}"
+      - "{*Summarize,*Refine,*Accumulate,Generation,get_response_synthesizer}.{get_response*,aget_response*,*synthesize}"
+      - "{*Relevancy,Faithfulness,Correctness,Guideline,PairwiseComparison}Evaluator.{evaluate*,aevaluate*}"
+      - "{Title,Keyword,QuestionsAnswered,Summary,PydanticProgram}Extractor.{extract,aextract}"
   - call: ["{FunctionTool,QueryEngineTool,BaseTool,AsyncBaseTool}.**.{call,acall,__call__}"]
     tool: true
 

@@ -2,11 +2,12 @@ name: openai-agents
 title: OpenAI Agents SDK
 language: python
 modules: [agents]
-checked: openai-agents 0.24.0
+checked: openai-agents 0.24.0 and 0.28.0
 
 runs:
   - call: ["Runner.{run,run_sync,run_streamed}"]
-    when: [{option: tools}, {option: handoffs}, {option: mcp_servers}]
+    # A `SandboxAgent` has a shell and files unasked.
+    when: [{option: tools}, {option: handoffs}, {option: mcp_servers}, {option: sandbox}]
     unless: [{option: max_turns, equals: 1, own: true}]
     limit: [max_turns]
     default-limit: 10
@@ -15,6 +16,8 @@ runs:
       options: [session, conversation_id]
       needs-path: [SQLiteSession, AsyncSQLiteSession, AdvancedSQLiteSession]
       path-option: db_path
+      # With no id it opens a new conversation, which no restart can find.
+      off-if: [{option: session, holds: [OpenAIConversationsSession], without: [conversation_id]}]
       id: [session_id]
     advice:
       default: >-
@@ -24,5 +27,5 @@ runs:
         Give the session a file, as in `SQLiteSession(run_id, "sessions.db")`: with no `db_path` it is in memory. After
         a crash, continue with `Runner.run(agent, [], session=session)`.
 
-wraps: [Agent.clone, EncryptedSession, OpenAIResponsesCompactionSession]
+wraps: ["*Agent.clone", EncryptedSession, OpenAIResponsesCompactionSession]
 tools: [function_tool, FunctionTool]

@@ -2,14 +2,14 @@ name: prefect
 title: Prefect
 language: python
 modules: [prefect, pydantic_ai.durable_exec.prefect]
-checked: prefect 3.9.1
+checked: prefect 3.9.1 and 3.9.8
 
 engine:
   workflow: {decorators: [flow]}
   # A task's result is kept only on request.
   unit:
     decorators: [task]
-    needs: [persist_result, cache_policy, cache_key_fn, result_storage]
+    needs: [persist_result, cache_policy, cache_key_fn, result_storage, result_storage_key, result_serializer]
   capabilities: [PrefectDurability, PrefectAgent]
   advice: >-
     Make each pass a `@task(persist_result=True, cache_policy=INPUTS)` that the flow calls. Results are not kept by

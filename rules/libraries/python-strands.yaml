@@ -2,12 +2,16 @@ name: strands
 title: Strands Agents
 language: python
 modules: [strands]
-checked: strands-agents 1.62.0
+checked: strands-agents 1.62.0 and 1.70.0
 
 runs:
   - call: [Agent]
     start: ["Agent.{__call__,invoke_async,stream_async,structured_output,structured_output_async}"]
-    when: [{option: tools}, {option: load_tools_from_directory}]
+    when:
+      - {option: tools}
+      - {option: load_tools_from_directory}
+      - {option: sandbox}
+      - {option: plugins, holds: [AgentSkills, Todos]}
     # `checkpointing=True` only pauses between cycles, and stores no messages.
     store:
       options: [session_manager]

@@ -10,6 +10,7 @@ runs:
     when: &several-steps
       - {option: tools}
       - {option: subAgents}
+      - {option: codeExecutor}
       - {option: agent, holds: [Workflow]}
     limit: [maxLlmCalls]
     default-limit: 500
@@ -17,8 +18,8 @@ runs:
       options: [sessionService]
       volatile: [InMemorySessionService]
       off-if: [{call: [runEphemeral]}]
-      # An agent continues from its session's events. A `Workflow` has neither option, and starts over.
-      resume: [{option: tools}, {option: subAgents}]
+      # An agent continues from its session's events. A `Workflow` has none of these options, and starts over.
+      resume: [{option: tools}, {option: subAgents}, {option: codeExecutor}]
       id: [sessionId]
     advice:
       default: >-

@@ -20,7 +20,7 @@ runs:
     advice: *advice
 
 engine:
-  workflow: {calls: [createFunction]}
+  workflow: {calls: [createFunction, Inngest.endpoint, createDefer]}
   unit:
     calls: ["{step,GetStepTools}.{run,invoke,fetch}", "ai.{infer,wrap}"]
   adapters: ["{createNetwork,Network,createAgent,createRoutingAgent,Agent}.run"]

@@ -20,7 +20,7 @@ steps:
 runs:
   - call: [createAgent]
     start: [invoke, stream, streamEvents, batch]
-    when: [{option: tools}]
+    when: [{option: tools}, {option: middleware, holds: [todoListMiddleware]}]
     limit: [recursionLimit]
     default-limit: 25
     store:

@@ -11,7 +11,15 @@ steps:
 runs:
   - call: [Agent]
     start: [generate, stream, generateLegacy, streamLegacy, generateVNext, streamVNext, network]
-    when: [{option: tools}, {option: agents, own: true}, {option: workflows, own: true}, {option: toolsets}]
+    when:
+      - {option: tools}
+      - {option: toolsets}
+      - {option: agents, own: true}
+      - {option: workflows, own: true}
+      - {option: workspace}
+      - {option: browser, own: true}
+      - {option: skills, own: true}
+      - {option: knowledge, own: true}
     unless: [{option: maxSteps, equals: 1}]
     limit: [maxSteps, stopWhen]
     default-limit: 5
@@ -25,6 +33,8 @@ runs:
         - {option: durableAgents, equals: auto, call: [createDurableAgent], anywhere: true}
         - {option: shouldPersistSnapshot}
         - {call: [createEventedAgent, createInngestAgent], anywhere: true}
+      # `savePerStep` writes to the agent's memory, and not to the storage of `Mastra`.
+      off-if: [{option: savePerStep, without: [memory], never: ["create{Durable,Evented,Inngest}Agent"]}]
       id: [thread, threadId]
     host: {calls: [Mastra, createDurableAgent], lookups: [getAgent, getAgentById]}
     step-hooks: [onStepFinish, prepareStep]

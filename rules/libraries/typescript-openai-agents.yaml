@@ -6,8 +6,8 @@ checked: "@openai/agents 0.20.0"
 
 runs:
   - call: [^run, Runner.run]
-    when: [{option: tools}, {option: handoffs}, {option: mcpServers}]
-    unless: [{option: maxTurns, equals: 1, own: true}]
+    when: &several-steps [{option: tools}, {option: handoffs}, {option: mcpServers}, {option: sandbox}]
+    unless: [&one-turn {option: maxTurns, equals: 1, own: true}, {option: conversationId, without: [session]}]
     limit: [maxTurns]
     default-limit: 10
     store:
@@ -21,6 +21,16 @@ runs:
       default: >-
         Run {name} with `stream: true`, save `result.history` at each tool output, and pass the saved history as the
         input at the next start. A `session` is not enough, because it is written when the run ends.
+
+  # The provider adds each response to the conversation.
+  - call: [^run, Runner.run]
+    when: *several-steps
+    unless: [*one-turn]
+    limit: [maxTurns]
+    default-limit: 10
+    store: {default: durable, id: [conversationId]}
+    advice:
+      default: Give {name} a `conversationId` that a restart can find.
 
 wraps: [Agent.clone]
 tools: [tool]

@@ -1,7 +1,7 @@
 name: openai
 title: OpenAI
 language: typescript
-modules: [openai]
+modules: [openai, "@openai/openai"]
 checked: "openai 3.3.0 and 7.79.0"
 
 steps:

@@ -1,7 +1,7 @@
 name: runtime
 title: Node.js, Bun, Deno and browser built-ins
 language: typescript
-modules: [builtins, fs, fs-extra, graceful-fs, os, crypto, readline, sqlite, bun, "bun:sqlite"]
+modules: [builtins, fs, fs-extra, graceful-fs, os, crypto, readline, sqlite, bun, "bun:sqlite", "@std/fs", webextension-polyfill]
 checked: "@types/node 26.6.12, bun-types 1.4.5, @types/fs-extra 11.0.4"
 
 stores:

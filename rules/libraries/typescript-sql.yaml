@@ -9,12 +9,13 @@ modules:
   - mysql2
   - better-sqlite3
   - sqlite3
+  - node-sqlite3-wasm
   - "@libsql/client"
   - "@neondatabase/serverless"
   - "@vercel/postgres"
   - "@planetscale/database"
   - "@electric-sql/pglite"
-checked: "@types/pg 8.23.1, postgres 4.3.0, mysql2 3.27.0, @types/better-sqlite3 9.6.0"
+checked: "@types/pg 8.23.1, postgres 4.3.0, mysql2 3.27.0, @types/better-sqlite3 9.6.0, node-sqlite3-wasm 0.8.60"
 
 stores:
   - call: ["{query,execute,exec,prepare,unsafe,sql}", "{default,neon,begin,Sql}.__call__"]

@@ -7,7 +7,7 @@ checked: "@strands-agents/sdk 1.16.0"
 runs:
   - call: [Agent]
     start: [invoke, stream]
-    when: [{option: tools}]
+    when: [{option: tools}, {option: sandbox}, {option: plugins, holds: [AgentSkills]}]
     store:
       options: [sessionManager]
       writes: at-end

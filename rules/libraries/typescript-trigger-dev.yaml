@@ -5,7 +5,7 @@ modules: ["@trigger.dev/sdk"]
 checked: "@trigger.dev/sdk 4.8.3"
 
 engine:
-  workflow: {calls: [task, schemaTask]}
+  workflow: {calls: [task, schemaTask, toolTask, "chat.{agent,customAgent}"]}
   # A retry starts `run` from the top, and only the key keeps a child from running again.
   unit:
     calls: [triggerAndWait, batchTriggerAndWait, triggerByTaskAndWait]

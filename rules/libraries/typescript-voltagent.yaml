@@ -10,7 +10,7 @@ steps:
 runs:
   - call: [Agent]
     start: [generateText, streamText]
-    when: [{option: tools}, {option: subAgents}, {option: toolkits}]
+    when: [{option: tools}, {option: subAgents}, {option: toolkits}, {option: workspace}]
     unless: [{option: maxSteps, equals: 1}]
     limit: [maxSteps, stopWhen]
     store:
