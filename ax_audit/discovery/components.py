@@ -2,7 +2,7 @@
 
 import re
 
-_ATTRIBUTES = r"""(?:\s(?:[^>"']|"[^"]*+"|'[^']*+')*+)?"""
+_ATTRIBUTES = r"""(?:\s(?:[^>"']|"[^"]*+"|'[^']*+'){0,2000}+)?"""
 # A script in a comment, or in the page's head, is not the component's.
 _BLOCK = re.compile(
     r"<!--.*?(?:-->|\Z)|<(style|svelte:head)\b.*?(?:</\1|\Z)"

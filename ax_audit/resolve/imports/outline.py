@@ -4,6 +4,7 @@ Both may hold too much, such as an import in a string, and never too little.
 """
 
 import re
+from functools import lru_cache
 
 _IDENTIFIER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
 _ONLY_WORDS = bytes(byte if byte in _IDENTIFIER or byte > 127 else 32 for byte in range(256))
@@ -47,9 +48,10 @@ def names_taken(language: str, text: bytes, module: str) -> set[bytes]:
     spelled = re.escape(module.encode())
     if language == "python":
         lists = [names for source, names in _PYTHON_FROM.findall(text) if source == module.encode()]
-        if re.search(rb"(?m)^[ \t]*import[ \t]+" + spelled + rb"\b", text):
-            alias = re.search(rb"import[ \t]+" + spelled + rb"[ \t]+as[ \t]+(\w+)", text)
-            lists += re.findall(rb"(?<![\w.])" + (alias[1] if alias else spelled) + rb"\.(\w+)", text)
+        if whole := re.search(rb"import[ \t]+" + spelled + rb"(?![\w.])(?:[ \t]+as[ \t]+(\w+))?", text):
+            # The look back comes second, so that the search starts with a literal.
+            name = whole[1] or spelled
+            lists += re.findall(name + rb"(?<![\w.]" + name + rb")(?<!from " + name + rb")\.(\w+)", text)
     else:
         lists = re.findall(rb"""(?:im|ex)port\b([\w\s$,*{}]{1,2000}?)from\s*["']""" + spelled + rb"""["']""", text)
         lists = [re.sub(rb"^\s*[\w$]+", b"default", re.sub(rb"\btype\s", b"", names)) for names in lists]
@@ -58,6 +60,11 @@ def names_taken(language: str, text: bytes, module: str) -> set[bytes]:
 
 def offers(language: str, text: bytes, module: str, names: set[bytes]) -> bool:
     """Whether a file may define all of `names`, and does not just take them from the library `module` itself."""
-    if not names.isdisjoint(names_taken(language, text, module)):
-        return False
-    return names <= words_in(text) or _PASSES_ALL_ON.search(text) is not None
+    taken, words = _outline(language, text, module)
+    return names.isdisjoint(taken) and (words is None or names <= words)
+
+
+@lru_cache(maxsize=64)
+def _outline(language: str, text: bytes, module: str) -> tuple[set[bytes], frozenset[bytes] | None]:
+    """What a file takes from the module, and its words unless it passes on names that it never spells."""
+    return names_taken(language, text, module), None if _PASSES_ALL_ON.search(text) else words_in(text)

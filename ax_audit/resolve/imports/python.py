@@ -60,7 +60,9 @@ class PythonImports:
         is_taken = _is_taken(module)
         for root in self._likely_roots(importer, module, is_taken):
             found = self.inside(root, module)
-            if found is not None and (not is_taken or self._defines(found, importer, module)):
+            # `agents.writer`, found as a file from a root on the path, is no library's.
+            is_plain = not is_taken or ("." in module and found in self._files and not self._is_package(root))
+            if found is not None and (is_plain or self._defines(found, importer, module)):
                 return self._package_within(found, module) or found
         return None
 
@@ -108,8 +110,9 @@ class PythonImports:
             return True
         if found not in self._files or found == importer:
             return False
-        if not names and "." not in module:  # `from agents import *`
-            return module not in sys.stdlib_module_names and bool(re.search(rf"{module}\s+import\s+\*".encode(), text))
+        if not names:  # `from agents import *`, or `import agents.writer`
+            mark = rf"{re.escape(module)}\s+import\s+\*|import\s+{re.escape(module)}\."
+            return module not in sys.stdlib_module_names and re.search(mark.encode(), text) is not None
         return offers("python", self._manifests.text(found), module, names)
 
 
