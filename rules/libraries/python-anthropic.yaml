@@ -12,6 +12,7 @@ steps:
 
 runs:
   - call: [messages.tool_runner]
+    unless: [{option: max_iterations, equals: 1}]
     limit: [max_iterations]
     history: [messages]
     advice:

@@ -9,6 +9,7 @@ steps:
 
 runs:
   - call: ["Agent.{run,run_sync}"]
+    unless: [{option: max_steps, equals: 1}]
     limit: [max_steps]
     default-limit: 100
     # 1.0 no longer takes these.

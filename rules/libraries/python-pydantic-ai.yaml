@@ -2,7 +2,7 @@ name: pydantic-ai
 title: Pydantic AI
 language: python
 modules: [pydantic_ai, pydantic_ai_harness]
-checked: pydantic-ai-slim 2.68.0 and 2.82.0, pydantic-ai-harness 0.62.0
+checked: pydantic-ai-slim 2.68.0 and 2.82.0, pydantic-ai-harness 0.62.0 and 0.81.0
 
 steps:
   - call: ["direct.model_request*"]
@@ -13,7 +13,8 @@ runs:
       - {option: tools}
       - {option: toolsets}
       - {option: mcp_servers}
-      - {option: capabilities, holds: [MCP, Toolset]}
+      - option: capabilities
+        holds: [MCP, Toolset, "{Coder,Shell,FileSystem,Skills,SubAgents,Planning,ComputerUse,BrowserUse,*Browser}"]
       - {call: ["Agent.{tool,tool_plain,toolset}"]}
     limit: [request_limit]
     default-limit: 50

@@ -11,6 +11,7 @@ runs:
   # `save` exports the definition and `replay` prints the log: neither is a store.
   - call: [CodeAgent, ToolCallingAgent]
     start: ["{CodeAgent,ToolCallingAgent,MultiStepAgent}.{run,__call__}"]
+    unless: [{option: max_steps, equals: 1, own: true}]
     limit: [max_steps]
     default-limit: 20
     step-hooks: [step_callbacks]

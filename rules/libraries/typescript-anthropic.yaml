@@ -9,6 +9,7 @@ steps:
 
 runs:
   - call: [messages.toolRunner]
+    unless: [{option: max_iterations, equals: 1}]
     limit: [max_iterations]
     history: [messages]
     advice:

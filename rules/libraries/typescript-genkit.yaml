@@ -2,7 +2,7 @@ name: genkit
 title: Genkit
 language: typescript
 modules: [genkit, "@genkit-ai/ai"]
-checked: genkit 1.42.0
+checked: genkit 1.42.0, @genkit-ai/middleware 0.7.0
 
 steps:
   - call: &calls
@@ -12,7 +12,7 @@ steps:
 
 runs:
   - call: *calls
-    when: [{option: tools}]
+    when: &has-tools [{option: tools}, {option: use, holds: ["^{agents,artifacts,filesystem,skills}"]}]
     unless: [{option: returnToolRequests, equals: true}]
     limit: [maxTurns]
     default-limit: 5
@@ -22,7 +22,7 @@ runs:
         loop, save `response.messages` after each pass, and pass the saved ones as `messages` at the next start.
 
   - call: [defineAgent, definePromptAgent]
-    when: [{option: tools}]
+    when: *has-tools
     limit: [maxTurns]
     default-limit: 5
     store: {options: [store], volatile: [InMemorySessionStore], writes: at-end}

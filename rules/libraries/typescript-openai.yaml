@@ -15,6 +15,7 @@ steps:
 
 runs:
   - call: ["chat.completions.{runTools,runFunctions}"]
+    unless: [{option: maxChatCompletions, equals: 1}]
     limit: [maxChatCompletions]
     default-limit: 10
     step-hooks: [afterCompletion]

@@ -9,7 +9,7 @@ steps:
 
 runs:
   - call: [^chat]
-    when: [{option: tools}]
+    when: [{option: tools}, {option: mcp}, {option: subagents}]
     limit: [agentLoopStrategy]
     step-hooks: [middleware, onAfterToolCall, onIteration]
     end-hooks: [onFinish]
