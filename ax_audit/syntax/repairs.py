@@ -6,6 +6,7 @@ A mask keeps every offset. Names and strings are read from the real text, so one
 import re
 from collections.abc import Iterable
 
+_GAP = rb"(?:\s|//.*|/\*.*?\*/)*+"
 # The first group of each match is overwritten: with the word, padded with spaces, or with the one character throughout.
 _TYPESCRIPT = [
     # `typeof import("m")` and `import("m").T[]` in types
@@ -17,8 +18,8 @@ _TYPESCRIPT = [
     (rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)\s+(?!of\b)[\w$]", b"const"),
     # a function named `using`
     (rb"\b(using)\s*[(<.,);=:]", b"_"),
-    # a variable named like a modifier
-    (rb"(?<![\w$.])(override|accessor|abstract|readonly|declare)(?=\[[^\]\n]*\]\s*(?:as|[=),;.])|\s*[.,;)])", b"_"),
+    # a variable named like a modifier, where no member can start: `(override[key] as T)`
+    (rb"[(,=]" + _GAP + rb"(override|accessor|abstract|declare)" + _GAP + rb"[\[.]", b"_"),
     # `a?.5:1`
     (rb"\?(\.)\d", b"0"),
     # variance: `<in out T>`
