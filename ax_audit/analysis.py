@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ax_audit.catalog import load_libraries
-from ax_audit.durability.judge import Judge
-from ax_audit.model import Analysis, Folded, Problem, Settings, SourceFile, Verdict
-from ax_audit.program.program import Program
-from ax_audit.program.project import File, Group, Project
+from ax_audit.effects.declared import unmatched
+from ax_audit.effects.program import Program
+from ax_audit.model import Analysis, BlindSpot, Folded, Problem, Settings, SourceFile, Verdict
+from ax_audit.resolve.blind_spots import unknown_libraries, unresolved_imports
+from ax_audit.resolve.project import File, Group, Project
+from ax_audit.rule.judge import Judge
 from ax_audit.syntax.loader import Loader
 
 # Following a value through a long chain of calls takes more frames than Python allows by default.
@@ -25,16 +27,25 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
     with _room_to_work(), Loader(texts, jobs=settings.jobs, cache=settings.cache, progress=settings.progress) as loader:
         project = Project(files, loader, settings)
         reported = [file for file in project.files.values() if file.source.reported]
-        relevant = [file for file in reported if project.can_step(file.group)]
+        relevant = [file for file in reported if file.group.can_step]
         judged = reported if os.environ.get("AX_AUDIT_PARSE_ALL") else relevant
         loader.prefetch(file.path for group in dict.fromkeys(file.group for file in judged) for file in group.files)
         results: list[Verdict | Folded | Problem] = []
+        names = [*settings.steps, *settings.checkpoints, *settings.resumes]
+        sources = [file for file in reported if not file.source.is_test]
+        spots: list[BlindSpot] = list(unknown_libraries(project, sources))
         for number, batch in enumerate(_batches(judged)):
             if number:
                 project.forget()
                 gc.collect()
-            results += _judged_together(project, batch)
-            faults = ((file, loader.get(file.path).fault) for file in batch if project.can_step(file.group))
+            program = Program(project)
+            judge = Judge(program)
+            results += (result for file in batch for result in _judged(judge, file))
+            stepping = [file.module for file in batch if file.group.can_step and not file.source.is_test]
+            spots += (spot for module in stepping for spot in unresolved_imports(project, module))
+            names = unmatched(names, program.calls, stepping)
+            del program, judge
+            faults = ((file, loader.get(file.path).fault) for file in batch if file.group.can_step)
             results += [Problem(file.path, fault.line, fault.kind, fault.message) for file, fault in faults if fault]
         comments = {file.path: loader.get(file.path).comments for file in reported if b"ax-audit" in file.source.text}
     problems = [each for each in results if isinstance(each, Problem)]
@@ -49,6 +60,8 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
         ),
         problems=tuple(sorted(problems, key=lambda each: (each.file, each.line))),
         comments=comments,
+        blind_spots=tuple(sorted(spots, key=lambda each: (each.file, each.line))),
+        unmatched=tuple(names),
     )
 
 
@@ -66,11 +79,6 @@ def _batches(files: list[File]) -> Iterator[list[File]]:
         batch += members
         size += sum(len(file.source.text) for file in group.files)
     yield batch
-
-
-def _judged_together(project: Project, files: list[File]) -> list[Verdict | Folded | Problem]:
-    judge = Judge(Program(project))
-    return [result for file in files for result in _judged(judge, file)]
 
 
 def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:

@@ -13,7 +13,8 @@ _PACKAGE = Path(__file__).parent.parent
 # The wheel has the rules inside the package; a checkout has them beside it.
 RULES = _PACKAGE / "rules" if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent / "rules"
 
-_Entry = TypeVar("_Entry", Library, Rule)
+_Topics = dict[str, tuple[str, ...]]
+_Entry = TypeVar("_Entry", Library, Rule, _Topics)
 _libraries: list[Library] = []
 # Those of the team whose code is being analysed. `own.using` sets them.
 OWN_LIBRARIES: list[Library] = []
@@ -34,7 +35,10 @@ def read_entry(path: Path, schema: type[_Entry]) -> _Entry:
 
 @cache
 def load_rule() -> Rule:
-    return read_entry(RULES / "context-no-checkpoint-resume.yaml", Rule)
+    rule = read_entry(RULES / "context-no-checkpoint-resume.yaml", Rule)
+    for path in sorted(RULES.glob("vocabulary/*.yaml")):
+        rule.vocabulary.update(read_entry(path, _Topics))
+    return rule
 
 
 def load_libraries(use_cache: bool = False) -> list[Library]:

@@ -298,7 +298,7 @@ class Reason(_Entry, frozen=True):
 
 
 class Rule(_Entry, frozen=True):
-    """`vocabulary` holds regular expressions, matched whole against names in snake case."""
+    """`vocabulary` holds the regular expressions of `rules/vocabulary`, by topic."""
 
     id: str
     layer: str
@@ -311,4 +311,4 @@ class Rule(_Entry, frozen=True):
     reasons: dict[str, Reason]
     test_files: tuple[str, ...]
     test_folders: tuple[str, ...]
-    vocabulary: dict[str, tuple[str, ...]]
+    vocabulary: dict[str, tuple[str, ...]] = {}

@@ -69,6 +69,7 @@ class Builder(Source):
         # TypeScript only.
         self.this: Literal["instance", "class"] = "instance"
         self.cases: set[int] = set()
+        self.labels: dict[str, int] = {}
         self.awaiters: set[int] = set()
         self.type_arguments: list[tuple[int, int]] = []
         self.misread = False

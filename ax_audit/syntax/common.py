@@ -6,7 +6,8 @@ from ax_audit.syntax.builder import Builder, field
 from ax_audit.syntax.facts import Attr, Choice, Const, Each, Expr, Index, Items, Name, Op, Spread
 from ax_audit.syntax.source import number
 
-_CHOICES = frozenset({"and", "or", "&&", "||", "??"})
+_ANDS = frozenset({"and", "&&"})
+_CHOICES = _ANDS | {"or", "||", "??"}
 _SPELLING = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "<>": "!=", "instanceof": "?", ">>>": "?"}
 _MAX_OPERATOR_CHANGES = 16
 
@@ -78,12 +79,22 @@ def binary(b: Builder, node: Node) -> Expr:
                 symbol, operands = operator, [_operation(symbol, operands)]
             else:
                 symbol = "?"
-        operands.append(b.expr(right))
+        operands.append(_lazy_operand(b, right, symbol, operands) if symbol in _CHOICES else b.expr(right))
     return _operation(symbol, operands)
 
 
+def _lazy_operand(b: Builder, node: Node | None, symbol: str, earlier: list[Expr]) -> Expr:
+    """`load(item) or ask(item)`: the call is made only if the operands before it leave the answer open."""
+    if node is None or len(earlier) > _MAX_OPERATOR_CHANGES or b.text.find(b"(", node.start_byte, node.end_byte) < 0:
+        return b.expr(node)
+    before = earlier[0] if len(earlier) == 1 else _operation(symbol, earlier)
+    return b.options(before if symbol in _ANDS else Op("not", (before,)), node, None)[0]
+
+
 def _operation(symbol: str, operands: list[Expr]) -> Expr:
-    return Choice(tuple(operands)) if symbol in _CHOICES else Op(spelling(symbol), tuple(operands))
+    return (
+        Choice(tuple(operands), None, symbol in _ANDS) if symbol in _CHOICES else Op(spelling(symbol), tuple(operands))
+    )
 
 
 def says_not_implemented(b: Builder, statement: Node) -> bool:

@@ -84,6 +84,7 @@ class Choice(_Fact, tag=10):
 
     options: tuple[Expr, ...]
     test: Expr | None = None
+    is_and: bool = False
 
 
 class Op(_Fact, tag=11):
@@ -197,7 +198,8 @@ class Bind(_Fact):
 class Exit(_Fact):
     """An expression-bodied function has a `return`. `yield from v` and `yield* v` yield `Each(v)`.
 
-    A `break` that only ends a `switch` case is left out. `at` is the end of the statement.
+    A `break` that only ends a `switch` case is left out. `at` is the end of the statement. `label` is where the
+    statement starts that a labelled `break` or `continue` names.
     """
 
     how: Literal["return", "yield", "raise", "break", "continue"]
@@ -205,6 +207,7 @@ class Exit(_Fact):
     block: int
     at: int
     line: int
+    label: int = -1
 
 
 class Block(_Fact):
@@ -212,10 +215,12 @@ class Block(_Fact):
 
     for      over `test`, which is evaluated in the parent block; also each `for` clause of a comprehension
     while    also `do` and the three-part `for`, whose initialiser is in the parent block, and whose `test` and update
-             are inside; `test` is `Const(True)` where there is none
+             are inside; `test` is `Const(True)` where there is none. The test ends at `test_end`, and the update
+             lies between that and `body_start`
     if       one arm of an `if`, `switch`, `match` or conditional expression, or a comprehension's `if` clause. Arms
              that exclude each other are siblings, `elif` and `else if` too, and share `group`, the index of the first.
-             `test` is evaluated in the parent block; it is `None` for `else`, and `Op("==")` for a case
+             `test` is evaluated in the parent block; it is `None` for `else`, and `Op("==")` for a case. Also an
+             operand of `and` or `or` that makes a call, and the `else` of a Python loop
     try      its `catch` and `finally` blocks are siblings with the same `group`; Python's `else` is part of the `try`
     with     `test` is the `Items` of its context managers
 
@@ -236,6 +241,8 @@ class Block(_Fact):
     group: int = -1
     header: str = ""
     is_async: bool = False
+    test_end: int = 0
+    body_start: int = 0
 
 
 class Param(_Fact):

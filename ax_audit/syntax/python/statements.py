@@ -75,11 +75,12 @@ def loop(b: Builder, node: Node) -> None:
     else:
         block = b.enter("while", start, end)
         block.test = b.expr(field(node, "condition"))
+        block.test_end = block.body_start = (field(node, "condition") or node).end_byte
     block.header = b.header(node, start, (field(node, "right" if is_for else "condition") or node).end_byte)
     b.statements(body)
     b.block = block.parent
-    if otherwise := field(node, "alternative"):
-        b.statements(field(otherwise, "body"))
+    if (otherwise := field(node, "alternative")) and (body := field(otherwise, "body")):
+        b.arm("if", body, Op("?"))
 
 
 def try_(b: Builder, node: Node) -> None:

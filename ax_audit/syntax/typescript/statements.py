@@ -1,6 +1,7 @@
 """TypeScript statements, and the grammars that tie the handlers together."""
 
 from functools import cache
+from typing import Literal
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node
@@ -64,6 +65,17 @@ def switch(b: Builder, node: Node) -> None:
         b.block = block.parent
 
 
+def labelled(b: Builder, node: Node) -> None:
+    if body := field(node, "body"):
+        b.labels[b.word(field(node, "label"))] = body.start_byte
+        b.statement(body)
+
+
+def _jump(b: Builder, how: Literal["break", "continue"], node: Node) -> None:
+    b.exit(how, None, node)
+    b.scope.exits[-1].label = b.labels.get(b.word(field(node, "label")), -1)
+
+
 def break_(b: Builder, node: Node) -> None:
     block, is_labelled = b.block, field(node, "label") is not None
     while block >= 0 and b.blocks[block].kind not in ("for", "while"):
@@ -71,7 +83,7 @@ def break_(b: Builder, node: Node) -> None:
             return
         block = b.blocks[block].parent
     if block >= 0:
-        b.exit("break", None, node)
+        _jump(b, "break", node)
 
 
 def for_each(b: Builder, node: Node) -> None:
@@ -92,6 +104,7 @@ def while_(b: Builder, node: Node) -> None:
     block = b.enter("while", start, node.end_byte)
     block.header = b.header(node, start, body.start_byte if body else node.end_byte)
     block.test = Const(True) if condition is None or condition.type == "empty_statement" else b.expr(condition)
+    block.test_end, block.body_start = condition.end_byte if condition else start, (body or node).start_byte
     b.optional(field(node, "increment"))
     b.statement(body)
     b.block = block.parent
@@ -102,6 +115,7 @@ def do(b: Builder, node: Node) -> None:
     block = b.enter("while", node.start_byte, node.end_byte)
     b.statement(body)
     block.test = b.expr(condition)
+    block.test_end, block.body_start = block.end, block.start
     if condition is not None:
         block.header = f"do while {b.header(condition, condition.start_byte, condition.end_byte)}"[:MAX_HEADER]
     b.block = block.parent
@@ -129,11 +143,11 @@ _STATEMENTS: dict[str, Statement] = {
     "for_statement while_statement": while_,
     "do_statement": do,
     "try_statement": try_,
-    "labeled_statement": lambda b, node: b.statement(field(node, "body")),
+    "labeled_statement": labelled,
     "return_statement": lambda b, node: b.exit("return", b.optional(b.first(node)), node),
     "throw_statement": lambda b, node: b.exit("raise", b.optional(b.first(node)), node),
     "break_statement": break_,
-    "continue_statement": lambda b, node: b.exit("continue", None, node),
+    "continue_statement": lambda b, node: _jump(b, "continue", node),
     "import_statement": modules.import_,
     "import_alias": modules.import_alias,
     "export_statement": export,

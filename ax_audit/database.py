@@ -1,0 +1,191 @@
+"""Memoised queries. Those that refer to each other are solved together, to a fixed point.
+
+No answer depends on which question came first. That is what gives a file the same verdicts alone as in a whole scan.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, TypeVar, TypeVarTuple
+
+_Item = TypeVar("_Item", bound=Hashable)
+_Node = TypeVar("_Node", bound=Hashable)
+_Value = TypeVar("_Value")
+_Arguments = TypeVarTuple("_Arguments")
+_NO_CYCLE = 1 << 30
+
+
+class lazy(Generic[_Value]):
+    """`functools.cached_property`, without the lock that makes it slow in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: Any, _: object = None) -> _Value:
+        value = owner.__dict__[self._compute.__name__] = self._compute(owner)
+        return value
+
+
+def memo(compute: Callable[[*_Arguments], _Value]) -> Callable[[*_Arguments], _Value]:
+    """A query that never comes back to itself."""
+    answers: dict[tuple[*_Arguments], _Value] = {}
+
+    def ask(*arguments: *_Arguments) -> _Value:
+        if arguments not in answers:
+            answers[arguments] = compute(*arguments)
+        return answers[arguments]
+
+    return ask
+
+
+class _Pending:
+    """A query that is being answered, or whose answer waits for the rest of its cycle."""
+
+    __slots__ = ("answer", "arguments", "home", "is_stale", "place", "was_read")
+
+    def __init__(self, home: dict[Any, Any], arguments: Hashable) -> None:
+        self.home = home
+        self.arguments = arguments
+        self.answer: tuple[Any, ...] | None = None
+        self.place = -1
+        self.was_read = self.is_stale = False
+
+
+class Database:
+    """Queries whose answers are sets. A cycle starts from nothing, and is gone through again while an answer grows."""
+
+    def __init__(self) -> None:
+        self._trail: list[_Pending] = []
+        self._lowest = _NO_CYCLE
+
+    def query(
+        self, compute: Callable[[*_Arguments], Iterable[_Item]], root: Callable[[_Item], Hashable] | None = None
+    ) -> Callable[[*_Arguments], tuple[_Item, ...]]:
+        """`root` widens: after the first time round a cycle, an item is new only if its root is."""
+        answers: dict[Any, Any] = {}
+
+        def ask(*arguments: *_Arguments) -> tuple[_Item, ...]:
+            found = answers.get(arguments)
+            if type(found) is tuple:
+                return found
+            if found is None:
+                found = answers[arguments] = _Pending(answers, arguments)
+            if found.place < 0:
+                return self._solve(found, compute, root)
+            self._lowest, found.was_read = min(self._lowest, found.place), True
+            return found.answer or ()
+
+        return ask
+
+    def _solve(self, query: _Pending, compute: Callable[..., Iterable[Any]], root: Any) -> tuple[Any, ...]:
+        trail, outer, place = self._trail, self._lowest, len(self._trail)
+        try:
+            while True:
+                trail.append(query)
+                query.place, query.was_read, self._lowest = place, False, _NO_CYCLE
+                before, answer = query.answer, tuple(dict.fromkeys(compute(*query.arguments)))  # type: ignore[misc]
+                if before:
+                    answer = before + _news(before, answer, root)
+                query.answer, query.is_stale = answer, query.was_read and len(answer) > len(before or ())
+                if self._lowest < place:
+                    outer = min(outer, self._lowest)
+                    return answer
+                cycle = trail[place:]
+                self._unwind(place)
+                if len(cycle) == 1 and not query.is_stale:
+                    query.home[query.arguments] = answer
+                    return answer
+                if not any(each.is_stale for each in cycle):
+                    for each in cycle:
+                        each.home[each.arguments] = each.answer
+                    return answer
+        except BaseException:
+            self._unwind(place)
+            raise
+        finally:
+            self._lowest = outer
+
+    def _unwind(self, place: int) -> None:
+        while len(self._trail) > place:
+            self._trail.pop().place = -1
+
+
+def _news(before: tuple[Any, ...], now: tuple[Any, ...], root: Callable[[Any], Hashable] | None) -> tuple[Any, ...]:
+    if root is None:
+        known = set(before)
+        return tuple(item for item in now if item not in known)
+    known = set(map(root, before))
+    return tuple(item for item in now if root(item) not in known)
+
+
+def closure(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:
+    """The nodes, and all that they lead to, nearest first."""
+    seen = dict.fromkeys(starts)
+    found = list(seen)
+    for node in found:
+        for other in following(node):
+            if other not in seen:
+                seen[other] = None
+                found.append(other)
+    return found
+
+
+class Reachable(Generic[_Node, _Item]):
+    """The items that each node of a graph leads to, worked out once for each strongly connected component.
+
+    `expand` gives a node's own items and the nodes after it. A set of items is kept as the bits of a number.
+    """
+
+    def __init__(self, expand: Callable[[_Node], tuple[Iterable[_Item], Iterable[_Node]]]) -> None:
+        self._expand = expand
+        self._numbers: dict[_Item, int] = {}
+        self._items: list[_Item] = []
+        self._bits: dict[_Node, int] = {}
+
+    def of(self, nodes: Iterable[_Node]) -> list[_Item]:
+        bits = 0
+        for node in nodes:
+            if node not in self._bits:
+                self._solve(node)
+            bits |= self._bits[node]
+        found = []
+        while bits:
+            found.append(self._items[at := bits.bit_length() - 1])
+            bits ^= 1 << at
+        return found[::-1]
+
+    def _number(self, item: _Item) -> int:
+        if item not in self._numbers:
+            self._numbers[item] = len(self._items)
+            self._items.append(item)
+        return self._numbers[item]
+
+    def _solve(self, start: _Node) -> None:
+        """Tarjan's algorithm, with a stack of its own. A frame is a node, its lowest link, its bits and what is left."""
+        places: dict[_Node, int] = {}
+        trail: list[_Node] = []
+        frames: list[list[Any]] = []
+
+        def enter(node: _Node) -> None:
+            items, following = self._expand(node)
+            places[node] = len(trail)
+            frames.append([node, len(trail), sum(1 << at for at in set(map(self._number, items))), iter(following)])
+            trail.append(node)
+
+        enter(start)
+        while frames:
+            frame = frames[-1]
+            for other in frame[3]:
+                if other in self._bits:
+                    frame[2] |= self._bits[other]
+                elif other in places:
+                    frame[1] = min(frame[1], places[other])
+                else:
+                    enter(other)
+                    break
+            else:
+                node, lowest, bits, _ = frames.pop()
+                if lowest == places[node]:
+                    self._bits.update(dict.fromkeys(trail[lowest:], bits))
+                    del trail[lowest:]
+                if frames:
+                    frames[-1][1] = min(frames[-1][1], lowest)
+                    frames[-1][2] |= bits

@@ -1,1 +1,0 @@
-"""Finds runs and judges whether their finished work survives."""

@@ -1,0 +1,1 @@
+"""What calls do: steps, reads and writes, and the summary of each function."""

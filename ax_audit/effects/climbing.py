@@ -1,0 +1,72 @@
+"""Which functions have an effect, themselves or through the functions that they call.
+
+This is the fixed point of a summary that only says yes or no. It starts at the calls that have the effect and climbs
+through their callers, so each function also gets its shortest way down.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.index import Index
+
+
+class _Way(NamedTuple):
+    distance: int
+    site: Site
+    callee: Scope | None
+
+
+class Effect:
+    """`sources` gives the calls that have the effect themselves, and `carries` whether a call has its callee's."""
+
+    def __init__(
+        self, calls: Calls, sources: Callable[[Index], Iterable[Site]], carries: Callable[[Site], bool]
+    ) -> None:
+        self._calls = calls
+        self._sources = sources
+        self._carries = carries
+        self._searched: set[Index] = set()
+        self._ways: dict[Scope, _Way] = {}
+        self._sites: set[Site] = set()
+
+    def distance(self, function: Scope) -> int | None:
+        self._search(self._calls.link(function.module))
+        return way.distance if (way := self._ways.get(function)) else None
+
+    def at(self, site: Site) -> bool:
+        self._search(self._calls.link(site.scope.module))
+        return site in self._sites
+
+    def path(self, start: Scope) -> list[Site]:
+        """The shortest chain of calls from a function down to the effect."""
+        found: list[Site] = []
+        function: Scope | None = start
+        while function:
+            _, site, function = self._ways[function]
+            found += (site, *(self._calls.handed(site).get(function, ()) if function else ()))
+        return found
+
+    def _search(self, index: Index) -> None:
+        if index in self._searched:
+            return
+        self._searched.add(index)
+        level: list[tuple[Site, Scope | None]] = [(site, None) for site in self._sources(index)]
+        if index.base:
+            # The climb through the rest of the group did not enter this test.
+            self._search(index.base)
+            called = ((site, each) for site in index.sites for each in self._calls.runs(site))
+            level += [(site, each) for site, each in called if each in self._ways and self._is_base(site, each)]
+        while level:
+            self._sites.update(site for site, _ in level)
+            reached = []
+            for site, callee in sorted(level, key=lambda each: each[0].order):
+                if site.scope not in self._ways:
+                    self._ways[site.scope] = _Way(self._ways[callee].distance + 1 if callee else 0, site, callee)
+                    reached.append(site.scope)
+            callers = ((site, each) for each in reached if each.parent for site in self._calls.callers(each))
+            level = [(site, each) for site, each in callers if self._carries(site)]
+
+    def _is_base(self, site: Site, callee: Scope) -> bool:
+        return not callee.module.is_test and self._carries(site)

@@ -1,0 +1,318 @@
+"""What a value depends on: the reads and the steps that it comes from.
+
+Within a function the answer is in terms of *slots*: its parameters, and the fields and module variables that it reads.
+What a function's result depends on is its summary, which each call fills in. `Suppliers` follows the slots that are left.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import Database, memo
+from ax_audit.effects.steps import Steps
+from ax_audit.effects.stores import Access, Stores
+from ax_audit.effects.touches import Touch, Touches
+from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.expressions import ITERATING, children, is_this, last_name
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.exports import exporters
+from ax_audit.resolve.kinds import Namespace, Parameter
+from ax_audit.resolve.origins import Origins
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items, Name, Op, Record, Result
+
+Path = tuple[str, ...]
+# The parameter that a method's object is, and the step of a path that calls a function.
+THIS, CALLED = "this", "()"
+_MEMBERS_KEPT = 2
+_CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
+
+
+class Field(NamedTuple):
+    """A field of a class, or a variable of a module. With no name, it is every field."""
+
+    home: Scope
+    name: str
+
+
+class Source(NamedTuple):
+    """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
+
+    what: Touch | Site | Parameter | Field
+    path: Path = ()
+    selects: bool = False
+
+
+Sources = Iterable[Source]
+
+
+def selecting(sources: Sources) -> list[Source]:
+    return [each if each.selects else Source(each.what, each.path, True) for each in sources]
+
+
+def _root(source: Source) -> object:
+    return source.what.site if type(source.what) is Touch else source.what, source.selects
+
+
+def _below(name: str, path: Path) -> Path:
+    return (name, *path)[:_MEMBERS_KEPT]
+
+
+class Dependence:
+    def __init__(
+        self, calls: Calls, origins: Origins, steps: Steps, stores: Stores, touches: Touches, database: Database
+    ) -> None:
+        self._calls = calls
+        self._origins = origins
+        self._steps = steps
+        self._stores = stores
+        self._touches = touches
+        self._local = calls.values.local
+        self._classes_of = memo(origins.classes_of)
+        self.bound = database.query(self._find_bound, _root)
+        self._result = database.query(self._find_result, _root)
+        self._conditions = database.query(self._find_conditions, _root)
+        self.returned = database.query(self._find_returned, _root)
+
+    def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
+        return [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
+
+    def of(self, expr: Expr, scope: Scope, path: Path = ()) -> Sources:
+        """What the part of an expression that `path` leads to depends on."""
+        match expr:
+            case Const():
+                return ()
+            case Name() | Attr() if scope.module.has_mappings and (access := self._stores.mapping_read(expr, scope)):
+                return [Source(self._touches.at(access), path)]
+            case Name():
+                return self._variable(expr, scope, path)
+            case Attr():
+                return self._member(expr, scope, path)
+            case Result():
+                return self._result(scope.module.sites[expr.call], path)
+            case facts.This():
+                return self._this(scope, path)
+            case facts.Imported():
+                return self._imported(self._calls.project.resolve(scope.module.path, expr.module), expr.name, path)
+            case facts.Defined():
+                return self.returned(scope.module.scopes[expr.scope], path[1:]) if path[:1] == (CALLED,) else ()
+            case Record() if path:
+                given = self.of(expr.fields[path[0]], scope, path[1:]) if path[0] in expr.fields else ()
+                return [*given, *self.all(expr.rest, scope, path)]
+            case Items(items=items) if path and path[0].isdigit():
+                is_known = facts.Spread not in map(type, items) and int(path[0]) < len(items)
+                return self.all([items[int(path[0])]] if is_known else items, scope, path[1:])
+            case Index():
+                return self._element(expr, scope, path)
+            case Choice():
+                tests = [expr.test] if expr.test else expr.options[:-1] if expr.is_and else []
+                return self.all(expr.options[-1:] if expr.is_and else expr.options, scope, path) + selecting(
+                    self.all(tests, scope)
+                )
+            case facts.Collected():
+                loop = scope.graph.loops[scope.module.facts.blocks[expr.loop]]
+                inner = [each for each in scope.graph.branches if loop.holds(each.node) and each.block]
+                filters = [
+                    each.test
+                    for each in inner
+                    if each.block and each.block.kind == "if" and each.block.end == loop.block.end
+                ]
+                listed = self.all([loop.block.test] if not path else [], scope)
+                return [*self.of(expr.item, scope, path), *listed, *selecting(self.all(filters, scope))]
+            case Op(op="-"):
+                return selecting(self.all(expr.operands, scope))
+        is_same = isinstance(expr, Items | facts.Each | facts.Spread) or (type(expr) is Op and expr.op in ("+", "|"))
+        return self.all(children(expr), scope, path if is_same else ())
+
+    def _element(self, expr: Index, scope: Scope, path: Path) -> Sources:
+        if type(expr.key) is Const:
+            return self.of(expr.of, scope, _below(str(expr.key.value), path) if not path else path)
+        key = self.of(expr.key, scope)
+        # items[start:], and rows[~rows.id.isin(done)]
+        held = [bind.value for bind in scope.names.get(expr.key.id, ())] if type(expr.key) is Name else [expr.key]
+        is_filter = any(type(each) is Op and each.op in ("slice", *_CONDITIONS) for each in held)
+        return [*self.of(expr.of, scope, path), *(selecting(key) if is_filter else key)]
+
+    def _imported(self, module: str | None, name: str, path: Path) -> Sources:
+        modules = exporters(self._calls.project, module, name) if module is not None and name else ()
+        return [Source(Field(each.top, name), path) for each in modules]
+
+    def _variable(self, name: Name, scope: Scope, path: Path) -> Sources:
+        if not (home := scope.declaring(name.id)):
+            return self._imported(scope.module.path, name.id, path) if scope.module.facts.stars else ()
+        if not home.parent and scope is not home:
+            return [Source(Field(home, name.id), path)]
+        binds, may_be_given = home.reaching(name, scope)
+        found = [source for bind in binds for source in self.bound(bind, home, path)]
+        if len(binds) + may_be_given > 1:
+            found += (each for bind in binds for each in self.conditions(home, home.graph.node_of[bind]))
+        if may_be_given:
+            found += self._parameter(home, name.id, path)
+        for change in home.changes_to(name.id):
+            if change.scope is not home or (change.members and (scope is not home or _may_precede(change, name))):
+                found += self.changed(change, change.members, path)
+        return found
+
+    def _parameter(self, function: Scope, name: str, path: Path) -> Sources:
+        for site in function.module.sites_given.get(function.index, ()):
+            if site.receiver and (site.name in ITERATING or site.name == "then"):
+                return self.all(self._local.arguments(site, function, name, True), site.scope, path)
+        return [Source(Parameter(function, name), path)]
+
+    def _find_bound(self, bind: Bind, scope: Scope, path: Path) -> Sources:
+        if bind.value is None:
+            return ()
+        return [*self.of(bind.value, scope, path), *self._set_by_hook(bind, scope, path)]
+
+    def _set_by_hook(self, bind: Bind, scope: Scope, path: Path) -> Iterator[Source]:
+        """`const [items, setItems] = useState()`"""
+        match bind.value:
+            case Index(of=Result(call=call), key=Const(value=0)) if named("view-state", scope.module.sites[call].name):
+                setters = {
+                    last_name(each.target) for each in scope.facts.binds if each.at == bind.at and each is not bind
+                }
+                for site in (site for each in scope.family() for site in each.sites if site.name in setters):
+                    yield from self.all(site.call.args, site.scope, path)
+                    yield from self.all(site.call.args, site.scope, _below(CALLED, path))
+
+    def changed(self, change: Change, members: Path, path: Path) -> Sources:
+        """What a change puts where `path` leads. `members` lead from the same place to what it changes."""
+        members = tuple(filter(None, members))
+        if members[: len(path)] != path[: len(members)]:
+            return ()
+        keys = self.all(change.values[:-1], change.scope)
+        found = keys + self.all(change.values[-1:], change.scope, path[len(members) :])
+        is_flag = all(type(each) is Const for each in change.values[-1:])
+        is_decided = (
+            change.how not in ("whole", "set", "merge") or is_flag or (not change.member and change.how == "set")
+        )
+        return found + list(self.conditions(change.scope, change.node) if is_decided else ())
+
+    def conditions(self, scope: Scope, node: int) -> Sources:
+        return self._conditions(scope, node)
+
+    def _find_conditions(self, scope: Scope, node: int) -> Sources:
+        """The tests on which a function does something or goes on without it. One that ends the function is none."""
+        paths = scope.paths
+        after = paths.normal[node] & ~(1 << scope.graph.end)
+        is_exit = isinstance(scope.graph.events[node], facts.Exit)
+        tests = [
+            branch.test
+            for branch, other in paths.deciding(node)
+            if (paths.completes(other) if is_exit else paths.normal[other] & after)
+            and not (branch.block and branch.block.kind != "if")
+        ]
+        return selecting(self.all(tests, scope))
+
+    def _this(self, scope: Scope, path: Path) -> Sources:
+        if record := scope.module.record_holding(scope):
+            return self.of(*record, path) if path else ()
+        if not (cls := scope.owner):
+            return ()
+        method = next((each for each in scope.enclosing if each.parent is cls), cls)
+        return [Source(Field(cls, path[0] if path else ""), path[1:]), Source(Parameter(method, THIS), path)]
+
+    def _member(self, expr: Attr, scope: Scope, path: Path) -> Sources:
+        if access := self._stores.property_read(expr, scope):
+            return [Source(self._touches.at(access), path, True)]
+        if named("sizes", expr.name):
+            return self.of(expr.of, scope)
+        found = list(self.of(expr.of, scope, _below(expr.name, path)))
+        if not is_this(expr.of):
+            found += (Source(Field(cls, expr.name), path) for cls in self._classes_of(expr.of, scope)[:1])
+            for holder in self._local.of(expr.of, scope):
+                found += self._imported(holder.path, expr.name, path) if type(holder) is Namespace else ()
+        return found
+
+    def _find_returned(self, function: Scope, path: Path) -> Iterator[Source]:
+        exits = [each for each in function.facts.exits if each.how in ("return", "yield")]
+        for each in exits:
+            yield from self.all([each.value], function, path)
+            if each.how == "yield" or (len(exits) > 1 and not path and type(each.value) is Const):
+                yield from self.conditions(function, function.graph.node_of[each])
+
+    def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]:
+        """A callee's sources, in terms of the function that holds the call."""
+        for source in sources:
+            what = source.what
+            if type(what) is Parameter and what.function is function:
+                found = self.given(what, site, source.path)
+                yield from selecting(found) if source.selects else found
+            elif type(what) is Touch and what.is_open and what.sites[0].scope is function:
+                yield Source(self._touches.lifted(what, site), source.path, source.selects)
+            else:
+                yield source
+
+    def given(self, parameter: Parameter, site: Site, path: Path) -> Sources:
+        function = parameter.function
+        if parameter.name == THIS:
+            return self.all([site.receiver], site.scope, path) if function.name != "__init__" else ()
+        is_handed = self._calls.values.givers.get(function, {}).get(site, False)
+        return self.all(self._local.arguments(site, function, parameter.name, is_handed), site.scope, path)
+
+    def _find_result(self, site: Site, path: Path) -> Iterator[Source]:
+        scope, callees = site.scope, self._calls.callees(site)
+        if self._steps.direct(site):
+            yield Source(site, path)
+        elif (access := self._stores.access(site)) and access.reads:
+            yield from self._read(access, path)
+        elif callees.classes:
+            if path and path[0] in site.call.keywords:
+                yield from self.of(site.call.keywords[path[0]], scope, path[1:])
+            else:
+                spreads = (arg for arg in site.call.args if type(arg) is facts.Spread or not callees.functions)
+                yield from self.all(spreads, scope, path) if path else self.all(site.arguments, scope)
+        elif functions := callees.functions + (callees.passed if site.receiver else []):
+            for function in functions:
+                yield from self.filled_in(self.returned(function, path), function, site)
+        else:
+            yield from self._from_library(site, path)
+
+    def _read(self, access: Access, path: Path) -> Iterator[Source]:
+        touch, site = self._touches.at(access), access.site
+        yield Source(touch, path)
+        # A query may hold others, and a file may be the newest of a listing or be named by another.
+        if access.kind == "table":
+            yield from selecting(self.all(site.operands, site.scope))
+        elif not any(type(part) is str for key in touch.keys for part in key):
+            yield from self.all(access.key, site.scope)
+
+    def _from_library(self, site: Site, path: Path) -> Iterator[Source]:
+        scope, name, args = site.scope, site.name, site.arguments
+        if name == "Promise":
+            # new Promise((resolve) => readFile(path, (error, data) => resolve(data)))
+            for executor in self._calls.given(site):
+                for inner in (each for part in executor.family() for each in part.sites):
+                    if executor.params.get(inner.name) == 0:
+                        yield from self.all(inner.arguments, inner.scope, path)
+                    elif self._stores.access(inner):
+                        yield from self._result(inner, path)
+            return
+        literal = args[0].value if args and type(args[0]) is Const else None
+        if site.receiver and type(literal) is str and named("element-of-receiver", name):
+            yield from self.of(Attr(site.receiver, literal), scope, path)
+            yield from self.all(args[1:], scope, path)
+            return
+        is_same = any(
+            named(topic, name) for topic in ("same-receiver", "same-arguments", "element-of-receiver", "converts")
+        )
+        kept = path if is_same else ()
+        given = self.all(args, scope, kept)
+        for function in self._calls.handed(site):
+            given += self.returned(function, path if name in ("map", "then") else ())
+        yield from selecting(given) if named("selects", name) else given
+        if site.receiver:
+            # cursor.execute(query), then cursor.fetchall()
+            earlier = (each for each in scope.sites if each.name == "execute" and each.index < site.index)
+            for each in list(earlier)[-1:] if name.startswith("fetch") else ():
+                yield from self._result(each, path)
+            if name != "map" or not path:
+                yield from self.of(site.receiver, scope, kept)
+        elif self._calls.callees(site).parameters:
+            yield from self.of(site.call.callee, scope, _below(CALLED, path))
+
+
+def _may_precede(change: Change, use: Name) -> bool:
+    if change.at <= use.at:
+        return True
+    return any(loop.block.start <= use.at for loop in change.scope.paths.loops_around(change.node))

@@ -1,0 +1,168 @@
+"""The key of a store, as a template: the text that is known, with holes for the rest."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import product
+from math import prod
+
+from msgspec import Struct
+
+from ax_audit.catalog.lookup import named
+from ax_audit.flow.expressions import is_this
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.kinds import foreign_in
+from ax_audit.resolve.origins import Frame, Origins
+from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Result, Spread, Text
+
+# A part with more spellings than this, or built more deeply, becomes a hole.
+MOST_TEMPLATES, DEEPEST_PART = 12, 10
+_PLACEHOLDER = re.compile(r"%[\d.]*[sdf]|\{[^{}]*\}")
+
+
+class Hole(Struct, frozen=True, gc=False, cache_hash=True):
+    """An unknown part. Two are equal when they come from the same value.
+
+    `role` is `fresh` or `temporary` for a library call of that sort, and `item` for a loop's element. One that
+    `is_given` comes from a parameter of the function whose summary it is in.
+    """
+
+    source: object
+    role: str = ""
+    is_given: bool = False
+
+
+Template = tuple[str | Hole, ...]
+
+
+class Keys:
+    def __init__(self, calls: Calls, origins: Origins) -> None:
+        self._calls = calls
+        self._origins = origins
+        self._found: dict[tuple[Expr, Frame, int], list[Template]] = {}
+        self._roots: dict[tuple[Expr, Frame, int], list[Template]] = {}
+
+    def joined(self, exprs: Sequence[Expr], frame: Frame, between: str = "/", depth: int = 0) -> list[Template]:
+        choices = [self.of(expr, frame, depth + 1) for expr in exprs]
+        while prod(map(len, choices)) > MOST_TEMPLATES:
+            at = max(range(len(choices)), key=lambda each: len(choices[each]))
+            choices[at] = [(_any_of(choices[at]),)]
+        return [
+            tuple(part for at, piece in enumerate(pieces) for part in ((between, *piece) if at and between else piece))
+            for pieces in product(*choices)
+        ]
+
+    def of(self, expr: Expr, frame: Frame, depth: int = 0) -> list[Template]:
+        """The templates that an expression may spell, never none."""
+        if (found := self._found.get((expr, frame, depth))) is None:
+            roots = [root for root in self._origins.roots(expr, frame) if not _is_nothing(root[0])]
+            spelt = (self._spelt(*root, depth) for root in (roots if depth < DEEPEST_PART else ()))
+            found = list(dict.fromkeys(each for templates in spelt for each in templates if each))
+            if len(found) > MOST_TEMPLATES:
+                found = [(_any_of(found),)]
+            found = self._found[expr, frame, depth] = found or [(_hole(expr, frame),)]
+        return found
+
+    def _spelt(self, root: Expr, frame: Frame, depth: int) -> list[Template]:
+        if (found := self._roots.get((root, frame, depth))) is None:
+            found = self._roots[root, frame, depth] = list(self._spell(root, frame, depth)) or [(_hole(root, frame),)]
+        return found
+
+    def _spell(self, expr: Expr, frame: Frame, depth: int) -> Iterable[Template]:
+        match expr:
+            case Const():
+                return [(str(expr.value),)] if isinstance(expr.value, str) else []
+            case Op(op="%", operands=(Const(value=str(text)), given)):
+                return self._filled(text, given.items if isinstance(given, Items) else (given,), frame, depth)
+            case Text(parts=parts) | Op(op="+" | "%", operands=parts):
+                return self.joined(parts, frame, "", depth)
+            case Op(op="/", operands=parts) | Items(items=parts):
+                return self.joined(parts, frame, "/", depth)
+            case Spread(of=listed):
+                # (...parts) => join(root, ...parts)
+                return self.of(listed, frame, depth + 1)
+        if isinstance(expr, Result):
+            return self._result(expr, frame, depth)
+        if isinstance(expr, Attr | Index) and not is_this(expr.of):
+            # A part of an unknown value is as fresh as the value, and is told from its other parts by its name.
+            name = expr.name if isinstance(expr, Attr) else expr.key.value if isinstance(expr.key, Const) else None
+            return [(_made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]
+        return []
+
+    def _filled(self, text: str, given: Sequence[Expr], frame: Frame, depth: int) -> list[Template]:
+        """A format string with its arguments in place."""
+        first, *rest = map(Const, _PLACEHOLDER.split(text))
+        parts = [first, *(part for pair in zip(given, rest, strict=False) for part in pair)]
+        return self.joined(parts, frame, "", depth) if len(given) == len(rest) else [(text,)]
+
+    def _result(self, expr: Result, frame: Frame, depth: int) -> list[Template]:
+        site = frame.scope.module.sites[expr.call]
+        if site.name == "format" and isinstance(site.receiver, Const):
+            return self._filled(str(site.receiver.value), site.arguments, frame, depth)
+        match site.name, site.receiver, *site.call.args:
+            case ("join", Const(value=str(between)), Items(items=parts)) | (
+                "join",
+                Items(items=parts),
+                Const(value=str(between)),
+            ):
+                return self.joined(parts, frame, between, depth)
+        callees = self._calls.callees(site)
+        if roles := [role for role in ("temporary", "fresh") if callees.has_role(role)]:
+            is_made_from_input = site.name[:1].isupper() and site.call.args
+            return [] if is_made_from_input else [tuple(Hole(site, role) for role in roles)]
+        holders = foreign_in(self._calls.values.local.of(site.receiver, frame.scope))
+        # `path.join(a, b)` is a module's function, and `path.joinpath(b)` an object's method.
+        is_method = site.receiver and (not holders or any(each.is_object for each in holders))
+        if named("same-path", site.name) or any(
+            known.access and known.access.does == "open" for known in callees.known
+        ):
+            subject = site.receiver if is_method else next(iter(site.arguments), None)
+            return self.of(subject, frame, depth + 1) if subject else []
+        if named("path-builders", site.name) or callees.foreign:
+            operands = [site.receiver, *site.call.args] if is_method and site.receiver else list(site.call.args)
+            # What `replace` searches for is not in its result.
+            operands = operands[::2] if site.name == "replace" and len(operands) == 3 else operands
+            between = "" if named("path-editors", site.name) else "/"
+            if named("path-builders", site.name):
+                return self.joined(operands, frame, between, depth)
+            wholes = self.joined(operands, frame, between, depth)
+            return [(_made_from(whole, site.name),) for whole in wholes if whole]
+        return []
+
+
+def _hole(expr: Expr, frame: Frame) -> Hole:
+    if isinstance(expr, Name):
+        home = frame.scope.declaring(expr.id)
+        return Hole((home, expr.id), "", home is not None and frame.at(home).is_sealed and expr.id in home.params)
+    if isinstance(expr, Attr):
+        if is_this(expr.of):
+            return Hole((frame.scope.owner, expr.name))
+        return _made_from((_hole(expr.of, frame),), expr.name)
+    return Hole(expr, "item" if isinstance(expr, Each) else "")
+
+
+def _made_from(whole: Template, how: object) -> Hole:
+    return Hole((whole, how), role_in(whole), is_given(whole))
+
+
+def _any_of(templates: list[Template]) -> Hole:
+    roles = {role_in(each) for each in templates}
+    return Hole(frozenset(templates), roles.pop() if len(roles) == 1 else "", any(map(is_given, templates)))
+
+
+def is_given(template: Template) -> bool:
+    return any(type(part) is Hole and part.is_given for part in template)
+
+
+def _is_nothing(expr: Expr) -> bool:
+    return isinstance(expr, Const) and not expr.value
+
+
+def role_in(template: Template) -> str:
+    roles = {part.role for part in template if isinstance(part, Hole)}
+    return next((role for role in ("temporary", "fresh", "item") if role in roles), "")
+
+
+def text_of(template: Template) -> str:
+    """The template with `*` for each hole."""
+    text = "".join(part if isinstance(part, str) else "*" for part in template)
+    return re.sub(r"/+", "/", re.sub(r"(\*|\{\w*\}|%[sd])+", "*", text)).removeprefix("./")

@@ -1,0 +1,40 @@
+"""The little that is needed of a SQL statement: its verb, its tables, and the columns that it sets or filters on."""
+
+import re
+from dataclasses import dataclass
+
+_TABLE = r"""[`"\[]?(?:\w+[`"\]]?\.[`"\[]?)?([\w*]+)"""
+_WRITE = re.compile(
+    rf"\s*(?:(?:insert|replace|upsert|merge)(?:\s+or\s+\w+|\s+ignore)?\s+into\s+{_TABLE}"
+    rf"|update\s+(?:or\s+\w+\s+)?{_TABLE}\S*\s+(?:\w+\s+)?set\s|delete\s+from\s+{_TABLE})",
+    re.IGNORECASE,
+)
+_READ = re.compile(r"\s*(?:select\s.*?\sfrom\s|with\s+\w+\s+as\s*\()", re.IGNORECASE | re.DOTALL)
+_SOURCES = re.compile(rf"\b(?:from|join)\s+{_TABLE}", re.IGNORECASE)
+_ASSIGNED = re.compile(r"""(\w+)[`"]?\s*=""")
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`sets` is empty where whole rows are added or removed. `condition` is the text from `WHERE` on, and
+    `columns` are the words between `SELECT` and `FROM`."""
+
+    writes: bool
+    reads: bool
+    tables: tuple[str, ...]
+    sets: frozenset[str]
+    condition: str
+    columns: tuple[str, ...] = ()
+    removes: bool = False
+
+
+def parse(text: str) -> Statement | None:
+    head, *rest = re.split(r"\bwhere\b", text, maxsplit=1, flags=re.IGNORECASE)
+    if written := _WRITE.match(text):
+        table = written[1] or written[2] or written[3]
+        sets = frozenset(_ASSIGNED.findall(head) if written[2] else ())
+        return Statement(True, "returning" in text.lower(), (table,), sets, "".join(rest), removes=bool(written[3]))
+    if _READ.match(text):
+        columns = tuple(re.findall(r"\w+", _SOURCES.split(text)[0]))
+        return Statement(False, True, tuple(_SOURCES.findall(text)), frozenset(), "".join(rest), columns)
+    return None

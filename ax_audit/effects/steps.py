@@ -1,0 +1,280 @@
+"""Which calls are steps: what the callee does comes first, then the catalogue, and its name last."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ax_audit.catalog.lookup import expression, is_model_module, named, snake
+from ax_audit.catalog.schema import Library, Patterns
+from ax_audit.database import memo
+from ax_audit.effects.climbing import Effect
+from ax_audit.effects.declared import is_declared
+from ax_audit.effects.keys import Keys, text_of
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import is_this, labels_of, last_name, spell
+from ax_audit.resolve.calls import Calls, Way
+from ax_audit.resolve.index import Index
+from ax_audit.resolve.kinds import Data, Foreign, foreign_in
+from ax_audit.resolve.origins import Frame
+from ax_audit.resolve.project import File
+from ax_audit.resolve.targets import Callees
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Attr, Const, Items, Name, Record, Result, Spread
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`does` is `model` for one plain model call, `agent` for what may take several, or `tool`."""
+
+    does: str
+    library: Library | None = None
+    by_name: bool = False
+
+
+class Steps:
+    def __init__(self, calls: Calls, keys: Keys) -> None:
+        self._calls = calls
+        self._keys = keys
+        self.direct = memo(self._classify)
+        self.at = memo(self._is_step)
+        self.below = memo(self._find_below)
+        self.taken_in = memo(lambda function: [site for site in function.sites if self.at(site)])
+        self._reaches_model = memo(self._find_model)
+        self._sources = memo(self._find_sources)
+        # The surest first. Two guesses make no step: a callee that is matched by name leads only to a known one.
+        self._models = [
+            self._effect(lambda step: step.does != "tool" and not step.by_name, may_guess=False),
+            self._effect(lambda step: step.does != "tool" and not step.by_name, may_guess=True),
+            self._effect(lambda step: step.does != "tool" and step.by_name, may_guess=False),
+        ]
+        self._effects = [*self._models, self._effect(lambda step: step.does == "tool", may_guess=False)]
+
+    def _effect(self, counts: Callable[[Step], bool], may_guess: bool) -> Effect:
+        def carries(site: Site) -> bool:
+            return (may_guess or not self._calls.callees(site).is_guessed) and not self._is_aside(site)
+
+        return Effect(self._calls, lambda index: [at for at, step in self._sources(index) if counts(step)], carries)
+
+    def _find_sources(self, index: Index) -> list[tuple[Site, Step]]:
+        return [(site, step) for site in index.sites if self._may_matter(site) and (step := self.direct(site))]
+
+    def _is_aside(self, site: Site) -> bool:
+        """Whether a call starts a service or tells listeners, whose steps are not its caller's."""
+        return named("broadcasts", site.name) or _is_left_running(site)
+
+    def _may_matter(self, site: Site) -> bool:
+        callees = self._calls.callees(site)
+        if callees.functions or callees.passed:
+            is_named = (
+                named("tool-dispatch", site.name) or site.name in self._calls.project.group(site.scope.module).declared
+            )
+            return is_named or bool(callees.foreign or self._calls.handed_foreign(site))
+        return bool(callees.foreign) or not named("plain-methods", site.name)
+
+    def _is_step(self, site: Site) -> bool:
+        """Whether a call takes a step, also by way of what any caller passes to its function."""
+        if any(effect.at(site) for effect in self._effects):
+            return True
+        return bool(self._calls.uses(site)) and bool(self.below(site) or self._passed_step(site))
+
+    def is_own(self, site: Site) -> bool:
+        """Whether a call takes a step whoever called its function."""
+        return any(effect.at(site) for effect in self._effects)
+
+    def _passed_step(self, site: Site) -> bool:
+        passed = (each for parameter in self._calls.uses(site) for each in self._calls.values.callable(parameter))
+        return any(type(each) is Foreign and each.known.steps for each in passed)
+
+    def _rank(self, function: Scope) -> tuple[int, int] | None:
+        distances = ((at, effect.distance(function)) for at, effect in enumerate(self._effects))
+        return next(((at, distance) for at, distance in distances if distance is not None), None)
+
+    def steps_in(self, function: Scope) -> bool:
+        return self._rank(function) is not None
+
+    def nearest(self, functions: list[Scope]) -> list[Scope]:
+        """Those of the functions that take a step, the surest and nearest first."""
+        return sorted(filter(self.steps_in, functions), key=lambda function: self._rank(function) or ())
+
+    def _find_below(self, site: Site) -> list[Way]:
+        """The functions through which a call takes its step, the surest and nearest first."""
+        if self._is_aside(site):
+            return []
+        ways = (way for way in self._calls.ways(site, with_passed=True) if self.steps_in(way.function))
+        return sorted(ways, key=lambda way: self._rank(way.function) or ())
+
+    def on_model(self, site: Site) -> bool:
+        """Whether a step generates with a model, and does not only run a tool."""
+        if step := self.direct(site):
+            return step.does != "tool"
+        below = self.below(site)
+        return (self._rank(below[0].function) or ())[0] < len(self._models) if below else self.at(site)
+
+    def path(self, site: Site) -> list[Site]:
+        """The calls from `site` down to a step, which is a model call where there is one."""
+        if self.direct(site) or not (below := self.below(site)):
+            return [site]
+        return [site, *below[0].through, *self.path_in(below[0].function)]
+
+    def path_in(self, function: Scope) -> list[Site]:
+        return next(each for each in self._effects if each.distance(function) is not None).path(function)
+
+    def _classify(self, site: Site) -> Step | None:
+        if site.call.form == "jsx" or not self._may_matter(site):
+            return None
+        callees = self._calls.callees(site)
+        if is_declared(self._calls.project.settings.steps, site, callees):
+            return Step("agent")
+        if step := self._catalogued(site, callees):
+            return step
+        for handed in self._calls.handed_foreign(site):
+            library, entry = handed.known.steps[0]
+            return Step("tool" if entry.tool else "model", library)
+        # run_tool(["git", "status"]) starts a program.
+        is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
+        if (
+            named("tool-dispatch", site.name)
+            and not site.name[:1].isupper()
+            and not is_command
+            and not _only_shows(site, callees)
+        ):
+            return Step("tool", by_name=True)
+        if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
+            return Step("agent", by_name=True)
+        if callees.is_open and site.call.form == "call" and not named("plain-methods", site.name):
+            return self._by_vocabulary(site, callees)
+        return None
+
+    def _catalogued(self, site: Site, callees: Callees) -> Step | None:
+        for known in callees.known if not callees.classes else ():
+            if known.steps:
+                library, entry = next(
+                    (each for each in known.steps if self._is_given(site, each[1].given)), (None, None)
+                )
+                if entry and not (entry.unless and self._mentions(site, entry.unless)):
+                    return Step("tool" if entry.tool else "model", library)
+            elif known.starts and (not known.starts[0][1].nodes or self._has_models(callees)):
+                return Step("agent", known.starts[0][0])
+            elif known.access and known.access.does == "request" and self._asks_model(site):
+                return Step("model")
+        return None
+
+    def _is_given(self, site: Site, wanted: Patterns) -> bool:
+        given = self._calls.values.of(next(iter(site.arguments), None), site.scope) if wanted else ()
+        return not wanted or any(value.known.fits(wanted) for value in foreign_in(given))
+
+    def _has_models(self, callees: Callees) -> bool:
+        """A graph library also runs graphs of plain functions."""
+        files = self._calls.project.files
+        homes = [files[site.scope.module.path] for callee in callees.foreign for site in callee.sites[:1]]
+        return not homes or any(map(self._reaches_model, homes))
+
+    def _find_model(self, home: File) -> bool:
+        sites = (site for file in home.reach() for site in file.module.sites)
+        return any(not self._starts_graph(site) and self.direct(site) for site in sites)
+
+    def _starts_graph(self, site: Site) -> bool:
+        return any(runner.nodes for known in self._calls.callees(site).known for _, runner in known.starts)
+
+    def _mentions(self, site: Site, word: str) -> bool:
+        words = [site.scope.symbol, *labels_of(site.scope.module.facts, site.arguments)]
+        words += [text_of(key) for arg in site.call.keywords.values() for key in self._keys.of(arg, Frame(site.scope))]
+        values = self._calls.values
+        given = values.all([arg.of if isinstance(arg, Spread) else arg for arg in site.arguments], site.scope)
+        given += values.elements(given)
+        words += [str(each.expr.value) for each in given if isinstance(each, Data) and isinstance(each.expr, Const)]
+        return any(word in each.lower() and " " not in each for each in words)
+
+    def _asks_model(self, site: Site) -> bool:
+        """Whether an HTTP request goes to a model, by its address or by the shape of its body."""
+        project, frame = self._calls.project, Frame(site.scope)
+        home = project.files[site.scope.module.path]
+        if not any(file.asks_models for file in (home, *home.imports, *home.importers)):
+            return False
+        options = [site.call.keywords, *(arg.fields for arg in site.call.args[:1] if isinstance(arg, Record))]
+        addresses = [*site.call.args[:2], *(each["url"] for each in options if "url" in each)]
+        urls = [text_of(key) for address in addresses for key in self._keys.of(address, frame)]
+        if any(expression("other-endpoints").search(url) for url in urls) or site.name in ("get", "head"):
+            return False
+        if any(expression("model-endpoints").search(url) for url in urls):
+            return True
+        if any(url.startswith("/") for url in urls) or "embed" in site.scope.symbol.lower():
+            return False
+        fields: set[str] = set()
+        for part in site.scope.parts(*site.arguments):
+            for value in self._calls.values.of(part, site.scope) if isinstance(part, Name | Record | Result) else ():
+                fields.update(value.expr.fields if isinstance(value, Data) and isinstance(value.expr, Record) else ())
+        return {"model", "messages"} <= fields
+
+    def _by_vocabulary(self, site: Site, callees: Callees) -> Step | None:
+        if named("model-calls", site.name) and not site.name[:1].isupper():
+            return Step("model", by_name=True)
+        if site.receiver is None:
+            return None
+        # A model client that the catalogue lacks.
+        if named("model-verbs", site.name) and any(
+            each.was_called and is_model_module(each.path[0]) for each in callees.foreign
+        ):
+            return Step("model", by_name=True)
+        receiver = _holder(site)
+        owners = [receiver, *(name for each in callees.foreign for name in each.path[:-1])]
+        if _is_asking(site) and any(map(is_model_module, owners)):
+            return Step("model", by_name=True)
+        path = spell(site.scope.module.facts, site.call.callee)
+        if expression("model-paths").search(path) or (
+            expression("likely-model-paths").search(path) and _names_model(site)
+        ):
+            return Step("model", by_name=True)
+        if is_this(site.receiver) or not self._is_unseen(site):
+            return None
+        if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
+            return Step("agent", by_name=True)
+        if named("models", receiver) and named("generates", site.name):
+            return Step("model", by_name=True)
+        return None
+
+    def _is_unseen(self, site: Site) -> bool:
+        """Whether a receiver may be an object with no body in sight, for which its name stands in."""
+        held = self._calls.values.of(site.receiver, site.scope)
+        return not held or not all(isinstance(each, Data) and not isinstance(each.expr, Record) for each in held)
+
+
+def _is_agent_object(callee: Foreign) -> bool:
+    """An object of a library's class that is named as an agent, and that the catalogue says nothing of."""
+    made_from = [name for name in callee.path[1:-1] if name[:1].isupper()]
+    is_listed = callee.known.steps or callee.known.starts or callee.known.roles
+    return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
+
+
+def _only_shows(site: Site, callees: Callees) -> bool:
+    """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing."""
+    returns = (each.value for function in callees.functions for each in function.facts.exits)
+    return snake(site.name).startswith("tool") and bool(callees.functions) and not any(returns)
+
+
+def _is_left_running(site: Site) -> bool:
+    """`self.task = create_task(self.serve())` starts a service, and its steps are not the caller's."""
+    kept = (
+        bind.value
+        for bind in site.scope.facts.binds
+        if isinstance(bind.target, Attr) and isinstance(bind.value, Result)
+    )
+    starts = (site.scope.sites_in(value) for value in kept)
+    return any(named("submits", calls[0].name) and site in calls[1:] for calls in starts)
+
+
+def _is_asking(site: Site) -> bool:
+    return ("prompt" in site.call.keywords or "messages" in site.call.keywords) and named("asking-verbs", site.name)
+
+
+def _names_model(site: Site) -> bool:
+    return "model" in site.call.keywords or any(
+        isinstance(arg, Record) and "model" in arg.fields for arg in site.call.args
+    )
+
+
+def _holder(site: Site) -> str:
+    """The name of what a method is called on: `agent`, also in `agents[0]` and `make_agent()`."""
+    holder = site.receiver
+    if isinstance(holder, facts.Index):
+        return last_name(holder.of).removesuffix("s")
+    return site.scope.module.sites[holder.call].name if isinstance(holder, Result) else last_name(holder)

@@ -1,0 +1,221 @@
+"""Which calls read or write outside the process, and which store they touch."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ax_audit.catalog import schema
+from ax_audit.catalog.lookup import distinctive_access, named, snake
+from ax_audit.catalog.patterns import matches
+from ax_audit.database import memo
+from ax_audit.effects import sql
+from ax_audit.effects.declared import is_declared
+from ax_audit.effects.keys import Keys, text_of
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import last_name, spell
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.kinds import Data, Foreign, foreign_in
+from ax_audit.resolve.origins import Frame, Origins
+from ax_audit.resolve.targets import Callees
+from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Access:
+    """A read or write. Its kind is one of the catalogue's, `named` where only its name or the config says so, or
+    `service` for an unknown client's `createComment` and `listComments`.
+    """
+
+    site: Site
+    kind: str
+    writes: bool
+    reads: bool
+    key: tuple[Expr, ...] = ()
+    tables: frozenset[str] = frozenset()
+    statement: sql.Statement | None = None
+    callee: Foreign | None = None
+    replaces: bool = False
+    moves: bool = False
+    by_name: bool = False
+
+
+def table_name(name: str) -> str:
+    return re.sub(r"(_?(table|model|collection|repo|repository|schema))?s?$", "", snake(name)).replace("_", "")
+
+
+class Stores:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
+        self._calls = calls
+        self._origins = origins
+        self._keys = keys
+        self.access = memo(lambda site: self._classify(site) if self._may_access(site) else None)
+        self._as_write = memo(lambda access: replace(access, writes=True, reads=False))
+        self._placed = memo(lambda site, kind: Access(site, kind, False, True))
+
+    def access_from(self, site: Site, frame: Frame) -> Access | None:
+        """`access`, for a request whose method is up to the call that led in."""
+        if (access := self.access(site)) and access.kind == "backend" and access.reads and frame.site:
+            if self._writes_by_method(site, frame):
+                return self._as_write(access)
+        return access
+
+    def _writes_by_method(self, site: Site, frame: Frame) -> bool:
+        given = [site.call.keywords.get("method"), *(Attr(arg, "method") for arg in site.call.args[1:2])]
+        verbs = [verb for each in given if each for verb in self._origins.constants(each, frame) or ()]
+        return any(named("writing-requests", str(verb)) for verb in verbs or [site.name if site.receiver else ""])
+
+    def _may_access(self, site: Site) -> bool:
+        project, module, name = self._calls.project, site.scope.module, site.name
+        file = project.files[module.path]
+        return (
+            site.receiver is None
+            or file.group.may("access", name)
+            or bool(
+                distinctive_access(module.language, name) or project.settings.checkpoints or project.settings.resumes
+            )
+            or (file.has_sql and named("sql-methods", name))
+            or _is_service_call(name)
+            or named("file-writes", name)
+            or named("file-reads", name)
+            or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
+        )
+
+    def property_read(self, expr: Attr, scope: Scope) -> Access | None:
+        """A read that is no call, such as a job's saved data. It is placed at the scope's first call."""
+        may_be = scope.sites and self._calls.project.group(scope.module).may("access", expr.name)
+        for value in foreign_in(self._calls.values.local.of(expr, scope)) if may_be else ():
+            if (entry := value.known.access) and entry.does == "read" and not entry.key and not value.is_object:
+                return self._placed(scope.sites[0], entry.kind)
+        return None
+
+    def mapping_read(self, expr: Expr, scope: Scope) -> Access | None:
+        """Any use of a store that works like a dictionary. It is placed where the store is opened."""
+        if scope.module.has_mappings:
+            for value in foreign_in(self._calls.values.of(expr, scope)):
+                if value.is_object and value.sites and (entry := value.member("__getitem__").known.access):
+                    return self._placed(value.sites[0], entry.kind)
+        return None
+
+    def sets_view_state(self, site: Site) -> bool:
+        """`const [saved, setSaved] = useState()`"""
+        return any(named("view-state", name) for callee in self._calls.callees(site).foreign for name in callee.path)
+
+    def _classify(self, site: Site) -> Access | None:
+        callees = self._calls.callees(site)
+        settings = self._calls.project.settings
+        for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):
+            if is_declared(declared, site, callees):
+                return Access(site, "named", writes, not writes)
+        known = max(
+            (each for each in callees.foreign if each.known.access), key=lambda each: len(each.sites), default=None
+        )
+        entry = known.known.access if known else None
+        has_sql = self._calls.project.files[site.scope.module.path].has_sql
+        if (has_sql and named("sql-methods", site.name)) or (entry and entry.does == "sql"):
+            if statement := self._statement(site):
+                connection = known or next(iter(callees.foreign), None)
+                tables = frozenset(statement.tables)
+                return Access(site, "table", statement.writes, statement.reads, (), tables, statement, connection)
+        if callees.is_open and not entry and site.receiver:
+            entry = distinctive_access(site.scope.module.language, site.name)
+            written = tuple(spell(site.scope.module.facts, site.call.callee).replace("()", "").split("."))
+            entry = entry if entry and matches(entry.call, written) else None
+        if entry and not callees.classes:
+            return self._catalogued(site, entry, known)
+        return self._by_vocabulary(site, callees)
+
+    def _statement(self, site: Site) -> sql.Statement | None:
+        first = next(iter(site.arguments), None)
+        if isinstance(first, Record):
+            first = first.fields.get("sql") or first.fields.get("text")
+        # A helper that is given the statement is no access itself: each of its callers is.
+        frame = Frame(site.scope, is_sealed=True)
+        texts = [text_of(key) for key in self._keys.of(first, frame)] if first else []
+        if statement := next(filter(None, map(sql.parse, texts)), None):
+            return statement
+        # const finish = db.prepare("UPDATE ..."), and later finish.run(id)
+        is_prepared = isinstance(site.receiver, Name | Attr) and site.name != "prepare"
+        roots = self._origins.roots(site.receiver, frame) if site.receiver and is_prepared else ()
+        makers = (at.scope.module.sites[root.call] for root, at in roots if isinstance(root, Result))
+        return next(filter(None, (self._statement(each) for each in makers if each.name == "prepare")), None)
+
+    def _catalogued(self, site: Site, entry: schema.Access, callee: Foreign | None) -> Access | None:
+        if entry.does == "sql":
+            return None
+        key = tuple(expr for argument in entry.key if (expr := self.argument(site, argument)))
+        owner = last_name(site.receiver) if "path" in entry.key else ""
+        writes = entry.does in ("write", "move")
+        access = Access(site, entry.kind, writes, not writes, key, frozenset(filter(None, [owner])), None, callee)
+        if entry.does == "open":
+            # The write is where the handle is written to.
+            return None if _mode(site).strip("rbt") else access
+        if entry.does == "request":
+            first = site.call.args[0] if site.call.args else None
+            is_named = isinstance(first, Const) and named("writing-requests", str(first.value))
+            # A sealed frame leaves a parameter open, so a shared helper reads until `access_from` says more.
+            writes = is_named or self._writes_by_method(site, Frame(site.scope, is_sealed=True))
+            return replace(access, writes=writes, reads=not writes)
+        # yaml.dump(data) with no stream only makes a string.
+        if entry.key and not key and not owner and entry.kind == "file":
+            return None
+        return replace(access, replaces=entry.replaces or self._truncates(key, site), moves=entry.does == "move")
+
+    def _truncates(self, key: tuple[Expr, ...], site: Site) -> bool:
+        """Whether the handle that is written to was opened, in the same function, to start the file over."""
+        handles = foreign_in(tuple(value for expr in key for value in self._calls.values.of(expr, site.scope)))
+        opens = [opened for handle in handles for opened in handle.sites if opened.name == "open"]
+        return any("w" in _mode(opened) and _same_pass(opened, site) for opened in opens)
+
+    def argument(self, site: Site, wanted: schema.Argument) -> Expr | None:
+        if isinstance(wanted, int):
+            return site.call.args[wanted] if wanted < len(site.call.args) else None
+        if wanted == "receiver":
+            return site.receiver
+        literals = [part for part in site.scope.parts(*site.call.args) if isinstance(part, Record)]
+        return site.call.keywords.get(wanted) or next((r.fields[wanted] for r in literals if wanted in r.fields), None)
+
+    def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
+        if not callees.is_open or self.sets_view_state(site) or self._is_collection(site):
+            return None
+        for topic, writes in (("saves", True), ("loads", False)):
+            if named(topic, site.name) or named(topic, _qualified(site)):
+                return Access(site, "named", writes, not writes, by_name=True)
+        is_client = site.receiver and not any(callee.path[0] in ("builtins", "logging") for callee in callees.foreign)
+        for topic, writes in (("file-writes", True), ("file-reads", False)):
+            if is_client and site.call.args and named(topic, site.name):
+                return Access(site, "file", writes, not writes, site.call.args[:1], by_name=True)
+        if is_client and _is_service_call(site.name):
+            verb, *nouns = snake(site.name).split("_")
+            things = frozenset(table_name(noun) for noun in nouns if not named("filler", noun))
+            writes = named("service-writes", verb)
+            return Access(site, "service", writes, not writes, tables=things, by_name=True)
+        return None
+
+    def _is_collection(self, site: Site) -> bool:
+        """`checkpoints = new Map()` is no store, whatever it is called."""
+        return any(
+            (isinstance(value, Foreign) and value.path[0] == "builtins" and value.was_called)
+            or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
+            for value in self._calls.values.of(site.receiver, site.scope)
+        )
+
+
+def _is_service_call(name: str) -> bool:
+    verb, _, noun = snake(name).partition("_")
+    return bool(noun) and (named("service-writes", verb) or named("service-reads", verb))
+
+
+def _qualified(site: Site) -> str:
+    """`save_checkpoints`, for `checkpoints.save(...)`."""
+    return f"{snake(site.name)}_{snake(last_name(site.receiver))}"
+
+
+def _mode(site: Site) -> str:
+    given = [site.call.keywords.get("mode"), *site.call.args[:2][::-1]]
+    modes = [each.value for each in given if isinstance(each, Const) and isinstance(each.value, str)]
+    return next((mode for mode in modes if re.fullmatch(r"[rwaxbt+]{1,3}", mode)), "r")
+
+
+def _same_pass(opened: Site, written: Site) -> bool:
+    if opened.scope is not written.scope:
+        return False
+    return all(loop.holds(opened.node) for loop in written.scope.paths.loops_around(written.node))

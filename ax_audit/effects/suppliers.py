@@ -1,0 +1,122 @@
+"""Follows the slots that a value depends on to all that supplies them: every caller, and every assignment to a field."""
+
+from collections.abc import Iterator
+
+from ax_audit.database import Reachable, memo
+from ax_audit.effects.dependence import THIS, Dependence, Field, Path, Source, Sources, selecting
+from ax_audit.effects.touches import Touch, Touches
+from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.expressions import is_this
+from ax_audit.resolve.calls import Calls, Chain
+from ax_audit.resolve.kinds import Parameter
+from ax_audit.resolve.links import Links
+from ax_audit.resolve.origins import Origins, is_constructed_with
+from ax_audit.syntax.facts import Attr, Expr, Index
+
+
+def _is_slot(source: Source) -> bool:
+    return isinstance(source.what, Parameter | Field)
+
+
+class Suppliers:
+    def __init__(self, calls: Calls, links: Links, origins: Origins, touches: Touches, dependence: Dependence) -> None:
+        self._calls = calls
+        self._links = links
+        self._origins = origins
+        self._touches = touches
+        self._dependence = dependence
+        self._reach: Reachable[Source, Source] = Reachable(self._expand)
+        self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
+        self.changes = memo(self._find_changes)
+
+    def settled(self, sources: Sources) -> list[Source]:
+        """The reads and steps behind some sources. Those that no slot leads to come first."""
+        near, slots = self._split(sources)
+        return list(dict.fromkeys(near + sorted(self._reach.of(slots), key=_order)))
+
+    def along(self, sources: Sources, sites: Chain) -> list[Source]:
+        """The sources of something at the last of these calls, in terms of the function that holds the first."""
+        found = list(sources)
+        for inner, outer in zip(sites[:0:-1], sites[-2::-1], strict=True):
+            if outer in self._calls.values.givers.get(inner.scope, ()):
+                found = list(dict.fromkeys(self._dependence.filled_in(found, inner.scope, outer)))
+        return found
+
+    def _split(self, sources: Sources) -> tuple[list[Source], list[Source]]:
+        ends, slots = [], []
+        for source in sources:
+            if _is_slot(source):
+                slots.append(source)
+            elif type(source.what) is Touch:
+                ends.append(source._replace(what=self._touches.settled(source.what)))
+            else:
+                ends.append(source)
+        return ends, slots
+
+    def _expand(self, slot: Source) -> tuple[list[Source], list[Source]]:
+        found = self.supplied(slot.what, slot.path)
+        return self._split(selecting(found) if slot.selects else found)
+
+    def _find(self, slot: object, path: Path) -> Iterator[Source]:
+        if isinstance(slot, Parameter):
+            yield from self._given(slot, path)
+        elif isinstance(slot, Field) and slot.home.is_class:
+            yield from self._field(slot, path)
+        elif isinstance(slot, Field):
+            top, name = slot
+            yield from (each for bind in top.names.get(name, ()) for each in self._dependence.bound(bind, top, path))
+            for change in top.changes_to(name):
+                if change.members or change.scope is not top:
+                    yield from self._dependence.changed(change, change.members, path)
+
+    def _given(self, parameter: Parameter, path: Path) -> Iterator[Source]:
+        function = parameter.function
+        self._calls.link(function.module)
+        givers = self._calls.values.givers.get(function, ())
+        for site in givers:
+            yield from self._dependence.given(parameter, site, path)
+        if not givers and function.params.get(parameter.name) == 0:
+            for node in self._links.siblings(function):
+                yield from self._dependence.returned(node, path)
+
+    def _field(self, field: Field, path: Path) -> Iterator[Source]:
+        dependence, name = self._dependence, field.name
+        for change, members in self.changes(field):
+            yield from dependence.changed(change, members, path)
+        for cls in self._calls.classes.family(field.home) if name else ():
+            yield from (each for bind in cls.names.get(name, ()) for each in dependence.bound(bind, cls, path))
+            for method in cls.children:
+                if method.name == name and method.facts.is_getter:
+                    found = dependence.returned(method, path)
+                    yield from (each for each in found if each.what != Parameter(method, THIS))
+            if is_constructed_with(cls, name):
+                yield Source(Parameter(cls, name), path)
+
+    def _find_changes(self, field: Field) -> list[tuple[Change, Path]]:
+        """What alters a field, in its class or from outside, each with the members that lead from it to the change."""
+        family, name = self._calls.classes.family(field.home), field.name
+        if not name:
+            names = {place[1:] for cls in family for place in cls.changes if place.startswith(".")}
+            names.update(each for cls in family for each, binds in cls.names.items() if binds[0].type)
+            return [(change, ()) for each in sorted(names) for change, _ in self.changes(Field(field.home, each))]
+        found = [(each, each.members) for cls in family for each in self._origins.field_changes(cls, name)]
+        for change in self._calls.project.index(field.home.module).changes_through(name):
+            if (holder := _holder_of(change.target, name)) and self._is_of(holder, change.scope, family):
+                found.append((change, change.members[change.members.index(name) + 1 :]))
+        return found
+
+    def _is_of(self, holder: Expr, scope: Scope, family: list[Scope]) -> bool:
+        return not is_this(holder) and any(cls in family for cls in self._origins.classes_of(holder, scope))
+
+
+def _holder_of(target: Expr, name: str) -> Expr | None:
+    while isinstance(target, Attr | Index):
+        if isinstance(target, Attr) and target.name == name:
+            return target.of
+        target = target.of
+    return None
+
+
+def _order(source: Source) -> tuple[object, ...]:
+    sites = source.what.sites if isinstance(source.what, Touch) else (source.what,)
+    return *(site.order for site in sites[-1:] if isinstance(site, Site)), source.path, source.selects

@@ -1,0 +1,128 @@
+"""What a call writes: itself, through the functions that it runs, and through those that it sets going."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ax_audit.database import Database, Reachable, memo
+from ax_audit.effects.steps import Steps
+from ax_audit.effects.stores import Stores
+from ax_audit.effects.touches import Touch, Touches
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.calls import Calls, Chain
+from ax_audit.resolve.links import TOOL, Links
+
+
+class Write(NamedTuple):
+    """A write that is `in_tool` is a tool's work. It may be a checkpoint, but is no record of the run by itself."""
+
+    touch: Touch
+    in_tool: bool
+
+
+class _Entry(NamedTuple):
+    function: Scope
+    way: Chain
+    # Whether the call filled the function's parameters in, so that its open writes are the caller's.
+    is_filled: bool
+    in_tool: bool
+
+
+class Writes:
+    def __init__(
+        self, calls: Calls, links: Links, steps: Steps, stores: Stores, touches: Touches, database: Database
+    ) -> None:
+        self._calls = calls
+        self._links = links
+        self._steps = steps
+        self._stores = stores
+        self._touches = touches
+        self._reach: Reachable[Scope, bool] = Reachable(self._expand)
+        self._may_write = memo(lambda function: bool(self._reach.of([function])))
+        self._sites = memo(self._find_sites)
+        self._at = database.query(self._find_at, lambda touch: touch.access.site)
+        # The summary: a function's writes whose keys are up to its callers.
+        self._open = database.query(self._find_open, lambda touch: touch.access.site)
+
+    def _is_write(self, site: Site) -> bool:
+        # Whether a request writes may be up to the caller.
+        access = self._stores.access(site)
+        return access is not None and (access.writes or access.kind == "backend") and not self._steps.direct(site)
+
+    def _onward(self, site: Site) -> list[Scope]:
+        found = self._calls.runs(site) + [link.function for link in self._links.of(site)]
+        return found + [
+            each.scope for function in found if function.facts.decorators for each in self._calls.wrappers(function)
+        ]
+
+    def _expand(self, function: Scope) -> tuple[list[bool], list[Scope]]:
+        onward = [each for site in function.sites for each in self._onward(site)]
+        return [True] if any(map(self._is_write, function.sites)) else [], onward
+
+    def _find_sites(self, function: Scope) -> list[Site]:
+        """The calls that may lead to a write when nothing goes wrong, or beside a step."""
+        sites = [
+            site for site in function.sites if self._is_write(site) or any(map(self._may_write, self._onward(site)))
+        ]
+        paths, steps = function.paths, self._steps.taken_in(function)
+        # A cache miss may be an error, which puts the step and its write in a handler.
+        starts = [0, *(step.node for step in steps if paths.may_lead_to(0, step.node))] if sites else []
+        return [
+            site for site in sites if any(paths.leads_to(at, site.node) for at in starts) and paths.completes(site.node)
+        ]
+
+    def _find_at(self, site: Site) -> Iterator[Touch]:
+        if self._is_write(site) and (access := self._stores.access(site)):
+            yield self._touches.at(access)
+            return
+        for function in filter(self._may_write, self._calls.callees(site).functions):
+            yield from (self._touches.lifted(touch, site) for touch in self._open(function))
+
+    def _find_open(self, function: Scope) -> list[Touch]:
+        return [touch for site in self._sites(function) for touch in self._at(site) if touch.is_open]
+
+    def inside(self, functions: Iterable[Scope], in_tool: bool = False) -> Iterator[Write]:
+        return self._walk([_Entry(function, (), False, in_tool) for function in functions], set())
+
+    def under(self, sites: Iterable[Site], with_passed: bool = True) -> Iterator[Write]:
+        """The writes that these calls make, nearest first. `with_passed` adds those of what any caller passes in."""
+        entries: list[_Entry] = []
+        seen: set[Touch] = set()
+        for site in sites:
+            yield from self._new(self._at(site), (), self._is_tool(site), seen)
+            entries += self._entries(site, (), False, with_passed)
+        yield from self._walk(entries, seen)
+
+    def _walk(self, entries: list[_Entry], seen: set[Touch]) -> Iterator[Write]:
+        visited: set[tuple[Scope, bool]] = set()
+        # What the run writes for itself comes before what its tools write.
+        for in_tool in (False, True):
+            waiting = [entry for entry in entries if entry.in_tool is in_tool]
+            for function, way, is_filled, _ in waiting:
+                if not self._may_write(function) or {(function, is_filled), (function, False)} & visited:
+                    continue
+                visited.add((function, is_filled))
+                for site in self._sites(function):
+                    own = (touch for touch in self._at(site) if not (touch.is_open and is_filled))
+                    yield from self._new(own, way, in_tool or self._is_tool(site), seen)
+                    for entry in self._entries(site, way, in_tool, False):
+                        (waiting if entry.in_tool is in_tool else entries).append(entry)
+
+    def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[Touch]) -> Iterator[Write]:
+        for touch in map(self._touches.settled, touches):
+            if touch.access.writes and (not way or touch not in seen):
+                seen.add(touch)
+                yield Write(touch.under(way), in_tool or any(map(self._is_tool, touch.sites[:-1])))
+
+    def _is_tool(self, site: Site) -> bool:
+        return (step := self._steps.direct(site)) is not None and step.does == "tool"
+
+    def _entries(self, site: Site, way: Chain, in_tool: bool, with_passed: bool) -> Iterator[_Entry]:
+        if self._is_write(site):
+            return
+        called, in_tool = self._calls.callees(site).functions, in_tool or self._is_tool(site)
+        for function, through in self._calls.ways(site, with_passed):
+            yield _Entry(function, (*way, site, *through), function in called, in_tool)
+            for wrapper in self._calls.wrappers(function) if function.facts.decorators else ():
+                yield _Entry(wrapper.scope, (*way, site), False, in_tool)
+        for function, role in self._links.of(site):
+            yield _Entry(function, (*way, site), False, in_tool or role == TOOL)

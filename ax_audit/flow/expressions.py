@@ -1,0 +1,134 @@
+"""Small questions about one expression."""
+
+from collections.abc import Iterable, Iterator
+
+from ax_audit.syntax.facts import (
+    Attr,
+    Choice,
+    Collected,
+    Const,
+    Each,
+    Expr,
+    FileFacts,
+    Index,
+    Items,
+    Name,
+    Op,
+    Record,
+    Result,
+    Spread,
+    Text,
+    This,
+)
+
+_SELF = ("self", "cls")
+# The methods of the languages' own collections that alter them.
+ALTERING = {
+    **dict.fromkeys(["append", "push", "add", "unshift", "insert", "appendleft", "put", "put_nowait", "set"], "add"),
+    "setdefault": "add",
+    **dict.fromkeys(["extend", "update", "assign"], "merge"),
+    **dict.fromkeys(["pop", "popleft", "shift", "remove", "discard", "delete", "splice"], "remove"),
+}
+# Array methods that call their argument once for each element.
+ITERATING = frozenset(["map", "forEach", "flatMap", "reduce", "filter", "some", "every", "find", "findIndex"])
+
+
+def last_name(expr: Expr | None) -> str:
+    return expr.name if type(expr) is Attr else expr.id if type(expr) is Name else ""
+
+
+def is_this(expr: Expr | None) -> bool:
+    return type(expr) is This or (type(expr) is Name and expr.id in _SELF)
+
+
+def place_of(expr: Expr | None) -> tuple[str, tuple[str, ...]] | None:
+    """The variable (`name`) or field of `this` (`.name`) that `expr` is a part of, and the members that lead to it."""
+    members: tuple[str, ...] = ()
+    while type(expr) is Attr or type(expr) is Index:
+        if type(expr) is Attr and is_this(expr.of):
+            return f".{expr.name}", members
+        expr, members = expr.of, (last_name(expr), *members)
+    return (expr.id, members) if type(expr) is Name else None
+
+
+def children(expr: Expr) -> Iterable[Expr]:
+    """The expressions directly inside one, which for a call's result is none."""
+    match expr:
+        case Attr() | Spread() | Each():
+            return (expr.of,)
+        case Index():
+            return expr.of, expr.key
+        case Text():
+            return expr.parts
+        case Items():
+            return expr.items
+        case Record():
+            return (*expr.fields.values(), *expr.rest)
+        case Choice():
+            return (*expr.options, expr.test) if expr.test else expr.options
+        case Op():
+            return expr.operands
+        case Collected():
+            return (expr.item,)
+    return ()
+
+
+def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
+    """Every part of the expressions, through calls but not into functions."""
+    waiting = [expr for expr in exprs if expr is not None]
+    while waiting:
+        expr = waiting.pop()
+        yield expr
+        if isinstance(expr, Result):
+            call = file.calls[expr.call]
+            waiting += (call.callee, *call.args, *call.keywords.values())
+        elif not isinstance(expr, Name | Const):
+            waiting += children(expr)
+            if isinstance(expr, Collected) and (iterable := file.blocks[expr.loop].test):
+                waiting.append(iterable)
+
+
+def places_in(file: FileFacts, exprs: Iterable[Expr | None]) -> set[str]:
+    """The variables and the fields of `this` that the expressions read."""
+    return {
+        f".{part.name}" if isinstance(part, Attr) else part.id
+        for part in walk(file, exprs)
+        if (isinstance(part, Name) and part.id not in _SELF) or (isinstance(part, Attr) and is_this(part.of))
+    }
+
+
+def labels_of(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[str]:
+    """The members, keys and strings in the expressions, which say what data means. A variable's name says nothing."""
+    for part in walk(file, exprs):
+        if isinstance(part, Attr):
+            yield part.name
+        elif isinstance(part, Const) and isinstance(part.value, str):
+            yield part.value
+        elif isinstance(part, Record):
+            yield from part.fields
+        elif isinstance(part, Result):
+            yield from file.calls[part.call].keywords
+
+
+def words_of(file: FileFacts, exprs: Iterable[Expr | None]) -> list[str]:
+    """The labels of the expressions, and their names too."""
+    exprs = list(exprs)
+    return [*labels_of(file, exprs), *(part.id for part in walk(file, exprs) if isinstance(part, Name))]
+
+
+def spell(file: FileFacts, expr: Expr | None, depth: int = 8) -> str:
+    """A short spelling of a callee or a variable, for messages."""
+    match expr:
+        case _ if not depth:
+            return "..."
+        case Name():
+            return expr.id
+        case This():
+            return "super" if expr.of == "super" else "this"
+        case Attr():
+            return ".".join(filter(None, [spell(file, expr.of, depth - 1), expr.name]))
+        case Index():
+            return f"{spell(file, expr.of, depth - 1)}[...]"
+        case Result():
+            return f"{spell(file, file.calls[expr.call].callee, depth - 1)}()"
+    return ""

@@ -1,1 +1,0 @@
-"""Links the facts of many files: imports, values, calls and effects."""

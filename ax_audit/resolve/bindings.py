@@ -1,0 +1,113 @@
+"""What may this expression hold, whoever calls its function? Fills the evaluator's parameters in from every caller."""
+
+from collections.abc import Iterator, Sequence
+
+from ax_audit.catalog.lookup import is_model_module, named
+from ax_audit.database import Reachable, memo
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.arguments import default_of
+from ax_audit.resolve.kinds import OTHER, Data, Foreign, Instance, Parameter, Part, Value, Values, widened
+from ax_audit.resolve.values import Evaluator
+from ax_audit.syntax.facts import Expr
+
+_UNKNOWN = Foreign("python", (OTHER,))
+
+
+class Bindings:
+    """A `Parameter` that is left in an answer is one that no scanned code gives."""
+
+    def __init__(self, local: Evaluator) -> None:
+        self.local = local
+        # The calls that give each function its arguments, and whether a library makes the call for them.
+        self.givers: dict[Scope, dict[Site, bool]] = {}
+        # The functions and classes that each decorator is given.
+        self.decorated: dict[Scope, list[Scope]] = {}
+        self._filled: dict[tuple[Parameter, Site], Values] = {}
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forgets every answer, after more callers were found."""
+        self._all = Reachable(self._expand)
+        self._callable = Reachable(self._expand_callable)
+        self.given = memo(lambda parameter: _in_order(self._all.of([parameter])))
+        self.callable = memo(lambda parameter: _in_order(self._callable.of([parameter])))
+
+    def add_giver(self, function: Scope, site: Site, is_handed: bool = False) -> bool:
+        """Says whether the call is a new one. A test gives arguments only to its own functions."""
+        if site.scope.module.is_test and site.scope.module is not function.module:
+            return False
+        known = self.givers.setdefault(function, {})
+        is_new = site not in known
+        known.setdefault(site, is_handed)
+        return is_new
+
+    def filled_in(self, parameter: Parameter, site: Site) -> Values:
+        if (found := self._filled.get((parameter, site))) is None:
+            is_handed = self.givers.get(parameter.function, {}).get(site, False)
+            found = self._filled[parameter, site] = self.local.filled_in(parameter, site, is_handed)
+        return found
+
+    def _expand(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        """What the callers give a parameter, and their own parameters that they pass on."""
+        function, local = parameter.function, self.local
+        givers, decorated = self.givers.get(function, ()), self.decorated.get(function, ())
+        found = [value for site in givers for value in self.filled_in(parameter, site)]
+        outside: list[Value] = []
+        if decorated and function.params.get(parameter.name) == 0:
+            found += local.along(tuple(decorated), parameter.path)
+        elif not givers:
+            default = local.of(default_of(function, parameter.name), function.parent or function)
+            found, outside = list(local.along(default, parameter.path)), [Parameter(function, parameter.name)]
+        passed_on = [value for value in found if type(value) is Parameter]
+        return outside + [value for value in found if type(value) is not Parameter], passed_on
+
+    def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
+        values, passed_on = self._expand(parameter)
+        last = parameter.path[-1] if parameter.path else ""
+        if isinstance(last, str) and named("plain-methods", last):
+            # Nearly every `get` is a dictionary's, so only an object that is passed on whole is followed.
+            passed_on = [each for each in passed_on if len(each.path) <= len(parameter.path)]
+        kept = (each for each in values if not isinstance(each, Data | Part))
+        return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
+
+    def settled(self, values: Values) -> Values:
+        return widened(self._each_settled(values)) if Parameter in map(type, values) else values
+
+    def _each_settled(self, values: Values) -> Iterator[Value]:
+        for value in values:
+            yield from self.given(value) if type(value) is Parameter else (value,)
+
+    def of(self, expr: Expr | None, scope: Scope) -> Values:
+        return self.settled(self.local.of(expr, scope))
+
+    def all(self, exprs: Sequence[Expr], scope: Scope) -> Values:
+        return self.settled(self.local.all(exprs, scope))
+
+    def members(self, values: Values, name: str) -> Values:
+        return self.settled(self.local.members(values, name))
+
+    def elements(self, values: Values) -> Values:
+        return self.settled(self.local.elements(values))
+
+    def returned(self, function: Scope) -> Values:
+        return self.settled(self.local.returned(function))
+
+
+def _is_unknown(value: Foreign) -> bool:
+    known = value.known
+    return not (known.steps or known.access or known.roles or known.builds or known.starts or value.is_object) and (
+        known.is_library or not is_model_module(value.path[0])
+    )
+
+
+def _in_order(values: list[Value]) -> Values:
+    """The same order, whichever question first met each value."""
+    return widened(sorted(values, key=_rank) if len(values) > 1 else values)
+
+
+def _rank(value: Value) -> tuple[str, int, str]:
+    if type(value) is Foreign:
+        return *(value.sites[0].order if value.sites else ("", 0)), ".".join(value.path)
+    home = value if type(value) is Scope else value.of if type(value) is Instance else getattr(value, "scope", None)
+    return *(home.order if home else ("", 0)), ""

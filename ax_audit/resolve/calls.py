@@ -1,0 +1,231 @@
+"""The call graph of a group of files, made whole when any of its calls is first asked about.
+
+A function that calls its parameter does not run all that it is ever given. Its summary says which parameters it calls,
+and each call of it *hands* it the functions of that call alone.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ax_audit.database import Database
+from ax_audit.flow.code import Module, Scope, Site
+from ax_audit.flow.expressions import last_name
+from ax_audit.resolve.bindings import Bindings
+from ax_audit.resolve.index import Index
+from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
+from ax_audit.resolve.project import File, Project
+from ax_audit.resolve.targets import Callees, Targets
+from ax_audit.resolve.values import Evaluator
+from ax_audit.syntax.facts import Defined, Expr
+
+Chain = tuple[Site, ...]
+_NOTHING = Callees()
+
+
+class Way(NamedTuple):
+    """A function that a call runs, and the calls inside the project's helpers through which it does."""
+
+    function: Scope
+    through: Chain = ()
+
+
+class Calls:
+    def __init__(self, project: Project, database: Database) -> None:
+        self.project = project
+        self.values = Bindings(Evaluator(project, database))
+        self.classes = self.values.local.classes
+        self._targets = Targets(project, self.values)
+        self.given = self._targets.given
+        self._linked: set[Index] = set()
+        self._callees: dict[Site, Callees] = {}
+        self._callers: dict[Scope, dict[Site, None]] = {}
+        self._handed: dict[Site, dict[Scope, Chain]] = {}
+        self._handed_foreign: dict[Site, list[Foreign]] = {}
+        self._uses: dict[Site, dict[Parameter, Chain]] = {}
+        # The summaries: the parameters that each function calls before it returns, each with one way to that call.
+        self._called: dict[Scope, dict[Parameter, Chain]] = {}
+
+    def link(self, module: Module) -> Index:
+        index = self.project.index(module)
+        for each in (index.base, index):
+            if each and each not in self._linked:
+                self._linked.add(each)
+                self._link(each)
+        return index
+
+    def callees(self, site: Site) -> Callees:
+        if site not in self._callees:
+            self.link(site.scope.module)
+        return self._callees[site]
+
+    def callers(self, function: Scope) -> list[Site]:
+        """The calls that run a function, directly or by being handed it. A test calls only its own functions."""
+        self.link(function.module)
+        return list(self._callers.get(function, ()))
+
+    def handed(self, site: Site) -> dict[Scope, Chain]:
+        """The functions that are given to a call, and that it runs before it ends."""
+        return self._handed.get(site, {})
+
+    def handed_foreign(self, site: Site) -> list[Foreign]:
+        """The same for a library's functions: `patiently(client.messages.create)`."""
+        return self._handed_foreign.get(site, [])
+
+    def uses(self, site: Site) -> dict[Parameter, Chain]:
+        """The parameters of the functions around a call that it calls, or hands on to be called."""
+        return self._uses.get(site, {})
+
+    def runs(self, site: Site) -> list[Scope]:
+        """The functions that a call runs, whoever called its own function."""
+        functions = self.callees(site).functions
+        return [*functions, *self._handed[site]] if site in self._handed else functions
+
+    def ways(self, site: Site, with_passed: bool = False) -> list[Way]:
+        """`runs`, and `with_passed` also what any caller passes in."""
+        found = [Way(function) for function in self.callees(site).functions]
+        found += map(Way._make, self.handed(site).items())
+        for parameter, chain in self.uses(site).items() if with_passed else ():
+            found += (Way(function, chain) for function in self.callables(self.values.callable(parameter), site))
+        return found
+
+    def callables(self, values: Values, site: Site) -> list[Scope]:
+        found = self._targets.add(Callees(), values, site)
+        return [function for function in found.functions if not function.facts.is_stub]
+
+    def is_function(self, expr: Expr | None, scope: Scope) -> bool:
+        return bool(functions_in(self.values.of(expr, scope)))
+
+    def wrappers(self, function: Scope) -> Iterator[Site]:
+        """Where the project's own decorators call a function."""
+        for decorator in function.facts.decorators:
+            for wrap in functions_in(self.values.local.of(decorator, function.parent or function)):
+                sites = (site for scope in wrap.family() for site in scope.sites)
+                yield from (site for site in sites if function in self.callees(site).passed)
+
+    def _link(self, index: Index) -> None:
+        values, local = self.values, self.values.local
+        self.classes.subclasses(index)
+        for scope in (each for each in index.scopes if each.facts.decorators):
+            for decorator in functions_in(local.all(scope.facts.decorators, scope.parent or scope)):
+                if not scope.module.is_test or scope.module is decorator.module:
+                    values.decorated.setdefault(decorator, []).append(scope)
+        symbolic: dict[Site, Values] = {}
+        for site in index.sites:
+            held = () if local.results.is_builtin(site) else local.of(site.call.callee, site.scope)
+            if Parameter in map(type, held):
+                symbolic[site] = held
+                self._callees[site] = _NOTHING
+            else:
+                self._set(site, self._targets.of(site, held))
+        self._solve(index, symbolic)
+        self._guess(index)
+        self._solve(index, symbolic)
+        self._summarise(index)
+
+    def _set(self, site: Site, callees: Callees) -> bool:
+        """Says whether that gives any function a new caller."""
+        self._callees[site] = callees
+        is_new = False
+        for function in (*callees.functions, *callees.passed):
+            is_new |= self.values.add_giver(function, site)
+        for cls in callees.classes:
+            for each in self.classes.lineage(cls):
+                is_new |= self.values.add_giver(each, site)
+        return is_new
+
+    def _solve(self, index: Index, symbolic: dict[Site, Values]) -> None:
+        """A call of a parameter runs what the callers give, and is then a caller itself."""
+        is_growing = True
+        while is_growing:
+            if not index.base:
+                self.values.start_over()
+            is_growing = False
+            for site, held in symbolic.items():
+                before, now = self._callees[site], self._targets.of(site, held)
+                if not now.is_open or not before.functions:
+                    is_growing |= self._set(site, now)
+            is_growing &= not index.base
+
+    def _guess(self, index: Index) -> None:
+        for module in index.modules:
+            reach: set[File] = set()
+            for site in module.sites:
+                callees = self._callees[site]
+                if callees.is_open and site.receiver and not callees.foreign and index.defines(site.name):
+                    reach = reach or set(self.project.files[module.path].reach())
+                    self._targets.by_name(site, callees, reach)
+                    self._set(site, callees)
+                for value in self._targets.run_by_library(site, callees) if callees.foreign or site.arguments else ():
+                    if isinstance(value, Parameter):
+                        self._uses.setdefault(site, {})[value] = ()
+                    elif isinstance(value, Scope):
+                        self._handed.setdefault(site, {})[value] = ()
+                        self.values.add_giver(value, site, is_handed=True)
+                if site.name == "partial":
+                    for function in functions_in(self.values.local.all(site.call.args[:1], site.scope)):
+                        self.values.add_giver(function, site, is_handed=True)
+
+    def _summarise(self, index: Index) -> None:
+        """Carries each called parameter up to the calls that give it, until no summary grows."""
+        waiting: list[tuple[Site, Scope, Parameter]] = []
+
+        def use(site: Site, parameter: Parameter, chain: Chain) -> None:
+            given = self._targets.add(Callees(), self.values.callable(parameter), site)
+            if parameter.function not in site.scope.enclosing:
+                for function in given.functions:
+                    hand(site, function, chain)
+            elif given.functions or any(each.known.steps for each in given.foreign):
+                self._uses.setdefault(site, {}).setdefault(parameter, chain)
+                if parameter not in (summary := self._called.setdefault(site.scope, {})):
+                    summary[parameter] = (site, *chain)
+                    waiting.extend((caller, site.scope, parameter) for caller in self._callers.get(site.scope, ()))
+
+        def hand(site: Site, function: Scope, chain: Chain) -> None:
+            if function not in self.runs(site) and not function.facts.is_stub:
+                self._handed.setdefault(site, {})[function] = chain
+                call(site, function)
+
+        def call(site: Site, function: Scope) -> None:
+            if not site.scope.module.is_test or site.scope.module is function.module:
+                self._callers.setdefault(function, {})[site] = None
+            waiting.extend((site, function, parameter) for parameter in self._called.get(function, ()))
+
+        for site in index.sites:
+            callees = self._callees[site]
+            for function in (*self.runs(site), *callees.classes):
+                call(site, function)
+            for parameter in (*callees.parameters, *self._uses.pop(site, ())):
+                use(site, parameter, ())
+        for site, function, parameter in waiting:
+            chain = self._called[function][parameter]
+            if parameter.function is not function:
+                if not _is_wrapped(parameter, function, site):
+                    use(site, parameter, chain)
+                continue
+            if function not in self._callees[site].functions:
+                # A function that is handed on gets its arguments from whatever calls it in the end.
+                for each in self.callables(self.values.callable(parameter), site):
+                    hand(site, each, chain)
+                continue
+            given = self.values.filled_in(parameter, site)
+            for value in given:
+                if type(value) is Parameter:
+                    use(site, value, chain)
+            found = self._targets.add(Callees(), given, chain[-1])
+            for each in found.functions:
+                hand(site, each, chain)
+            if steps := [each for each in found.foreign if each.known.steps and not chain[-1].receiver]:
+                self._handed_foreign.setdefault(site, []).extend(steps)
+
+
+def _is_wrapped(parameter: Parameter, closure: Scope, site: Site) -> bool:
+    """Whether a closure stands for the function that it wraps, which is then among the call's own callees."""
+    wrap = parameter.function
+    if parameter.path or wrap is closure or wrap in site.scope.enclosing:
+        return False
+    return any(
+        each.value.scope == closure.index
+        if isinstance(each.value, Defined)
+        else last_name(each.value) == closure.name != ""
+        for each in wrap.facts.exits
+    )

@@ -1,0 +1,128 @@
+"""The edges of the call graph that are no calls: to listeners, to a queue's drainer, and to a library object's parts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import closure, memo
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import ALTERING, last_name, place_of, spell
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.index import Index
+from ax_audit.resolve.kinds import Data, Foreign, Instance, Part, Value, functions_in
+from ax_audit.syntax.facts import Attr, Collected, Const, Expr, Items, Record, Spread
+
+NODE, LISTENER, TOOL = "node", "listener", "tool"
+
+
+class Link(NamedTuple):
+    """A function that a call sets going. `role` is one of the three above, or else the option that it is given as."""
+
+    function: Scope
+    role: str
+
+
+class Links:
+    def __init__(self, calls: Calls) -> None:
+        self._calls = calls
+        self._values = calls.values
+        self.of = memo(self._find)
+        self._given = memo(self._find_given)
+        self._nodes = memo(self._find_nodes)
+        self._listening = memo(self._find_listening)
+
+    def _find(self, site: Site) -> list[Link]:
+        callees = self._calls.callees(site)
+        if any(known.steps or known.starts for known in callees.known):
+            return self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
+        if named("emits", site.name) and site.call.args and (event := _event(site)):
+            return self._listening(self._calls.link(site.scope.module)).get(event, [])
+        return [Link(each, LISTENER) for each in self._drainers(site)] if ALTERING.get(site.name) == "add" else []
+
+    def parts(self, makers: list[Site]) -> list[Link]:
+        """What these calls of a library are given, however deep in its other objects, and the nodes added to them."""
+        found: dict[Link, None] = {}
+        nodes = self._nodes(self._calls.link(makers[0].scope.module))
+        waiting = [(site, "") for site in makers] + [(each, NODE) for site in makers for each in nodes.get(site, ())]
+        for site, role in closure(waiting, lambda each: self._given(*each)[1]):
+            found.update(dict.fromkeys(self._given(site, role)[0]))
+        return list(found)
+
+    def siblings(self, node: Scope) -> list[Scope]:
+        """The nodes of the graphs that a function is a node of. What one returns, the next is given."""
+        graphs = self._nodes(self._calls.link(node.module)).values()
+        members = ([link.function for site in sites for link in self._given(site, NODE)[0]] for sites in graphs)
+        return [each for functions in members if node in functions for each in functions]
+
+    def _find_nodes(self, index: Index) -> dict[Site, list[Site]]:
+        found: dict[Site, list[Site]] = {}
+        for site in index.sites:
+            for callee in self._calls.callees(site).foreign:
+                for maker in callee.sites[:1] if "nodes" in callee.known.roles else ():
+                    found.setdefault(maker, []).append(site)
+        return found
+
+    def _find_given(self, site: Site, role: str) -> tuple[list[Link], list[tuple[Site, str]]]:
+        """The functions among a call's arguments, and the calls that made the library objects among them."""
+        role = TOOL if self._calls.callees(site).has_role("tools") else role
+        given = [("", arg) for arg in site.call.args] + list(site.call.keywords.items())
+        starts = [each for key, arg in given for each in self._held(arg, site.scope, role, key)]
+        links, makers = [], []
+        for value, part in closure(starts, lambda each: self._inside(*each)):
+            if type(value) is Scope and not value.is_class:
+                links.append(Link(value, part))
+            elif type(value) is Instance and value.made:
+                methods = (each for cls in self._calls.classes.lineage(value.of) for each in cls.children)
+                links += (Link(each, part) for each in methods if each.name != "__init__" and not each.is_class)
+            elif type(value) is Foreign and value.is_object and not any(map(self._is_step, value.sites)):
+                makers += ((each, part) for each in value.sites)
+        return links, makers
+
+    def _is_step(self, site: Site) -> bool:
+        return any(known.steps or known.starts for known in self._calls.callees(site).known)
+
+    def _held(self, expr: Expr, scope: Scope, role: str, key: str) -> list[tuple[Value, str]]:
+        if named("payloads", key):
+            return []
+        role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
+        return [(value, role) for value in self._values.of(expr.of if type(expr) is Spread else expr, scope)]
+
+    def _inside(self, value: Value, role: str) -> Iterator[tuple[Value, str]]:
+        match value:
+            case Part():
+                yield from self._held(value.expr, value.scope, role, value.member)
+            case Data(expr=Record(fields=fields, rest=rest)):
+                for key, expr in (*fields.items(), *(("", each) for each in rest)):
+                    yield from self._held(expr, value.scope, role, key)
+            case Data(expr=Items() | Collected()):
+                yield from ((each, role) for each in self._values.elements((value,)))
+
+    def _find_listening(self, index: Index) -> dict[str, list[Link]]:
+        found: dict[str, list[Link]] = {}
+        for site in (each for name in ("on", "once", "addListener", "subscribe") for each in index.sites_named(name)):
+            if len(site.call.args) > 1 and (event := _event(site)):
+                functions = functions_in(self._values.of(site.call.args[-1], site.scope))
+                found.setdefault(event, []).extend(Link(each, LISTENER) for each in functions)
+        return found
+
+    def _drainers(self, site: Site) -> Iterator[Scope]:
+        """The functions that take things off the queue that a call adds to: a field, or a module's variable."""
+        scope = site.scope
+        if not (placed := place_of(site.receiver)) or placed[1]:
+            return
+        home = scope.owner if placed[0].startswith(".") else scope.declaring(placed[0])
+        if home is None or home is scope:
+            return
+        for other in home.family():
+            taking = (each for each in other.sites if named("takes-off", each.name) and len(each.arguments) < 3)
+            if other is not scope and any(place_of(each.receiver) == placed for each in taking):
+                yield other
+
+
+def _event(site: Site) -> str:
+    """`"turn"`, or `Events.Turn`."""
+    event = site.call.args[0]
+    if isinstance(event, Const):
+        return str(event.value)
+    is_constant = isinstance(event, Attr) and last_name(event.of)[:1].isupper()
+    return spell(site.scope.module.facts, event) if is_constant else ""

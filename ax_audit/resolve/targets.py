@@ -1,0 +1,229 @@
+"""What one call runs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ax_audit.catalog.lookup import Known, named
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import ITERATING, last_name
+from ax_audit.resolve.bindings import Bindings
+from ax_audit.resolve.kinds import (
+    Data,
+    Foreign,
+    Instance,
+    Namespace,
+    Parameter,
+    Part,
+    Values,
+    foreign_in,
+    functions_in,
+)
+from ax_audit.resolve.project import File, Project
+from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
+
+_CALLED_AS_OBJECT = ("__call__", "forward")
+
+
+@dataclass(slots=True)
+class Callees:
+    """What a call runs. Those in `passed` are up to the callers of its function, which give it `parameters`.
+
+    `is_open` says that neither the project nor the catalogue knows the callee, which leaves only its name, and
+    `is_guessed` that its `functions` have nothing in common with it but that name.
+    """
+
+    functions: list[Scope] = field(default_factory=list)
+    classes: list[Scope] = field(default_factory=list)
+    foreign: list[Foreign] = field(default_factory=list)
+    passed: list[Scope] = field(default_factory=list)
+    parameters: list[Parameter] = field(default_factory=list)
+    is_open: bool = False
+    is_outside: bool = False
+    is_declared: bool = False
+    is_guessed: bool = False
+
+    @property
+    def known(self) -> list[Known]:
+        return [each.known for each in self.foreign]
+
+    def has_role(self, role: str) -> bool:
+        return any(role in each.known.roles for each in self.foreign)
+
+
+def is_proxy(callee: Foreign) -> bool:
+    return bool(callee.sites) and "proxies" in Foreign(callee.language, callee.path[:-1]).known.roles
+
+
+class Targets:
+    def __init__(self, project: Project, values: Bindings) -> None:
+        self._project = project
+        self._values = values
+        self._local = values.local
+        self._classes = values.local.classes
+
+    def of(self, site: Site, local: Values) -> Callees:
+        """`local` is what the callee holds in terms of parameters."""
+        found = Callees()
+        for value in local:
+            if type(value) is not Parameter:
+                self.add(found, (value,), site)
+                continue
+            given = self._values.callable(value)
+            found.is_outside |= Parameter in map(type, given)
+            # What a constructor was given is the object's own by now.
+            if value.function not in site.scope.enclosing:
+                self.add(found, given, site)
+                continue
+            passed = self.add(Callees(), given, site)
+            found.parameters.append(value)
+            found.passed += passed.functions
+            found.classes += passed.classes
+            found.foreign += (
+                passed.foreign if site.receiver or len(self._values.givers.get(value.function, ())) < 2 else ()
+            )
+        if any(map(is_proxy, found.foreign)):
+            found.functions += functions_in(tuple(self._project.index(site.scope.module).scopes_named(site.name)))
+        found.is_declared = any(function.facts.is_stub for function in found.functions)
+        if found.functions:
+            found.functions = _bodies(found.functions) if site.name != "bind" else []
+        if found.passed:
+            found.passed = [each for each in _bodies(found.passed) if each not in found.functions]
+        is_known = (
+            found.functions or found.passed or found.classes or any(each.known.is_library for each in found.foreign)
+        )
+        found.is_open = not is_known
+        return found
+
+    def add(self, found: Callees, values: Values, site: Site) -> Callees:
+        for value in values:
+            if type(value) is Foreign:
+                found.foreign.append(value.as_callee(site))
+            elif type(value) is Scope and value.is_class:
+                found.classes.append(value)
+                found.functions += functions_in(self._local.members((Instance(value, exact=True),), "__init__"))
+                found.foreign += self._classes.library_bases(value)
+            elif type(value) is Scope:
+                found.functions.append(value)
+            elif isinstance(value, Instance | Namespace):
+                for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
+                    members = self._local.members((value,), name)
+                    found.functions += functions_in(members)
+                    found.foreign += foreign_in(members) if name == "__call__" else ()
+        return found
+
+    def by_name(self, site: Site, callees: Callees, reach: set[File]) -> None:
+        """Settles an open call on the methods of its name that fit a declared interface, or that its imports reach."""
+        methods = _bodies(self._project.index(site.scope.module).methods_named(site.name))
+        methods = [each for each in methods if _takes(each, site)]
+        owners = self._values.of(site.receiver, site.scope) if methods else ()
+        declared = [owner.of for owner in owners if isinstance(owner, Instance)]
+        if interfaces := [cls for cls in declared if self._classes.is_structural(cls)]:
+            callees.functions = [each for each in methods if any(self._classes.fits(each, cls) for cls in interfaces)]
+        elif not (declared or named("common-methods", site.name) or (owners and all(map(_is_plain_data, owners)))):
+            # `agent.run()` inside a `run` is another object's method.
+            near = (each for each in methods if self._project.files[each.module.path] in reach)
+            callees.functions = [each for each in near if each not in site.scope.enclosing]
+            callees.is_guessed = bool(callees.functions)
+        callees.is_open = not callees.functions
+
+    def run_by_library(self, site: Site, callees: Callees) -> Values:
+        """The functions and parameters that are given to a call with no body in sight, which runs them before it ends."""
+        if callees.has_role("unit"):
+            # child.triggerAndWait() runs what `child` was declared with.
+            calls = [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]
+            return tuple(function for each in calls for function in self.given(each) or self._named_by(each))
+        if callees.functions or callees.passed or callees.classes or (callees.parameters and not site.receiver):
+            return ()
+        may_be_parameter = named("runs-functions", site.name) or callees.has_role("fan-outs")
+        found = [value for arg in site.arguments for value in self._runnable(arg, site, may_be_parameter)]
+        if not found or _only_registers(site, callees):
+            return ()
+        # `items.map((item) => () => work(item))` lists jobs for a limiter to run.
+        thunks = (each for function in functions_in(tuple(found)) for each in _thunks_of(function))
+        return (*found, *(thunks if site.name == "map" else ()))
+
+    def _runnable(self, arg: Expr, site: Site, may_be_parameter: bool) -> Values:
+        scope = site.scope
+        if type(arg) is Record:
+            bodies = (body for key, body in arg.fields.items() if named("bodies", key))
+            return tuple(each for body in bodies for each in self._runnable(body, site, may_be_parameter))
+        if not may_be_parameter and not self._may_be_function(arg, scope):
+            return ()
+        values = self._local.of(arg, scope)
+        kept = (each for each in values if type(each) is Parameter and may_be_parameter and not _is_called(each))
+        return (*functions_in(values), *kept)
+
+    def _may_be_function(self, expr: Expr | None, scope: Scope) -> bool:
+        if type(expr) is Name and (declaring := scope.declaring(expr.id)):
+            values = [bind.value for bind in declaring.names.get(expr.id, ())]
+            return any(type(value) is not Name and self._may_be_function(value, declaring) for value in values)
+        if type(expr) is Result:
+            site = scope.module.sites[expr.call]
+            written = (type(arg) is Defined or (type(arg) is Name and scope.defines(arg.id)) for arg in site.call.args)
+            return site.name in ("partial", "bind") or (site.name not in ITERATING and any(written))
+        if type(expr) is Attr:
+            return self._project.index(scope.module).defines(expr.name)
+        return isinstance(expr, Defined | Imported)
+
+    def given(self, site: Site) -> list[Scope]:
+        """Every function among a call's arguments, also in a list or an object."""
+        values = self._values.all(site.arguments, site.scope)
+        for _ in range(2):
+            values += self._values.elements(tuple(value for value in values if isinstance(value, Data)))
+        return list(dict.fromkeys(functions_in(values)))
+
+    def _named_by(self, site: Site) -> Iterator[Scope]:
+        """The function that a unit call refers to by name: `runAction(internal.jobs.step)`, `execute("step")`."""
+        first = next(iter(site.call.args), None)
+        literals = (each.expr for each in self._values.of(first, site.scope) if isinstance(each, Data))
+        names = [str(each.value) for each in literals if isinstance(each, Const)] or [last_name(first)]
+        index = self._project.index(site.scope.module)
+        for name in filter(str.isidentifier, names):
+            yield from (each for each in index.scopes_named(name) if each.facts.decorators and not each.is_class)
+            for top in (module.top for module in index.modules if name in module.top.names):
+                for bind in top.names[name]:
+                    yield from functions_in(self._local.of(bind.value, top))
+                    yield from (function for made in top.sites_in(bind.value)[:1] for function in self.given(made))
+
+
+def _bodies(functions: list[Scope]) -> list[Scope]:
+    if len(functions) > 1:
+        functions = sorted(set(functions), key=lambda each: each.order)
+    return [function for function in functions if not function.facts.is_stub]
+
+
+def _takes(method: Scope, site: Site) -> bool:
+    """Whether a method can be called with these arguments."""
+    params = method.facts.params
+    if any(param.kind in ("rest", "options") for param in params):
+        return True
+    return len(site.call.args) <= len(params) and all(name in method.params for name in site.call.keywords)
+
+
+def _is_plain_data(owner: object) -> bool:
+    if not isinstance(owner, Data | Part):
+        return False
+    return not isinstance(owner.expr, Record) and not (isinstance(owner.expr, Const) and owner.expr.value is None)
+
+
+def _is_called(parameter: Parameter) -> bool:
+    return any(isinstance(step, Site) for step in parameter.path)
+
+
+def _only_registers(site: Site, callees: Callees) -> bool:
+    """Whether a library's call keeps the functions that it is given for later."""
+    first = site.call.args[0] if site.call.args else None
+    is_constructor = site.name == "__init__" or site.name[:1].isupper()
+    return (
+        site.call.form == "jsx"
+        or (isinstance(first, Const) and str(first.value).startswith("/"))
+        or named("registers", site.name)
+        or (is_constructor and not named("starters", site.name))
+        or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
+    )
+
+
+def _thunks_of(function: Scope) -> Iterator[Scope]:
+    for each in function.facts.exits:
+        if isinstance(each.value, Defined) and not (returned := function.module.scopes[each.value.scope]).params:
+            yield returned

@@ -1,0 +1,1 @@
+"""The rule, as questions on runs and summaries."""

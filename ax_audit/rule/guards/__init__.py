@@ -1,0 +1,1 @@
+"""What looks like a run and is none."""

@@ -1,0 +1,78 @@
+"""Picks the guard that skips a loop, recursion or sequence, if any does."""
+
+from ax_audit.catalog.lookup import named
+from ax_audit.effects.program import Program
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import places_in
+from ax_audit.resolve.origins import Frame
+from ax_audit.rule.guards.deadlines import has_short_deadline
+from ax_audit.rule.guards.retries import recursion_guard, retry_guard
+from ax_audit.rule.guards.shapes import in_inner_loop, is_plain, on_every_pass
+from ax_audit.rule.guards.waiting import is_interactive, is_poll, is_worker
+from ax_audit.runs import amounts
+from ax_audit.runs.passes import Pass, pass_of
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Const, Result
+
+
+def guard_of(program: Program, run: Run) -> Reason | None:
+    # A loop over an iterator that takes the steps shows nothing of them.
+    if run.steps[0].scope is not run.scope:
+        return None
+    return _by_shape(program, run, pass_of(program, run)) or (
+        Reason.SHORT if has_short_deadline(program, run) else None
+    )
+
+
+def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
+    if run.form == "sequence":
+        return Reason.SINGLE_STEP if _are_unrelated(program, run, each) else None
+    if is_interactive(program, run, each):
+        return Reason.INTERACTIVE
+    if run.form == "recursion":
+        return recursion_guard(program, run, each)
+    if is_worker(program, run, each):
+        return Reason.WORKER
+    if any(_reads_chunk(program, site) and on_every_pass(run, site) for site in run.sites):
+        return Reason.STREAM
+    if is_poll(program, run, each):
+        return Reason.POLL
+    return retry_guard(program, run, each) or _by_bound(program, run)
+
+
+def _reads_chunk(program: Program, site: Site) -> bool:
+    """`reader.read()`, on what `getReader()` gave."""
+    roots = program.origins.roots(site.receiver, Frame(site.scope)) if site.receiver and site.name == "read" else ()
+    return any(isinstance(root, Result) and at.scope.module.sites[root.call].name == "getReader" for root, at in roots)
+
+
+def _by_bound(program: Program, run: Run) -> Reason | None:
+    if run.bound is None or run.bound > 2 or any(in_inner_loop(run, site) for site in run.steps):
+        return None
+    # What today's callers happen to give is no bound of the loop's own.
+    is_cut = run.source and amounts.slice_length(program, run.source, Frame(run.scope))
+    names = places_in(run.scope.module.facts, [run.source])
+    if not is_cut and any(name in scope.params for name in names for scope in run.scope.enclosing):
+        return None
+    total = run.bound * len(run.longest_path(run.steps))
+    if total == 1:
+        return Reason.SINGLE_STEP
+    if total > 2 or not all(is_plain(program, site) for site in run.steps):
+        return None
+    return Reason.SHORT if total == 2 else Reason.SINGLE_STEP
+
+
+def _are_unrelated(program: Program, run: Run, each: Pass) -> bool:
+    """A demonstration, which puts one fixed question after another and only shows the answers."""
+    scope = run.scope
+    returned = [leaving.value for leaving in scope.facts.exits]
+    uses = [site for site in run.sites if each.has_result(*site.arguments)]
+    if each.has_result(*returned) or not all(named("logs", site.name) for site in uses):
+        return False
+    if any(program.steps.direct(site) for site in run.steps):
+        are_fixed = all(any(isinstance(arg, Const) for arg in site.arguments[:2]) for site in run.steps)
+        return are_fixed and bool(uses) and len({site.name for site in run.steps}) == 1
+    given = each.reads(*(expr for site in run.steps for expr in site.operands))
+    is_shared = any(site.receiver for site in run.steps) or any(scope.declaring(name) is scope for name in given)
+    return not is_shared and not any(program.writes.under(run.steps))

@@ -1,0 +1,275 @@
+"""Tells a loop or a recursion that repeats one step until it succeeds.
+
+A success leaves such a loop, and only the last attempt's result is used afterwards.
+"""
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import Reachable, closure
+from ax_audit.effects.program import Program, remembered
+from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.expressions import last_name, places_in
+from ax_audit.resolve.origins import Frame
+from ax_audit.rule.guards.shapes import (
+    is_plain,
+    is_tool_loop,
+    mentions,
+    on_every_pass,
+    runs_tools,
+    stopping_tests,
+    tests_before,
+    ways_out,
+)
+from ax_audit.runs.passes import Pass, kept_by
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Attr, Const, Expr, Index, Name, Op, Result
+
+# So few passes are attempts. More are a conversation, if each builds on the last.
+_FEW = 5
+
+
+def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
+    """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
+    if not run.loop:
+        return None
+    paths, head, latch = run.scope.paths, run.loop.head, run.loop.latch
+    if not any(paths.leads_to(site.node, latch) for site in run.steps):
+        is_repeated = any(paths.may_lead_to(site.node, latch) for site in run.steps)
+        return Reason.RETRY if is_repeated or len(run.longest_path(run.steps)) > 1 else Reason.SINGLE_STEP
+    # try: return parse(reply), with the step in the handler
+    if not paths.leads_to(head, latch):
+        return Reason.RETRY
+    if is_tool_loop(program, run) or not (successes := _successes(run, each)):
+        return None
+    are_attempts = _counts_attempts(program, run)
+    if _acts(program, run, each, successes, are_attempts):
+        return None
+    steps = [site for site in run.steps if on_every_pass(run, site) and _always_steps(program, site)]
+    # Generating and judging in turn builds on finished work.
+    if len(steps) > 1 and (each.builds or not are_attempts):
+        return None
+    grown = [place for place, changes in each.accumulated.items() if _goes_round(run, changes)]
+    if any(_is_output(run, each, place) and not (are_attempts and place in each.step_inputs) for place in grown):
+        return None
+    if are_attempts:
+        return Reason.RETRY
+    if (grown and each.feeds_back) or any(
+        paths.leads_to(site.node, latch) for site in each.handed_over if site.scope is run.scope
+    ):
+        return Reason.RETRY if _checks_reply(run, each) and _is_counted(run, each) and not run.bound else None
+    if each.has_items and not _is_taken_out(run, each, successes):
+        return None
+    is_same_each_time = all(is_plain(program, site) and not _keeps_state(program, site) for site in run.steps)
+    return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _successes(run: Run, each: Pass) -> list[int]:
+    """The nodes at which a step's outcome ends the loop: an exit, a flag that the loop tests, or its own test."""
+    paths, steps = run.scope.paths, [site.node for site in run.steps]
+    tested = each.reads(*stopping_tests(run))
+    flags = [
+        change.node
+        for change in each.changes
+        if change.place in tested and change.how == "whole" and isinstance(change.values[-1], Const)
+        if change.scope is run.scope
+    ]
+    after = [node for node in (*ways_out(run), *flags) if any(paths.leads_to(step, node) for step in steps)]
+    found = [
+        node
+        for node in after
+        if each.has_result(*(tests := tests_before(run, node)))
+        or not any(_is_after(run, test, steps) for test in tests)
+    ]
+    # while not is_valid(reply), or the same test at the top of an endless loop
+    is_tested = each.has_result(*stopping_tests(run)) and not found
+    return [run.last_node] if is_tested else found
+
+
+def _is_after(run: Run, test: Expr, steps: list[int]) -> bool:
+    return any(branch.test is test and branch.node > min(steps) for branch in run.scope.graph.branches)
+
+
+def _counts_attempts(program: Program, run: Run) -> bool:
+    """Whether the loop's limit is a few, or is a setting or a constant that is called a number of retries."""
+    if run.bound is not None and run.bound <= _FEW:
+        return True
+    scope = run.scope
+    tests = [run.source, *(each.test for each in scope.graph.branches if run.first_node <= each.node <= run.last_node)]
+    if run.form == "for":
+        limits = [arg for site in scope.sites_in(run.source) if named("counts-up", site.name) for arg in site.arguments]
+    else:
+        orders = (part for part in scope.parts(*tests) if isinstance(part, Op) and part.op in ("<", "<=", ">", ">="))
+        counted = {change.place for change in scope.own_changes if change.how == "update" and run.holds(change.at)}
+        limits = [each for part in orders if counted & places_in(scope.module.facts, [part]) for each in part.operands]
+    starts = [(part, Frame(scope)) for part in scope.parts(*limits) if isinstance(part, Name | Attr)]
+    origins = closure(starts, lambda origin: program.origins.of(*origin) if not isinstance(origin[0], Result) else ())
+    settings = (expr for expr, at in origins if isinstance(expr, Attr) or _is_constant(expr, at.scope))
+    numbers = [
+        expr.value
+        for expr in (*limits, *(expr for expr, _ in origins))
+        if isinstance(expr, Const) and type(expr.value) is int
+    ]
+    is_few = run.bound is None and 1 < max(numbers, default=0) <= _FEW
+    return is_few or (mentions("retries", map(last_name, settings)) and max(numbers, default=0) <= 2 * _FEW)
+
+
+def _is_constant(expr: Expr, scope: Scope) -> bool:
+    return isinstance(expr, Name) and (home := scope.declaring(expr.id)) is not None and not home.parent
+
+
+def _is_counted(run: Run, each: Pass) -> bool:
+    return run.form == "for" or bool(each.counters)
+
+
+def _checks_reply(run: Run, each: Pass) -> bool:
+    """Whether a pass comes round again through an error handler, after a call that is given the reply."""
+    graph = run.scope.graph
+    return any(site.node in graph.handlers and each.has_result(*site.operands) for site in run.sites)
+
+
+def _goes_round(run: Run, changes: list[Change]) -> bool:
+    return any(each.scope is not run.scope or run.scope.paths.leads_to(each.node, run.last_node) for each in changes)
+
+
+def _is_output(run: Run, each: Pass, place: str) -> bool:
+    """Whether all of a list is used afterwards. One that only an error shows, or only its last item, holds no work."""
+    scope = run.scope
+    if place.startswith(".") or scope.declaring(place) is not scope:
+        return True
+    later = [leaving.value for leaving in scope.facts.exits if leaving.how in ("return", "yield")]
+    later += (bind.value for bind in scope.facts.binds if bind.at > run.end)
+    sites = (site for site in scope.sites if site.call.start > run.end and not named("logs", site.name))
+    later += (expr for site in sites if scope.paths.completes(site.node) for expr in site.operands)
+    parts = list(scope.parts(*later))
+    picked = {part.of for part in parts if isinstance(part, Index) and isinstance(part.key, Const)}
+    return any(isinstance(part, Name) and part.id == place and part not in picked for part in parts)
+
+
+def _is_taken_out(run: Run, each: Pass, successes: list[int]) -> bool:
+    """Whether the result that ends a loop over candidates is the one that it was looking for."""
+    events, live = run.scope.graph.events, run.scope.variables.live
+    is_returned = any(each.has_result(getattr(events[node], "value", None)) for node in successes)
+    return is_returned or bool(run.loop and live(run.loop.end) & each.results) or run.bound is not None
+
+
+def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_attempts: bool) -> bool:
+    """Whether a reply that did not end the loop is put to use, where a retry would drop it."""
+    paths, tested = run.scope.paths, each.made_from(each.reads(*stopping_tests(run)))
+    for site in run.sites:
+        if site in each.steps or not each.has_result(*site.arguments, site.call.callee):
+            continue
+        if not (paths.leads_to(run.first_node, site.node) and paths.leads_to(site.node, run.last_node)):
+            continue
+        takers = {change.place for change in each.changes if site in run.scope.sites_in(*change.values)}
+        is_check = any(paths.leads_to(site.node, node) for node in successes if node != run.last_node)
+        if is_check or takers & tested - each.step_inputs or site in run.scope.sites_in(*stopping_tests(run)):
+            continue
+        is_used = bool(takers & each.step_inputs) or not (are_attempts or _is_counted(run, each)) or each.has_items
+        if is_used and not (are_attempts and takers & tested) and _has_effect(program, site):
+            return True
+    return False
+
+
+def _has_effect(program: Program, site: Site) -> bool:
+    callees = program.calls.callees(site)
+    is_dispatched = isinstance(site.call.callee, Index) or (len(callees.functions) > 1 and not site.receiver)
+    return is_dispatched or _reaches_out(program, site) or bool(_effects(program).of(program.calls.runs(site)))
+
+
+def _reaches_out(program: Program, site: Site) -> bool:
+    """Whether a call with no body in sight may do more than work out a value or print it."""
+    callees = program.calls.callees(site)
+    if callees.functions or callees.classes or site.name[:1].isupper():
+        return False
+    if any(named(topic, site.name) for topic in ("logs", "sleeps", "plain-methods")):
+        return False
+    is_pure = any(named("pure-modules", each.path[0]) for each in callees.foreign) and not named("evaluates", site.name)
+    return not is_pure or program.stores.access(site) is not None
+
+
+@remembered
+def _effects(program: Program) -> Reachable[Scope, bool]:
+    def expand(function: Scope) -> tuple[list[bool], list[Scope]]:
+        if any(_reaches_out(program, site) for site in function.sites):
+            return [True], []
+        return [], [
+            each for site in function.sites if not named("logs", site.name) for each in program.calls.runs(site)
+        ]
+
+    return Reachable(expand)
+
+
+def _always_steps(program: Program, site: Site) -> bool:
+    """A parser that asks the model only to mend bad output does not."""
+    if program.steps.direct(site) or not (below := program.steps.below(site)):
+        return True
+    function = below[0].function
+    nodes = [each.node for each in program.steps.taken_in(function)]
+    return any(map(_is_in_loop, program.steps.taken_in(function))) or not function.paths.passes_by(
+        0, function.graph.end, nodes
+    )
+
+
+def _is_in_loop(site: Site) -> bool:
+    return site.in_loop
+
+
+def _keeps_state(program: Program, site: Site) -> bool:
+    """Whether the callee adds to its object or its argument, so that the same call does something new."""
+    for hop in program.steps.path(site)[1:3]:
+        is_given = (each.place in hop.scope.params and each.how in ("add", "merge") for each in hop.scope.own_changes)
+        if kept_by(hop.scope) or any(is_given):
+            return True
+    # A plain function that is given its input has no object to keep a conversation in.
+    return named("conversations", site.name) and bool(site.receiver or not site.arguments)
+
+
+def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
+    scope = run.scope
+    calls = [site for site in run.all_sites() if scope in program.calls.callees(site).functions] or run.again
+    has_tools = runs_tools(program, run)
+    if all(_is_second_try(site) or _mends_below(program, scope, site) for site in calls):
+        return Reason.RETRY
+    if not has_tools and all(_follows_blank(each, site) for site in calls):
+        return Reason.RETRY
+    steps = [site for site in run.steps if site not in run.again]
+    fans_out = len(run.longest_path(calls)) > 1 or any(site.scope is not scope or site.in_loop for site in calls)
+    if steps and len(run.longest_path(steps + run.again)) < 2:
+        # It steps or it calls itself: once to take a lock, or to divide the work.
+        return None if fans_out else Reason.SINGLE_STEP
+    if has_tools or fans_out or each.accumulated or each.handed_over or len(run.longest_path(steps)) > 1:
+        return None
+    # The same question again, or with only a count of attempts changed.
+    given = [arg for site in calls for arg in site.arguments]
+    changed = [arg for arg in given if not isinstance(arg, Name | Const) and not _counts(arg)]
+    is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params) - set(each.carried)
+    is_counted = any(map(_counts, given)) and each.reads(*filter(_counts, given)).isdisjoint(each.step_inputs)
+    return Reason.RETRY if is_same and (is_counted or not any(map(_counts, given))) and steps else None
+
+
+def _counts(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.op in ("+", "-") and getattr(expr.operands[-1], "value", None) == 1
+
+
+def _follows_blank(each: Pass, site: Site) -> bool:
+    """Whether a call is made only `if not reply.strip()` or `if reply == ""`."""
+    test = site.scope.module.facts.blocks[site.call.block].test
+    if not isinstance(test, Op) or not each.has_result(test):
+        return False
+    last = test.operands[-1]
+    if isinstance(last, Result):
+        return test.op == "not" and site.scope.module.sites[last.call].name in ("strip", "trim")
+    return test.op == "==" and isinstance(last, Const) and last.value == ""
+
+
+def _mends_below(program: Program, scope: Scope, site: Site) -> bool:
+    """Whether a helper calls back into `scope` from its error handlers alone."""
+    inner = (each for helper in program.calls.runs(site) if helper is not scope for each in helper.sites)
+    back = [each for each in inner if scope in program.calls.callees(each).functions]
+    return bool(back) and all(map(_is_second_try, back))
+
+
+def _is_second_try(site: Site) -> bool:
+    scope = site.scope
+    in_callback = any(each.name == "catch" for each in scope.module.sites_given.get(scope.index, ()))
+    return in_callback or not scope.paths.leads_to(0, site.node)

@@ -1,0 +1,221 @@
+"""Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
+
+from ax_audit.catalog.lookup import named, snake
+from ax_audit.effects.climbing import Effect
+from ax_audit.effects.program import Program, remembered
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import labels_of, last_name, words_of
+from ax_audit.resolve.index import Index
+from ax_audit.resolve.kinds import Foreign, Parameter
+from ax_audit.resolve.origins import Frame, Origin
+from ax_audit.rule.guards.shapes import (
+    in_inner_loop,
+    is_tool_loop,
+    mentions,
+    on_every_pass,
+    runs_tools,
+    stopping_tests,
+    tests_before,
+    ways_out,
+)
+from ax_audit.runs.passes import Pass
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Attr, Expr, Name, Result
+
+
+def _prompts(program: Program, site: Site) -> bool:
+    """Whether a call itself waits for a person."""
+    callees = program.calls.callees(site)
+    if callees.functions or callees.passed:
+        return False
+    # to_thread(input), and stdin.once("data", resolve)
+    if any(type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args):
+        return True
+    if site.name in ("once", "on", "read", "readline") and _is_terminal(site.receiver, site.scope):
+        return True
+    return (named("waits", site.name) or callees.has_role("waits")) and not program.steps.direct(site)
+
+
+def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
+    return ("stdin" in words_of(scope.module.facts, [expr]) and not scope.declaring("stdin")) or scope.defines("stdin")
+
+
+def _is_sure(site: Site) -> bool:
+    """Whether a function cannot return without making a call. One that only gathers input may loop round it."""
+    paths = site.scope.paths
+    heads = [loop.head for loop in paths.loops_around(site.node) if loop.block.kind == "while"]
+    is_gathered = bool(heads) and not paths.passes_by(heads[0], paths.loops_around(site.node)[0].latch, [site.node])
+    return not paths.passes_by(0, site.scope.graph.end, [site.node, *(heads[:1] if is_gathered else ())])
+
+
+@remembered
+def _waiting(program: Program) -> tuple[Effect, Effect]:
+    """The functions that always wait for a person, and those with no step that may."""
+
+    def sources(index: Index) -> list[Site]:
+        return [site for site in index.sites if _prompts(program, site)]
+
+    def is_sure(site: Site) -> bool:
+        return len(program.calls.callees(site).functions) < 2 and _is_sure(site)
+
+    def takes_no_step(site: Site) -> bool:
+        return not program.steps.steps_in(site.scope)
+
+    always = Effect(program.calls, lambda index: filter(is_sure, sources(index)), is_sure)
+    return always, Effect(program.calls, lambda index: filter(takes_no_step, sources(index)), takes_no_step)
+
+
+def waits(program: Program, site: Site, surely: bool = True) -> bool:
+    """Whether a call waits for a person."""
+    functions = program.calls.runs(site)
+    effect = _waiting(program)[not surely]
+    has_waits = (effect.distance(function) is not None for function in functions)
+    return _prompts(program, site) or (
+        bool(functions)
+        and (
+            all(has_waits)
+            if surely and site.receiver is None and site in program.steps.taken_in(site.scope)
+            else any(has_waits)
+        )
+    )
+
+
+def _sources(program: Program, run: Run) -> list[Origin]:
+    """What a `for` iterates over, as written and as made."""
+    if run.form == "while" or not run.source:
+        return []
+    return [(run.source, Frame(run.scope)), *program.origins.roots(run.source, Frame(run.scope))]
+
+
+def _comes_from_person(program: Program, source: Expr, frame: Frame) -> bool:
+    """Lines of standard input, or what a generator that prompts yields."""
+    if not isinstance(source, Result):
+        return _is_terminal(source, frame.scope) and isinstance(source, Name | Attr)
+    site = frame.scope.module.sites[source.call]
+    if named("line-readers", site.name) and any(_is_terminal(arg, site.scope) for arg in site.arguments):
+        return True
+    generators = [each for each in program.calls.callees(site).functions if each.is_generator]
+    return any(_waiting(program)[1].distance(each) is not None for each in generators)
+
+
+def is_interactive(program: Program, run: Run, each: Pass) -> bool:
+    if run.form == "recursion":
+        return any(_prompts(program, site) for site in run.all_sites())
+    if run.form == "fan-out":
+        return False
+    if any(_comes_from_person(program, *source) for source in _sources(program, run)):
+        return True
+    if any(waits(program, site) and on_every_pass(run, site) for site in run.sites):
+        return True
+    if run.form != "while" or runs_tools(program, run):
+        return False
+    # A wait that only the model's answer leads to is a question or an approval inside a run.
+    first = min(site.node for site in run.steps)
+    return any(
+        site.node < first or not each.has_result(*tests_before(run, site.node))
+        for site in run.sites
+        if (site.node < first or not in_inner_loop(run, site))
+        and (waits(program, site) or (waits(program, site, surely=False) and _is_asked(run, each, site)))
+    )
+
+
+def _is_asked(run: Run, each: Pass, site: Site) -> bool:
+    """Whether what a call returns is put to a step."""
+    given = [value for change in each.changes if change.place in each.step_inputs for value in change.values]
+    return site in run.scope.sites_in(*given, *(arg for step in run.steps for arg in step.arguments))
+
+
+def is_worker(program: Program, run: Run, each: Pass) -> bool:
+    if run.form == "while":
+        first = min(site.node for site in run.steps)
+        takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
+        return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
+    sources = _sources(program, run)
+    sites = [site for expr, at in sources for site in at.scope.sites_in(expr)]
+    feeds = each.feeds_back or any(
+        each.calls_step(*change.values) and not _starts_job(run, change.values)
+        for changes in each.accumulated.values()
+        for change in changes
+    )
+    if any(_takes_job(program, site) for site in sites) and not feeds:
+        return True
+    names = [
+        at.scope.module.sites[expr.call].name if isinstance(expr, Result) else _unseen_name(program, expr, at)
+        for expr, at in sources
+    ]
+    # async for request in connection: connection.send(...)
+    replies = any(site.name == "send" and last_name(site.receiver) == last_name(run.source) for site in run.sites)
+    is_async = bool(run.loop and run.loop.block.is_async)
+    return (is_async and (replies or mentions("channels", names))) or mentions("due-jobs", names)
+
+
+def _starts_job(run: Run, values: tuple[Expr, ...]) -> bool:
+    return any(named("submits", site.name) for site in run.scope.sites_in(*values))
+
+
+def _unseen_name(program: Program, expr: Expr, frame: Frame) -> str:
+    values = program.values.of(expr, frame.scope)
+    return (
+        last_name(expr)
+        if isinstance(expr, Attr)
+        or (
+            all(isinstance(each, Parameter | Foreign) for each in values)
+            and isinstance(expr, Name)
+            and expr.id in frame.scope.params
+        )
+        else ""
+    )
+
+
+def _takes_job(program: Program, site: Site) -> bool:
+    return not program.steps.at(site) and (
+        _is_queue_call(program, site)
+        or any(_taking(program).distance(function) is not None for function in program.calls.runs(site))
+    )
+
+
+def _is_queue_call(program: Program, site: Site) -> bool:
+    callees = program.calls.callees(site)
+    if named("takes-job", site.name) or callees.has_role("queues"):
+        return True
+    is_unseen = site.receiver is not None and not callees.foreign and (callees.is_open or type(site.receiver) is Attr)
+    return is_unseen and named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}")
+
+
+@remembered
+def _taking(program: Program) -> Effect:
+    """The functions that return the next job."""
+
+    def hands_on(site: Site) -> bool:
+        return any(each.value and each.how != "raise" for each in site.scope.facts.exits) and _is_sure(site)
+
+    def sources(index: Index) -> list[Site]:
+        return [site for site in index.sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
+
+    return Effect(program.calls, sources, hands_on)
+
+
+def _runs_queued_functions(run: Run) -> bool:
+    taken = {
+        last_name(bind.target)
+        for bind in run.scope.facts.binds
+        if run.holds(bind.at)
+        and any(named("element-of-receiver", site.name) for site in run.scope.sites_in(bind.value))
+    }
+    return all(isinstance(site.call.callee, Name) and site.name in taken for site in run.steps)
+
+
+def is_poll(program: Program, run: Run, each: Pass) -> bool:
+    if run.form != "while" or not any(named("sleeps", site.name) for site in run.all_sites()):
+        return False
+    if not any(map(program.steps.on_model, run.steps)):
+        return any(named("polls", site.name) for site in run.sites)
+    drains = any(change.how == "remove" for change in each.changes)
+    if each.builds or each.counters or drains or runs_tools(program, run):
+        return False
+    stops = stopping_tests(run)
+    if each.has_result(*stops):
+        asked = [*(site.name for site in run.steps), *labels_of(run.scope.module.facts, stops)]
+        return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
+    sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
+    return any(on_every_pass(run, site) for site in sleeps) or not ways_out(run)

@@ -1,0 +1,241 @@
+"""Weighs a run's own checkpoint: which of its steps a restart would not take again, and what it saves in vain."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ax_audit.database import closure, lazy, memo
+from ax_audit.effects.dependence import Field, Source
+from ax_audit.effects.keys import text_of
+from ax_audit.effects.program import Program
+from ax_audit.effects.touches import Touch
+from ax_audit.effects.writes import Write
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.calls import Way
+from ax_audit.resolve.links import LISTENER, NODE, TOOL
+from ax_audit.rule.outcome import Outcome
+from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
+from ax_audit.rule.own.deciders import Decider, Role, history, replayed, tested
+from ax_audit.rule.own.key_matching import same_key
+from ax_audit.rule.own.pairing import changes
+from ax_audit.runs.passes import pass_of
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Const, Name
+
+
+class Pair(NamedTuple):
+    write: Touch
+    read: Touch
+
+
+class Checkpoints:
+    """`writes` are those made between one step and the next."""
+
+    def __init__(self, program: Program, run: Run, writes: Iterable[Write]) -> None:
+        self._program = program
+        self._run = run
+        self._pass = pass_of(program, run)
+        self.writes = list(writes)
+        self._kinds = {write.touch.access.kind for write in self.writes}
+        self._pairs = memo(self._find_pairs)
+        self._holds_result = memo(lambda at: holds_result(program, self.writes[at].touch))
+        self._kept: dict[Scope, list[Pair]] = {}
+        self._own: dict[Site, list[Pair]] = {}
+
+    @lazy
+    def _is_conversation(self) -> bool:
+        """Reloading context does not help a loop that starts its list of items over."""
+        return self._run.kind == "loop" and not self._pass.has_items
+
+    def resumed(self, transcripts: Iterable[Decider] = ()) -> Outcome | None:
+        """A run resumes if a restart skips at least half of its steps, or gives them their history back."""
+        if not self.writes:
+            return None
+        run = self._run
+        steps = self._steps_of(run.steps)
+        if not (pairs := self._paired(transcripts) or self._most([self._keeping(site, run) for site in steps])):
+            return None
+        write, read = next((pair for pair in pairs if not is_volatile(self._program, pair.write)), pairs[0])
+        reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
+        writes = list(dict.fromkeys(pair.write for pair in pairs if pair.read == read))
+        reads = list(dict.fromkeys(pair.read for pair in pairs if pair.write == write))
+        by_name = write.access.by_name or read.access.by_name
+        return Outcome(reason, write, read, writes, reads, by_name=by_name, unkept=self._unkept(steps))
+
+    def _steps_of(self, sites: list[Site]) -> list[Site]:
+        return [site for site in sites if self._program.steps.on_model(site)] or sites
+
+    @staticmethod
+    def _most(found: list[list[Pair]]) -> list[Pair]:
+        """A cache inside one of many steps does not keep the others."""
+        return [pair for each in found for pair in each] if 2 * sum(map(bool, found)) >= len(found) else []
+
+    def _keeping(self, site: Site, run: Run | None = None) -> list[Pair]:
+        """What spares a restart this step: a test on the way to it, or else inside it."""
+        if own := self._own_pairs(site, run):
+            return own
+        program = self._program
+        if program.steps.direct(site):
+            nodes = [link.function for link in program.links.of(site) if link.role == NODE]
+            return self._most([self._kept_in(node) for node in program.steps.nearest(nodes)])
+        return self._most([self._along(way) for way in self._ways(site, run)])
+
+    def _ways(self, site: Site, run: Run | None) -> list[Way]:
+        runs = self._program.calls.runs(site)
+        return [way for way in self._program.steps.below(site) if run or way.function in runs]
+
+    def _along(self, way: Way) -> list[Pair]:
+        wrappers = (*way.through, *self._program.calls.wrappers(way.function))
+        return next(filter(None, map(self._own_pairs, wrappers)), None) or self._kept_in(way.function)
+
+    def _kept_in(self, function: Scope) -> list[Pair]:
+        if function not in self._kept:
+            self._kept[function] = []
+            steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
+            # A step in an error handler only stands in for another.
+            usual = [site for site in steps if function.paths.leads_to(0, site.node)] or steps
+            self._kept[function] = self._most([self._keeping(site) for site in self._steps_of(usual)])
+        return self._kept[function]
+
+    def _own_pairs(self, site: Site, run: Run | None = None) -> list[Pair]:
+        program = self._program
+        is_top = run is not None and site.scope is run.scope and run.form != "framework"
+        found = self._paired(tested(program, site, run if is_top else None))
+        if not found and program.steps.direct(site):
+            wrappers = (link.function for link in program.links.of(site) if link.role not in (NODE, TOOL, LISTENER))
+            found = self._paired(each for function in wrappers for each in replayed(program, function))
+        if not found and self._is_conversation and (is_top or program.steps.direct(site)):
+            found = self._paired(history(program, site))
+        self._own[site] = found
+        return found
+
+    def _unkept(self, steps: list[Site]) -> set[Site]:
+        """The steps, however deep, that lie below no test or history that keeps them."""
+
+        def below(site: Site) -> list[Site]:
+            ways = [way for way in self._program.steps.below(site) if not any(map(self._own.get, way.through))]
+            inner = (each for way in ways for each in self._program.steps.taken_in(way.function))
+            return [each for each in inner if self._own.get(each) == []]
+
+        return set(closure((site for site in steps if self._own.get(site) == []), below))
+
+    def _paired(self, found: Iterable[Decider]) -> list[Pair]:
+        return [pair for each in found if each.read.access.kind in self._kinds for pair in self._pairs(each)]
+
+    def _find_pairs(self, decider: Decider) -> list[Pair]:
+        found = []
+        for at, (write, in_tool) in enumerate(self.writes):
+            if self._is_taken_off(write, decider.read):
+                found.append(Pair(write, decider.read))
+            elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
+                if decider.role is not Role.HISTORY or (not in_tool and self._holds_result(at)):
+                    found.append(Pair(write, decider.read))
+        return found if not self._is_emptied(decider.read, found) else []
+
+    def _is_taken_off(self, write: Touch, read: Touch) -> bool:
+        """Each finished file is moved out of the folder that was listed, or from where it was looked for."""
+        if not (write.access.moves and read.access.kind == "file" and write.site in self._run.sites):
+            return False
+        each, moved = self._pass, (write.site.receiver, *write.site.call.args[:1])
+        if any(isinstance(expr, Name) and expr.id in each.loop_variables for expr in moved):
+            return True
+        sources = [expr for expr in moved if expr and each.reads(expr) & each.items]
+        keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
+        return any(same_key(key, other) for key in keys for other in read.keys)
+
+    def _is_emptied(self, read: Touch, pairs: list[Pair]) -> bool:
+        """Whether each start wipes the store before it reads it: `write_text("")`, `DELETE FROM results`."""
+        run, decider = self._run, Decider(read, (), Role.TEST)
+        reader = read.site_in(run.scope)
+        until = min(run.first_node, reader.node) if reader else 0
+        earlier = [
+            site
+            for site in run.scope.sites
+            if pairs and site.node < until and run.scope.paths.dominates(site.node, until)
+        ]
+        return any(
+            _wipes(write)
+            and changes(self._program, write, decider)
+            and all(site.scope.paths.dominates(site.node, site.scope.graph.end) for site in write.sites[1:])
+            for write, _ in self._program.writes.under(earlier)
+        )
+
+    def progress(self) -> Touch | None:
+        """The write that best holds the run's results or position, though nothing reads it back."""
+        return best_record(self._program, self._run, [write for write, in_tool in self.writes if not in_tool])
+
+
+def _wipes(write: Touch) -> bool:
+    if statement := write.access.statement:
+        return statement.removes
+    content = [arg for arg in write.site.call.args if arg not in write.access.key][:1]
+    return write.access.replaces and all(isinstance(each, Const) for each in content)
+
+
+def _is_scratch(write: Touch, read: Touch) -> bool:
+    """A file that is always filled just before it is read holds nothing of an earlier run."""
+    for reader in read.sites if write.access.replaces else ():
+        if (writer := write.site_in(reader.scope)) and writer is not reader:
+            return reader.scope.paths.dominates(writer.node, reader.node)
+    return False
+
+
+def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None:
+    """The nearest write that is given a step's result; or else one of an object that the run fills, or of its position."""
+    each = pass_of(program, run)
+    fallback = None
+    for write in writes:
+        if is_log(write) or (
+            write.access.by_name and write.access.kind == "file" and not any("." in text_of(key) for key in write.keys)
+        ):
+            continue
+        is_own = write.site.scope in run.scopes()
+        if is_request(write) and not (is_own and write.access.kind == "backend" and run.form != "while"):
+            continue
+        sources = sources_of(program, write)
+        site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
+        is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
+        if any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own):
+            if not _is_model_chosen(program, run, write):
+                return write
+        elif (
+            not fallback
+            and not is_request(write)
+            and (_holds_state(program, sources) or (site and _holds_position(program, run, write, site)))
+        ):
+            fallback = write
+    return fallback
+
+
+def _holds_state(program: Program, sources: list[Source]) -> bool:
+    """Whether a write is given a field that a step's result is put into."""
+    fields = [each for each in sources if isinstance(each.what, Field) and not each.selects]
+    supplied = (
+        other for each in fields for other in program.suppliers.supplied(each.what, each.path) if not other.selects
+    )
+    near = list(supplied)
+    given = (
+        other
+        for each in near
+        if not isinstance(each.what, Field | Touch | Site)
+        for other in program.suppliers.supplied(each.what, each.path)
+    )
+    return any(map(is_result, (*near, *given)))
+
+
+def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
+    each = pass_of(program, run)
+    if site in each.steps or not run.holds(site.call.start):
+        return False
+    if write.access.kind == "named":
+        return True
+    follows = any(step.scope is site.scope and step.node < site.node for step in each.steps)
+    return follows and bool(each.reads(*site.arguments) & (each.items | set(each.carried)))
+
+
+def _is_model_chosen(program: Program, run: Run, write: Touch) -> bool:
+    """A file that the model names in the course of a conversation is a tool's work."""
+    if write.access.kind != "file" or pass_of(program, run).has_items or run.kind != "loop":
+        return False
+    sources = program.suppliers.along(program.dependence.all(write.access.key, write.site.scope), write.sites)
+    return any(map(is_result, sources))

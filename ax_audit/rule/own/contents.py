@@ -1,0 +1,83 @@
+"""What a write holds, and whether it outlives the process."""
+
+from ax_audit.catalog.lookup import expression, named
+from ax_audit.effects.dependence import Field, Source
+from ax_audit.effects.keys import text_of
+from ax_audit.effects.program import Program
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import last_name
+from ax_audit.resolve.kinds import Instance
+from ax_audit.syntax.facts import Attr, Expr
+
+
+def is_volatile(program: Program, touch: Touch) -> bool:
+    places = [text_of(key) for key in program.touches.location(touch.access)]
+    return bool(places) and all(":memory:" in place for place in places)
+
+
+def is_log(touch: Touch) -> bool:
+    """A log, a picture or a sound: something for a person, from which no run continues."""
+    places = [*map(text_of, touch.keys), *touch.tables]
+    # The name of a field says little where its path is known.
+    if not any(char.isalpha() for place in places for char in place):
+        places += (last_name(each) for each in touch.access.key if isinstance(each, Attr))
+    is_logger = any(named("logs", site.name) for site in touch.sites[:-1])
+    return is_logger or any(expression("log-places").search(place.lower()) for place in places)
+
+
+def is_request(touch: Touch) -> bool:
+    """A call to a service is more often a search or a notice than a save, unless its function is named as one."""
+    is_save = any(named("saves", site.scope.name) for site in touch.sites)
+    return touch.access.kind in ("backend", "service") and not is_save
+
+
+def _data(program: Program, write: Touch) -> list[tuple[Expr, Site]]:
+    """What a write is given to store. A rename stores what was written before it, and a commit what was changed."""
+    site = write.site
+    calls = [link for link in site.links() if not named("row-filters", link.name)]
+    if write.access.moves or not site.arguments:
+        calls += [each for each in site.scope.sites if each.index < site.index and program.stores.access(each)]
+    found = [
+        (arg, site)
+        for call in calls
+        for arg in call.arguments
+        if arg not in write.access.key or write.access.kind == "table"
+    ]
+    if write.access.kind == "table" and not site.arguments:
+        found += [(value, site) for change in site.scope.own_changes if change.members for value in change.values]
+    return found + (
+        [(site.receiver, site)]
+        if (site.receiver and site.receiver not in write.access.key) or (not found and site.receiver)
+        else []
+    )  # type: ignore[list-item]
+
+
+def sources_of(program: Program, write: Touch) -> list[Source]:
+    """What the stored data depends on, in terms of the function that holds the first of the write's calls."""
+    found: list[Source] = []
+    for depth, site in enumerate(write.sites):
+        is_last = site is write.site
+        given = [expr for expr, _ in _data(program, write)] if is_last else site.arguments
+        # An object that is stored whole holds all of its fields.
+        objects = (
+            each for arg in given for each in program.values.local.of(arg, site.scope) if isinstance(each, Instance)
+        )
+        found += (Source(Field(each.of, "")) for each in objects if not program.steps.at(site))
+        if is_last:
+            found += program.suppliers.along(program.dependence.all(given, site.scope), write.sites[: depth + 1])
+    return found
+
+
+def is_result(source: Source) -> bool:
+    """A step's reply, and not its count of tokens or a test of it."""
+    return (
+        isinstance(source.what, Site)
+        and not source.selects
+        and not any(named("bookkeeping", each) for each in source.path)
+    )
+
+
+def holds_result(program: Program, write: Touch) -> bool:
+    sources = sources_of(program, write)
+    return any(map(is_result, sources)) or any(map(is_result, program.suppliers.settled(sources)))

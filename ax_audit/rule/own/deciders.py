@@ -1,0 +1,137 @@
+"""The reads on which it depends whether a step runs, or that supply its history."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ax_audit.catalog.lookup import expression, named, snake
+from ax_audit.effects.dependence import Path, Sources, selecting
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import labels_of
+from ax_audit.flow.graph import Branch
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Expr, Op, Result
+
+
+class Role(Enum):
+    TEST = auto()
+    WORK = auto()
+    HISTORY = auto()
+
+
+class Decider(NamedTuple):
+    """A read, the members that are taken of what it gives, and what they are used as."""
+
+    read: Touch
+    path: Path
+    role: Role
+
+
+def deciders(program: Program, sources: Sources, role: Role) -> list[Decider]:
+    """A read that only selects what goes into the work or the history is tested."""
+    found = program.suppliers.settled(sources)
+    return [
+        Decider(each.what, each.path, Role.TEST if role is Role.WORK and each.selects else role)
+        for each in found
+        if isinstance(each.what, Touch) and not (role is Role.HISTORY and each.selects)
+    ]
+
+
+def skips(program: Program, step: Site, run: Run | None = None) -> list[Branch]:
+    """The forks with a way round a step. In a run, that way goes on with the run: to leave it is to stop."""
+    scope, node = step.scope, step.node
+    paths = scope.paths
+    steps = [each.node for each in program.steps.taken_in(scope) if program.steps.on_model(each)]
+    goal = run.loop.latch if run and run.loop else None
+    found = []
+    for branch, other in paths.deciding(node, run.first_node if run else 0):
+        is_header = branch.block is not None and branch.block.kind != "if"
+        if not is_header and not (paths.leads_to(other, goal) if goal else paths.completes(other)):
+            continue
+        # Another step in its place skips nothing.
+        taken = branch.no if other == branch.yes else branch.yes
+        rivals = [each for each in steps if paths.leads_to(other, each) and not paths.may_lead_to(taken, each)]
+        end = goal or next((loop.latch for loop in paths.loops_around(branch.node)), scope.graph.end)
+        is_replaced = (
+            rivals
+            and not is_header
+            and not any(paths.passes_by(other, each, rivals) for each in (end, scope.graph.end))
+        )
+        if not is_replaced and not _is_precondition(program, scope, branch, other) and not _stops(scope, branch):
+            found.append(branch)
+    if run and run.form == "sequence":
+        # One test around all the steps keeps none of them.
+        found = [each for each in found if not all(_decides(each, site) for site in run.steps)]
+    return found
+
+
+def _decides(branch: Branch, step: Site) -> bool:
+    return any(each is branch for each, _ in step.scope.paths.deciding(step.node, branch.node))
+
+
+def _is_precondition(program: Program, scope: Scope, branch: Branch, other: int) -> bool:
+    """Steps that run only if a file exists are not skipped by writing it."""
+    test, skips_if = branch.test, other == branch.yes
+    while isinstance(test, Op) and test.op == "not":
+        test, skips_if = test.operands[0], not skips_if
+    site = scope.module.sites[test.call] if isinstance(test, Result) else None
+    access = program.stores.access(site) if site else None
+    return bool(
+        site
+        and access
+        and access.kind == "file"
+        and "exists" in snake(site.name).split("_")
+        and not skips_if
+        and not _may_move(program, scope)
+    )
+
+
+def _may_move(program: Program, scope: Scope) -> bool:
+    return any((access := program.stores.access(site)) and access.moves for site in scope.sites)
+
+
+def _stops(scope: Scope, branch: Branch) -> bool:
+    """`if job.status == "cancelled":` asks what a person wants, not what is done."""
+    labels = [each for each in labels_of(scope.module.facts, [branch.test]) if " " not in each]
+    is_cancel = (
+        branch.block is not None and branch.block.kind == "if" and any(map(expression("cancelling").search, labels))
+    )
+    return is_cancel and not any(named("finished", each) for each in labels)
+
+
+@remembered
+def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
+    """The reads that let a function, or the run in it, go on without one of its steps."""
+    dependence, scope = program.dependence, step.scope
+    sources = []
+    for branch in skips(program, step, run):
+        found = dependence.of(branch.test, scope)
+        sources += found if branch.block and branch.block.kind == "for" else selecting(found)
+    if program.calls.handed(step):
+        # items.map((item) => ...), and pool(items, work)
+        lists = [step.receiver] if not program.calls.callees(step).functions else []
+        sources += dependence.all(
+            [*lists, *(step.arguments if not program.calls.callees(step).functions else ())], scope
+        )
+    return deciders(program, sources, Role.WORK)
+
+
+@remembered
+def history(program: Program, step: Site) -> list[Decider]:
+    """The reads that supply what a step is given."""
+    return history_in(program, step.arguments, step.scope)
+
+
+def history_in(program: Program, exprs: Iterable[Expr], scope: Scope) -> list[Decider]:
+    found = deciders(program, program.dependence.all(exprs, scope), Role.HISTORY)
+    # A service's answer is context for a step far more often than it is the step's own past.
+    return [each for each in found if each.read.access.kind != "service"]
+
+
+@remembered
+def replayed(program: Program, wrapper: Scope) -> list[Decider]:
+    """The reads whose content a transport or middleware can return in place of a reply."""
+    found = program.dependence.returned(wrapper, ())
+    return deciders(program, selecting(found), Role.WORK)

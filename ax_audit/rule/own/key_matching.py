@@ -1,0 +1,60 @@
+"""Whether the key of a write and the key of a read name the same place."""
+
+import re
+
+from msgspec import Struct
+
+from ax_audit.effects.keys import Hole, Template, text_of
+
+_WORD = re.compile(r"[^\W_]+")
+_EXTENSION = re.compile(r"\.\w{1,7}$")
+
+
+class _Path(Struct, frozen=True):
+    """A template as a folder and a last part. `words` are the known ones of the folder."""
+
+    folder: str
+    leaf: str
+    words: set[str]
+    holes: list[Hole]
+    is_glob: bool
+
+    @staticmethod
+    def of(template: Template) -> "_Path":
+        folder, _, leaf = text_of(template).rpartition("/")
+        holes = [part for part in template if isinstance(part, Hole)]
+        is_glob = isinstance(template[-1], str) and "*" in template[-1]
+        return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob)
+
+    @property
+    def is_item(self) -> bool:
+        return bool(self.holes) and self.holes[-1].role == "item"
+
+    @property
+    def folder_holes(self) -> list[Hole]:
+        return self.holes[: self.folder.count("*")]
+
+
+def same_key(written: Template, read: Template) -> bool:
+    """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
+    if written == read:
+        return True
+    mine, other = _Path.of(written), _Path.of(read)
+    if mine.leaf == other.leaf and _WORD.search(_EXTENSION.sub("", mine.leaf)):
+        return mine.words <= other.words or other.words <= mine.words
+    if text_of(read).rstrip("/") == mine.folder:
+        # The folder that is written to is listed, or tested.
+        is_known = bool(mine.words) and (other.leaf != "*" or other.is_item)
+        return is_known or (bool(other.holes) and mine.holes[: len(other.holes)] == other.holes)
+    if mine.words != other.words or not mine.folder:
+        return False
+    if mine.leaf == other.leaf and len(mine.holes) > 2:
+        return mine.holes[:1] == other.holes[:1]
+    return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
+
+
+def _leaves_agree(written: _Path, read: _Path) -> bool:
+    if read.leaf == "*":
+        return read.is_item or (written.leaf == "*" and written.holes[-1:] == read.holes[-1:])
+    extension = "".join(_EXTENSION.findall(written.leaf))
+    return read.leaf == f"*{extension}" and (written.leaf == read.leaf or read.is_glob)

@@ -1,0 +1,185 @@
+"""Whether a write changes what a read gives: the same store, and there the same column, field or file."""
+
+import re
+
+from ax_audit.catalog.lookup import named, snake
+from ax_audit.effects.keys import text_of
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.expressions import labels_of, place_of, spell, words_of
+from ax_audit.resolve.origins import Frame
+from ax_audit.rule.own.deciders import Decider, Role
+from ax_audit.rule.own.key_matching import same_key
+from ax_audit.syntax.facts import Attr, Expr, Record, Spread
+
+
+def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
+    kind = write.access.kind
+    if kind != read.access.kind:
+        return False
+    if kind == "service":
+        return bool(write.tables & read.tables)
+    if kind == "table":
+        tables = tables_of(program, write)
+        return bool(tables & read.tables) if tables or read.tables else _has_same_client(write, read)
+    # A backend's own client has no address, and is not what a plain request goes to.
+    if kind == "backend" and bool(write.keys) != bool(read.keys):
+        return False
+    if not write.keys or not read.keys or any(same_key(mine, other) for mine in write.keys for other in read.keys):
+        return True
+    # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
+    saver, loader = write.site.scope, read.site.scope
+    is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
+    is_for_resuming = any(named("resume-files", word) for word in _key_labels(program, read))
+    return (is_pair or is_for_resuming) and any(text_of(key) == "*" for key in read.keys)
+
+
+def _key_labels(program: Program, read: Touch) -> list[str]:
+    roots = (root for expr in read.access.key for root in program.origins.roots(expr, read.frame))
+    return [word for root, at in roots for word in labels_of(at.scope.module.facts, [root])]
+
+
+def _is_named(topic: str, function: Scope) -> bool:
+    owner = snake(function.owner.name) if function.owner else ""
+    return named(topic, function.name) or named(topic, f"{snake(function.name)}_{owner}")
+
+
+def _has_same_client(write: Touch, read: Touch) -> bool:
+    """Two unknown tables are the same if they come from one object."""
+    if write.access.callee and read.access.callee and write.access.callee.sites:
+        return write.access.callee.sites[0] in read.access.callee.sites
+    spelt = [
+        (each.scope.owner or each.scope.module, spell(each.scope.module.facts, each.receiver))
+        for each in (write.site, read.site)
+    ]
+    return spelt[0] == spelt[1]
+
+
+def _row_changes(write: Touch) -> list[Change]:
+    """`row.status = "done"`, before the `commit()` or `save()` that writes it."""
+    if write.access.statement or not named("writes-rows", write.site.name):
+        return []
+    found = [change for site in write.sites[-2:] for change in site.scope.own_changes if change.at < site.call.end]
+    return [
+        change
+        for change in found
+        if isinstance(change.target, Attr) and (change.members or write.site.name != "commit")
+    ]
+
+
+def tables_of(program: Program, write: Touch) -> frozenset[str]:
+    return write.tables or _tables_of_rows(program, write, write.sites[-2:])
+
+
+@remembered
+def _tables_of_rows(program: Program, write: Touch, _: tuple[Site, ...]) -> frozenset[str]:
+    """A row that was read and then changed goes back to the table that it came from."""
+    rows: list[tuple[Expr, Scope]] = [
+        (each, write.site.scope) for each in write.access.key if write.site.name != "commit"
+    ]
+    rows += [(change.target.of, change.scope) for change in _row_changes(write) if isinstance(change.target, Attr)]
+    names = {name for expr, scope in rows for name in program.touches.tables_holding(expr, Frame(scope))}
+    sources = (
+        [each for expr, scope in rows for each in program.dependence.of(expr, scope, ("id",))] if not names else []
+    )
+    reads = [
+        each.what for each in program.suppliers.settled(sources) if isinstance(each.what, Touch) and not each.selects
+    ]
+    return frozenset(names).union(*(read.tables for read in reads))
+
+
+def changes(program: Program, write: Touch, decider: Decider) -> bool:
+    """Whether the write can make a difference to what a step is decided by."""
+    read = decider.read
+    if not is_same_store(program, write, read):
+        return False
+    if read.access.kind == "table":
+        return _changes_rows(program, write, decider)
+    if decider.role is Role.WORK:
+        # The list that is worked through is only an input, unless it is a part of the state.
+        return read.access.kind == "named" or (
+            bool(decider.path) and read.access.kind != "service" and not decider.path[0].isdigit()
+        )
+    if named("folder-tests", read.site.name):
+        return False
+    return decider.role is Role.TEST or named("content-reads", read.site.name)
+
+
+def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
+    read, statement = decider.read, decider.read.access.statement
+    written = _columns_set(program, write)
+    if written is None:
+        # A new row changes every test of the table, but takes no row off a work list that comes from it alone.
+        return decider.role is not Role.WORK or len(read.tables) > 1 or _removes(write)
+    if decider.role is Role.HISTORY and not decider.path:
+        return True
+    asked = set(re.findall(r"\w+", statement.condition)) if statement else _columns_asked(program, read, False)
+    if decider.role is not Role.WORK:
+        selected = set(statement.columns) if statement else _columns_asked(program, read, True)
+        members = {each for each in decider.path if not each.isdigit()}
+        asked |= members or selected
+    return (
+        any(not named("row-plumbing", each) for each in set(map(snake, asked)) & set(map(snake, written)))
+        or "*" in written
+    )
+
+
+def _removes(write: Touch) -> bool:
+    return write.access.statement is not None and write.access.statement.removes
+
+
+def _columns_set(program: Program, write: Touch) -> set[str] | None:
+    """The columns that a write sets, with `*` for those that cannot be seen; or None if it adds or removes rows."""
+    if statement := write.access.statement:
+        return set(statement.sets) or None
+    if any(named("adds-entry", link.name) for link in write.site.links()) or write.access.kind != "table":
+        return None
+    found = {change.member or change.place[1:] for change in _row_changes(write)}
+    if write.site.name == "commit":
+        return found
+    for link in write.site.links():
+        if not named("row-filters", link.name):
+            found.update(link.call.keywords)
+            for arg in link.arguments if link.name != "update" or link.receiver else ():
+                found.update(_fields_of(program, arg, write.frame))
+    return found or None
+
+
+def _fields_of(program: Program, expr: Expr, frame: Frame) -> set[str]:
+    found: set[str] = set()
+    for root, at in program.origins.roots(expr.of if isinstance(expr, Spread) else expr, frame):
+        if isinstance(root, Record):
+            found.update(key for key in root.fields if key != "where")
+            found.update(
+                each
+                for key in ("data", "$set")
+                if key in root.fields
+                for each in _fields_of(program, root.fields[key], at)
+            )
+            found.update("*" for _ in root.rest)
+    return found | {change.member for change in program.origins.changes_to(expr, frame.scope) if change.member}
+
+
+def _columns_asked(program: Program, read: Touch, returned: bool) -> set[str]:
+    """The names that a query filters on, or those that it returns. `status__in` is `status`."""
+    site, scope = read.site, read.site.scope
+    holders = {change.place for change in scope.own_changes if site in scope.sites_in(*change.values)}
+    later = [each for each in scope.sites if (placed := place_of(each.receiver)) and placed[0] in holders]
+    links = [each for link in (site, *later) for each in link.links()]
+    links = [link for link in links if named("row-pickers", link.name) is returned]
+    given: list[Expr] = []
+    for arg in (arg for link in links for arg in link.arguments):
+        fields = arg.fields if isinstance(arg, Record) and {"where", "select"} & arg.fields.keys() else None
+        given += [arg] if fields is None else [each for key, each in fields.items() if key == "where"]
+    # const conditions = [eq(rows.status, "new")]; conditions.push(...)
+    given += [
+        value
+        for part in scope.parts(*given)
+        if (placed := place_of(part)) and not placed[1]
+        for change in scope.own_changes
+        if change.place == placed[0] and change.place not in holders
+        for value in change.values
+    ]
+    words = [*words_of(scope.module.facts, given), *(key for link in links for key in link.call.keywords)]
+    return {word.partition("__")[0] for word in words}

@@ -1,0 +1,57 @@
+"""Judges a run that a function spells out: a loop, a recursion or a sequence."""
+
+from ax_audit.database import closure
+from ax_audit.effects.program import Program
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope, Site
+from ax_audit.rule.outcome import Outcome
+from ax_audit.rule.own.between import after, between, on_exit
+from ax_audit.rule.own.checkpoints import Checkpoints, best_record
+from ax_audit.rule.own.contents import is_volatile
+from ax_audit.rule.own.elsewhere import kept_in_memory, kept_outside
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+
+
+def judge_written(program: Program, run: Run) -> Outcome:
+    sites = between(program, run)
+    checkpoints = Checkpoints(program, run, program.writes.under(sites))
+    if found := checkpoints.resumed() or unresumed(program, run, checkpoints, sites):
+        return found
+    steps = [site for site in run.steps if site.scope is run.scope] or run.sites or run.scope.sites
+    if write := write_at_end(program, run, steps, sites):
+        return Outcome(Reason.SAVED_ONLY_AT_END, write, by_name=write.access.by_name)
+    return Outcome(Reason.NO_CHECKPOINT)
+
+
+def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[Site]) -> Outcome | None:
+    """Where the progress of a run goes that nothing is seen to continue."""
+    near = [site for site in dict.fromkeys([*sites, *run.all_sites()]) if site.scope.module is run.scope.module]
+    if kept := kept_outside(program, run, near) or kept_in_memory(program, run, near):
+        return kept
+    if write := checkpoints.progress():
+        reason = Reason.VOLATILE_STORE if is_volatile(program, write) else Reason.NO_RESUME
+        return Outcome(reason, write, by_name=write.access.by_name)
+    return None
+
+
+def write_at_end(
+    program: Program, run: Run, steps: list[Site], on_the_way: list[Site], hooks: list[Scope] | None = None
+) -> Touch | None:
+    """A write of the results that comes only after the run: in its function, or where they are returned to."""
+
+    def callers(calls: tuple[Site, ...]) -> list[tuple[Site, ...]]:
+        scope = calls[0].scope
+        is_handed_back = (
+            scope.is_inline or calls[0] in steps or any(each.value for each in scope.facts.exits if each.how != "raise")
+        )
+        return [(site,) for site in program.calls.callers(scope)] if scope.parent and is_handed_back else []
+
+    for calls in closure([tuple(steps)], callers):
+        later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
+        ending = [*(hooks or ()), *on_exit(program, calls[0])]
+        writes = [*program.writes.inside(ending), *program.writes.under(later)]
+        if write := best_record(program, run, [write for write, in_tool in writes if not in_tool]):
+            return write
+        hooks = None
+    return None

@@ -1,0 +1,1 @@
+"""The places that drive several steps: loops, sequences and the runs of frameworks."""

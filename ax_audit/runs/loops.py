@@ -1,0 +1,190 @@
+"""Finds the loops that take a step on each pass: `for`, `while`, comprehensions, fan-outs and recursion."""
+
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import closure
+from ax_audit.effects.program import Program
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import ITERATING, is_this
+from ax_audit.flow.graph import LOOPS, Loop
+from ax_audit.resolve.kinds import Instance, functions_in
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run, at_block, at_call
+from ax_audit.syntax.facts import Const, Defined, Expr, Name, Record, Text, This
+
+_ITERATOR_METHODS = ("__next__", "__anext__")
+
+
+def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
+    steps, blocks = program.steps.taken_in(scope), scope.module.facts.blocks
+    index = program.project.index(scope.module)
+    may_iterate = any(map(index.defines, _ITERATOR_METHODS))
+    if (steps or may_iterate) and any(blocks[each].kind in LOOPS for each in scope.facts.blocks):
+        yield from filter(
+            None, (_loop(program, scope, loop, steps, may_iterate) for loop in scope.graph.loops.values())
+        )
+    for site in steps:
+        if (items := _fanned_out(program, site)) is not None:
+            run = at_call("fan-out", site)
+            run.source = items
+            yield run
+
+
+def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_iterate: bool) -> Run | None:
+    block = loop.block
+    # A helper that runs whichever function it is given is a fan-out at each of its calls.
+    inside = [site for site in steps if loop.holds(site.node) and not _is_pooled(program, site)]
+    inside = [site for site in inside if scope.paths.may_lead_to(0, site.node)]
+    stream = _stream(program, scope, loop, steps)
+    if block.kind == "for" and not inside and not stream and may_iterate:
+        iterators = tuple(value for value in program.values.of(block.test, scope) if isinstance(value, Instance))
+        advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
+        inside = [program.steps.path_in(function)[0] for function in program.steps.nearest(advances)]
+    if not inside and not stream:
+        return None
+    sites = [site for site in scope.sites if loop.holds(site.node)]
+    run = at_block("for" if block.kind == "for" else "while", scope, block, block.header, sites, inside or stream)
+    run.loop, run.source = loop, block.test
+    if stream and not (inside and _yields_work(program, stream[0], inside)):
+        run.guard = Reason.STREAM
+    return run
+
+
+def _stream(program: Program, scope: Scope, loop: Loop, steps: list[Site]) -> list[Site]:
+    """The step whose chunks or events a loop reads, if that is what it does."""
+    if loop.block.kind != "for" or not loop.block.test or not steps:
+        return []
+    made_from = closure([loop.block.test], lambda expr: _assigned(scope, expr))
+    sources = [site for site in scope.sites_in(*made_from) if site in steps and not loop.holds(site.node)]
+    return [site for site in sources if loop.block.is_async or _is_streaming(program, site)][:1]
+
+
+def _assigned(scope: Scope, expr: Expr) -> list[Expr]:
+    names = (part for part in scope.parts(expr) if isinstance(part, Name) and scope.declaring(part.id) is scope)
+    return [
+        bind.value for name in names for bind in scope.reaching(name, scope)[0] if bind.value and bind.how != "loop"
+    ]
+
+
+def _is_streaming(program: Program, site: Site) -> bool:
+    if any(way.function.is_generator for way in program.steps.below(site)):
+        return True
+    is_started = site.name in ("run", "run_live") and program.steps.direct(site) is not None
+    return is_started or "stream" in site.call.keywords or "stream" in site.name.lower()
+
+
+def _yields_work(program: Program, stream: Site, inside: list[Site]) -> bool:
+    """Whether the stream is a project generator, whose items are a work list for a model."""
+    if program.steps.direct(stream) or not (works := [site for site in inside if program.steps.on_model(site)]):
+        return False
+    # A loop over events picks out the few that it acts on.
+    is_sure = any(not site.scope.tests_around(site.call.block) for site in works)
+    return is_sure or not named("streams", stream.name)
+
+
+def _is_pooled(program: Program, site: Site) -> bool:
+    """Whether a call only runs a parameter on an item, for callers that each bring their own steps."""
+    uses = program.calls.uses(site)
+    if not uses or program.steps.is_own(site) or not _passes_items_on(site):
+        return False
+    for parameter in uses:
+        givers = program.values.givers.get(parameter.function, {})
+        suppliers = [each for each in givers if program.steps.nearest(list(program.calls.handed(each)))]
+        if any(each.parent and each.parent.is_class for each in program.calls.callees(site).passed) and site.receiver:
+            return False
+        # A plain `for` that serves one caller is that caller's loop, and the place for its checkpoint.
+        loops = site.scope.paths.loops_around(site.node)
+        is_own = (
+            site.scope is parameter.function and any(each.block.kind == "for" for each in loops) and len(givers) < 2
+        )
+        if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
+            return False
+    return True
+
+
+def _passes_items_on(site: Site) -> bool:
+    """`work(item, index)`, where the helper adds no words of its own."""
+    if site.scope.module.language == "python" and not site.arguments and not site.in_loop:
+        return False
+    return not any(isinstance(part, Text | Record) for part in site.scope.parts(*site.arguments))
+
+
+def _items_given(program: Program, site: Site) -> list[Expr]:
+    fields = (field for arg in site.arguments for field in (arg.fields.values() if isinstance(arg, Record) else [arg]))
+    data = (arg for arg in fields if not isinstance(arg, Const | This | Text | Defined))
+    return [arg for arg in data if not program.calls.is_function(arg, site.scope)]
+
+
+def _fanned_out(program: Program, site: Site) -> Expr | None:
+    """The items of a call that runs a stepping function once for each of them."""
+    if site.name in ("map", "starmap") and site.call.args and program.calls.is_function(site.receiver, site.scope):
+        return site.call.args[0]
+    handed = program.calls.handed(site)
+    ways = [
+        way
+        for way in program.steps.below(site)
+        if way.function in handed or (not way.through and program.calls.uses(site))
+    ]
+    if not ways:
+        return None
+    lists = _items_given(program, site)
+    if not program.calls.callees(site).functions:
+        if not _repeats(program, site) or _is_pooled(program, site):
+            return None
+        is_method = site.name in ITERATING and site.scope.module.language != "python"
+        return site.receiver if is_method or not lists else lists[0]
+    return lists[0] if lists and any(_is_pool(program, way.through) for way in ways) else None
+
+
+def _repeats(program: Program, site: Site) -> bool:
+    """Whether a library's call runs the function that it is given once for each item."""
+    callees = program.calls.callees(site)
+    is_named = named("fan-outs", site.name) or (site.name in ITERATING and site.receiver is not None)
+    return not callees.functions and not callees.passed and (is_named or callees.has_role("fan-outs"))
+
+
+def _is_pool(program: Program, through: tuple[Site, ...]) -> bool:
+    """Whether helpers call their parameter on item after item. One that retries leaves its loop on a success."""
+    for site in through:
+        loops = site.scope.paths.loops_around(site.node) if site.in_loop else []
+        goes_on = any(site.scope.paths.leads_to(site.node, loop.latch) for loop in loops) and bool(
+            through[-1].arguments
+        )
+        if (goes_on or _repeats(program, site)) and _is_pooled(program, site):
+            return True
+    return False
+
+
+def recursion_in(program: Program, scope: Scope) -> Run | None:
+    """A function that takes a step and calls itself, directly or through others of its module."""
+    if not scope.name or not scope.parent or not program.steps.steps_in(scope):
+        return None
+    steps = program.steps.taken_in(scope)
+    again = [
+        site
+        for site in steps
+        if scope in closure(_entered(program, site, scope), lambda each: _onward(program, each, scope))
+    ]
+    if not again:
+        return None
+    run = at_block(
+        "recursion", scope, scope.body, scope.name, scope.sites, [s for s in steps if s not in again] or again
+    )
+    run.again = again
+    return run
+
+
+def _entered(program: Program, site: Site, start: Scope) -> list[Scope]:
+    """`self.inner.generate()` in a wrapper's `generate` is another object's method."""
+    callees = program.calls.callees(site)
+    is_exact = not callees.is_guessed and (len(callees.functions) < 2 or is_this(site.receiver))
+    functions = program.calls.runs(site) if is_exact and not program.steps.direct(site) else []
+    return [each for each in functions if each.module is start.module]
+
+
+def _onward(program: Program, function: Scope, start: Scope) -> list[Scope]:
+    """A helper that calls back from a loop has that loop as its run."""
+    sites = program.steps.taken_in(function) if function is not start else []
+    is_inline = start in function.enclosing
+    return [each for site in sites if is_inline or not site.in_loop for each in _entered(program, site, start)]
