@@ -5,7 +5,9 @@ from expectations import FIXTURES, expected, judge, listed, name_of, projects, r
 from scratch import BAD_PY, BAD_TS, CHECKOUT, GOOD_TS
 
 import ax_audit
+from ax_audit.catalog import load_rule
 
+FINDINGS = ("fail", "warn")
 CASES = projects("cases")
 SEVERAL_FILES = [each for each in projects() if each.is_dir()]
 
@@ -30,16 +32,17 @@ def test_lists_exactly_the_marked_runs(fixture):
 
 
 @pytest.mark.parametrize("fixture", CASES, ids=name_of)
-def test_a_bad_case_has_its_one_finding_and_a_good_case_passes(fixture):
+def test_a_bad_twin_has_its_one_finding_a_good_one_passes_and_a_lookalike_has_none(fixture):
     texts = read(fixture)
-    verdicts = judge(texts).verdicts
-    findings = [(each.file, each.line, each.reason) for each in verdicts if each.result in ("fail", "warn")]
-    if fixture.name == "bad":
-        assert len(findings) == 1
-        assert findings == expected(texts)
-    else:
-        assert findings == []
-        assert "pass" in {each.result for each in verdicts}
+    analysis = judge(texts)
+    results = [each.result for each in analysis.verdicts]
+    marked = expected(texts)
+    findings = [(each.file, each.line, each.reason) for each in analysis.verdicts if each.result in FINDINGS]
+    assert findings == [each for each in marked if load_rule().reasons[each[2]].result in FINDINGS]
+    assert len(findings) == {"bad": 1, "good": 0, "lookalike": 0}[fixture.name]
+    assert set(marked) <= set(listed(analysis))
+    assert fixture.name != "good" or "pass" in results
+    assert analysis.problems == ()
 
 
 @pytest.mark.parametrize("fixture", SEVERAL_FILES, ids=name_of)
@@ -65,10 +68,10 @@ def test_parsing_on_demand_changes_nothing(fixture, monkeypatch):
         ("loops/for_and_while.ts", "counted", {"topic"}, 40),
         ("loops/for_and_while.py", "until_done", {"messages"}, None),
         ("loops/for_and_while.ts", "untilDone", {"messages"}, None),
-        ("verdicts/no_checkpoint.py", "translate", {"results"}, None),
-        ("verdicts/no_checkpoint.ts", "translate", {"results"}, None),
-        ("guards/short_bound.py", "three_passes", {"text"}, 3),
-        ("guards/short_bound.ts", "threePasses", {"text"}, 3),
+        ("no-checkpoint/nothing_saved.py", "translate", {"results"}, None),
+        ("no-checkpoint/nothing_saved.ts", "translate", {"results"}, None),
+        ("short/bound.py", "three_passes", {"text"}, 3),
+        ("short/bound.ts", "threePasses", {"text"}, 3),
     ],
 )
 def test_state_and_bound(fixture, surface, state, max_steps):
@@ -106,10 +109,10 @@ def test_a_trace_walks_from_the_loop_down_to_the_step():
 @pytest.mark.parametrize(
     ("fixture", "surface", "accesses"),
     [
-        ("resumes/start_index", "translate", {"write", "read"}),
-        ("resumes/transcript_only_displayed", "solve", {"write"}),
-        ("verdicts/saved_only_at_end", "after", {"write"}),
-        ("verdicts/no_checkpoint", "translate", set()),
+        ("own-checkpoint/start_index", "translate", {"write", "read"}),
+        ("no-resume/transcript_only_displayed", "solve", {"write"}),
+        ("saved-only-at-end/after_the_loop", "after", {"write"}),
+        ("no-checkpoint/nothing_saved", "translate", set()),
     ],
 )
 def test_a_trace_names_the_write_and_the_read(fixture, suffix, surface, accesses):
@@ -120,7 +123,7 @@ def test_a_trace_names_the_write_and_the_read(fixture, suffix, surface, accesses
 @pytest.mark.parametrize(
     ("fixture", "surface", "confidence"),
     [
-        ("verdicts/no_checkpoint", "translate", "high"),
+        ("no-checkpoint/nothing_saved", "translate", "high"),
         ("resolution/annotations", "draft", "high"),
         ("vocabulary/agent_call", "migrate", "medium"),
         ("vocabulary/tool_dispatch", "follow", "medium"),
