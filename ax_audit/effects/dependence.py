@@ -17,6 +17,7 @@ from ax_audit.flow.expressions import ITERATING, children, is_this, last_name
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.exports import exporters
 from ax_audit.resolve.kinds import Namespace, Parameter
+from ax_audit.resolve.links import Links
 from ax_audit.resolve.origins import Origins
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items, Name, Op, Record, Result
@@ -60,10 +61,17 @@ def _below(name: str, path: Path) -> Path:
 
 class Dependence:
     def __init__(
-        self, calls: Calls, origins: Origins, steps: Steps, stores: Stores, touches: Touches, database: Database
+        self,
+        calls: Calls,
+        links: Links,
+        origins: Origins,
+        steps: Steps,
+        stores: Stores,
+        touches: Touches,
+        database: Database,
     ) -> None:
         self._calls = calls
-        self._origins = origins
+        self._links = links
         self._steps = steps
         self._stores = stores
         self._touches = touches
@@ -126,7 +134,7 @@ class Dependence:
 
     def _element(self, expr: Index, scope: Scope, path: Path) -> Sources:
         if type(expr.key) is Const:
-            return self.of(expr.of, scope, _below(str(expr.key.value), path) if not path else path)
+            return self.of(expr.of, scope, path or (str(expr.key.value),))
         key = self.of(expr.key, scope)
         # items[start:], and rows[~rows.id.isin(done)]
         held = [bind.value for bind in scope.names.get(expr.key.id, ())] if type(expr.key) is Name else [expr.key]
@@ -157,7 +165,10 @@ class Dependence:
         for site in function.module.sites_given.get(function.index, ()):
             if site.receiver and (site.name in ITERATING or site.name == "then"):
                 return self.all(self._local.arguments(site, function, name, True), site.scope, path)
-        return [Source(Parameter(function, name), path)]
+        return [
+            Source(Parameter(function, name), path),
+            *(Source(site, path) for site in self._links.starting(function)[:1]),
+        ]
 
     def _find_bound(self, bind: Bind, scope: Scope, path: Path) -> Sources:
         if bind.value is None:

@@ -33,7 +33,7 @@ class Program:
         self.stores = Stores(calls, self.origins, self.keys)
         self.touches = Touches(calls, self.origins, self.keys, self.stores)
         self.writes = Writes(calls, self.links, self.steps, self.stores, self.touches, database)
-        self.dependence = Dependence(calls, self.origins, self.steps, self.stores, self.touches, database)
+        self.dependence = Dependence(calls, self.links, self.origins, self.steps, self.stores, self.touches, database)
         self.suppliers = Suppliers(calls, self.links, self.origins, self.touches, self.dependence)
         self.answers: dict[object, Any] = {}
 

@@ -16,6 +16,7 @@ from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import File, Project
 from ax_audit.resolve.targets import Callees, Targets
 from ax_audit.resolve.values import Evaluator
+from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Defined, Expr
 
 Chain = tuple[Site, ...]
@@ -40,6 +41,7 @@ class Calls:
         self._callees: dict[Site, Callees] = {}
         self._callers: dict[Scope, dict[Site, None]] = {}
         self._handed: dict[Site, dict[Scope, Chain]] = {}
+        self._wrapped: dict[Site, Chain] = {}
         self._handed_foreign: dict[Site, list[Foreign]] = {}
         self._uses: dict[Site, dict[Parameter, Chain]] = {}
         # The summaries: the parameters that each function calls before it returns, each with one way to that call.
@@ -84,6 +86,8 @@ class Calls:
         """`runs`, and `with_passed` also what any caller passes in."""
         found = [Way(function) for function in self.callees(site).functions]
         found += map(Way._make, self.handed(site).items())
+        if wrapper := self._wrapped.get(site):
+            found = [Way(each, wrapper) if each is not wrapper[0].scope else Way(each) for each, _ in found]
         for parameter, chain in self.uses(site).items() if with_passed else ():
             found += (Way(function, chain) for function in self.callables(self.values.callable(parameter), site))
         return found
@@ -155,6 +159,9 @@ class Calls:
                     reach = reach or set(self.project.files[module.path].reach())
                     self._targets.by_name(site, callees, reach)
                     self._set(site, callees)
+                elif callees.is_open and type(site.call.callee) is facts.Index:
+                    self._targets.by_key(site, site.call.callee, callees)
+                    self._set(site, callees)
                 for value in self._targets.run_by_library(site, callees) if callees.foreign or site.arguments else ():
                     if isinstance(value, Parameter):
                         self._uses.setdefault(site, {})[value] = ()
@@ -201,6 +208,8 @@ class Calls:
             if parameter.function is not function:
                 if not _is_wrapped(parameter, function, site):
                     use(site, parameter, chain)
+                else:
+                    self._wrapped[site] = chain
                 continue
             if function not in self._callees[site].functions:
                 # A function that is handed on gets its arguments from whatever calls it in the end.

@@ -29,6 +29,7 @@ class Links:
         self.of = memo(self._find)
         self._given = memo(self._find_given)
         self._nodes = memo(self._find_nodes)
+        self._starting = memo(self._find_starting)
         self._listening = memo(self._find_listening)
 
     def _find(self, site: Site) -> list[Link]:
@@ -53,6 +54,17 @@ class Links:
         graphs = self._nodes(self._calls.link(node.module)).values()
         members = ([link.function for site in sites for link in self._given(site, NODE)[0]] for sites in graphs)
         return [each for functions in members if node in functions for each in functions]
+
+    def starting(self, function: Scope) -> list[Site]:
+        """The steps that call a function from inside a library, and give it what they have made."""
+        return self._starting(self._calls.link(function.module)).get(function, [])
+
+    def _find_starting(self, index: Index) -> dict[Scope, list[Site]]:
+        found: dict[Scope, list[Site]] = {}
+        for site in filter(self._is_step, index.sites):
+            for link in self.of(site):
+                found.setdefault(link.function, []).append(site)
+        return found
 
     def _find_nodes(self, index: Index) -> dict[Site, list[Site]]:
         found: dict[Site, list[Site]] = {}

@@ -113,6 +113,10 @@ class Results:
             for provider in self._project.index(scope.module).sites_named("Provider"):
                 if last_name(provider.receiver) == last_name(args[0]):
                     yield from values.of(provider.call.keywords.get("value"), provider.scope)
+        elif site.receiver and named("builds-instance", name):
+            # Row.model_validate(data), from a library's base class
+            held = values.of(site.receiver, scope)
+            yield from (Instance(each) for each in held if type(each) is Scope and each.is_class)
         elif name in ("map", "flatMap"):
             yield from (value for function in self._functions_given(site) for value in values.returned(function))
         elif (

@@ -19,7 +19,7 @@ from ax_audit.resolve.kinds import (
     functions_in,
 )
 from ax_audit.resolve.project import File, Project
-from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Name, Record, Result
+from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Index, Name, Record, Result
 
 _CALLED_AS_OBJECT = ("__call__", "forward")
 
@@ -126,6 +126,14 @@ class Targets:
             callees.is_guessed = bool(callees.functions)
         callees.is_open = not callees.functions
 
+    def by_key(self, site: Site, callee: Index, callees: Callees) -> None:
+        """`client[method](...)`, where the callers say which method."""
+        objects = tuple(each for each in self._values.of(callee.of, site.scope) if isinstance(each, Instance))
+        for key in self._values.of(callee.key, site.scope) if objects else ():
+            if isinstance(key, Data) and isinstance(key.expr, Const) and isinstance(key.expr.value, str):
+                callees.functions += _bodies(functions_in(self._values.members(objects, key.expr.value)))
+        callees.is_open = not callees.functions
+
     def run_by_library(self, site: Site, callees: Callees) -> Values:
         """The functions and parameters that are given to a call with no body in sight, which runs them before it ends."""
         if callees.has_role("unit"):
@@ -216,6 +224,8 @@ def _only_registers(site: Site, callees: Callees) -> bool:
     is_constructor = site.name == "__init__" or site.name[:1].isupper()
     return (
         site.call.form == "jsx"
+        # server.tool(name)(function)
+        or type(site.call.callee) is Result
         or (isinstance(first, Const) and str(first.value).startswith("/"))
         or named("registers", site.name)
         or (is_constructor and not named("starters", site.name))

@@ -96,7 +96,7 @@ class Judge:
         if not parents or self._weighed(run).result == "pass":
             return not parents
         steps = set(run.setup.starts if run.setup else run.steps)
-        return any(steps and steps <= self._weighed(each).unkept for each in parents)
+        return any(steps & self._weighed(each).unkept for each in parents)
 
     def _client(self, run: Run, outcome: Outcome) -> Verdict | Folded:
         program, module = self._program, run.scope.module

@@ -96,7 +96,9 @@ def _is_pooled(program: Program, site: Site) -> bool:
         # A plain `for` that serves one caller is that caller's loop, and the place for its checkpoint.
         loops = site.scope.paths.loops_around(site.node)
         is_own = (
-            site.scope is parameter.function and any(each.block.kind == "for" for each in loops) and len(givers) < 2
+            site.scope is parameter.function
+            and bool(loops and program.calls.callees(site).parameters)
+            and len(givers) < 2
         )
         if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
             return False
@@ -104,10 +106,16 @@ def _is_pooled(program: Program, site: Site) -> bool:
 
 
 def _passes_items_on(site: Site) -> bool:
-    """`work(item, index)`, where the helper adds no words of its own."""
-    if site.scope.module.language == "python" and not site.arguments and not site.in_loop:
-        return False
-    return not any(isinstance(part, Text | Record) for part in site.scope.parts(*site.arguments))
+    """`work(item, index)` or `work(items[at])`, where the helper adds no words or transcript of its own."""
+    scope = site.scope
+    start = min((loop.block.start for loop in scope.paths.loops_around(site.node)), default=scope.body.start)
+    for arg in site.arguments:
+        if any(isinstance(part, Text | Record) for part in scope.parts(arg)):
+            return False
+        changes = scope.changes.get(arg.id, ()) if isinstance(arg, Name) else ()
+        if any(each.how in ("add", "merge") and each.at > start for each in changes):
+            return False
+    return True
 
 
 def _items_given(program: Program, site: Site) -> list[Expr]:

@@ -31,6 +31,10 @@ class Pass:
         found: dict[str, set[str]] = {}
         for change in self.changes:
             found.setdefault(change.place, set()).update(self.reads(*change.values))
+        # What is put into an item is put into its list.
+        for place in self.loop_variables & {change.place for change in self.changes if change.members}:
+            for listed in self.reads(self._run.source):
+                found.setdefault(listed, set()).add(place)
         for scope in self._scopes - {self._run.scope}:
             for site in self._module.sites_given.get(scope.index, ()):
                 for name in scope.params if site.name in ITERATING or site.name == "then" else ():

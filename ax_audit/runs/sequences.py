@@ -3,7 +3,6 @@
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import place_of, places_in
-from ax_audit.runs.frameworks.conditions import is_several_steps, setups_started_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, longest_path
 from ax_audit.syntax.facts import Exit, Name, Op, Result
@@ -22,15 +21,9 @@ def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None
         first = run.steps[0].call
         run.line, run.column, run.end_line, run.header = first.line, first.column, run.steps[-1].call.end_line, ""
     run.bound = len(taken)
-    if len(taken) < SHORTEST or (len(taken) == SHORTEST and _only_prepares(program, taken[:-1], taken[-1])):
+    if len(taken) < SHORTEST:
         run.guard = Reason.SHORT if len(taken) > 1 else Reason.SINGLE_STEP
     return run
-
-
-def _only_prepares(program: Program, before: list[Site], last: Site) -> bool:
-    """`if is_new: make_title()`, and then an agent: the run is the agent's own, and no test of the branch keeps it."""
-    is_aside = not any(last.scope.paths.dominates(each.node, last.node) for each in before)
-    return is_aside and any(is_several_steps(setup) for setup in setups_started_by(program, last))
 
 
 def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:

@@ -7,12 +7,13 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
 from ax_audit.rule.guards.retries import recursion_guard, retry_guard
-from ax_audit.rule.guards.shapes import in_inner_loop, is_plain, on_every_pass
+from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass
 from ax_audit.rule.guards.waiting import is_interactive, is_poll, is_worker
 from ax_audit.runs import amounts
 from ax_audit.runs.passes import Pass, pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
+from ax_audit.runs.sequences import SHORTEST
 from ax_audit.syntax.facts import Const, Result
 
 
@@ -27,6 +28,8 @@ def guard_of(program: Program, run: Run) -> Reason | None:
 
 def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if run.form == "sequence":
+        if _only_attends(program, run):
+            return Reason.SHORT
         return Reason.SINGLE_STEP if _are_unrelated(program, run, each) else None
     if is_interactive(program, run, each):
         return Reason.INTERACTIVE
@@ -61,6 +64,20 @@ def _by_bound(program: Program, run: Run) -> Reason | None:
     if total > 2 or not all(is_plain(program, site) for site in run.steps):
         return None
     return Reason.SHORT if total == 2 else Reason.SINGLE_STEP
+
+
+def _only_attends(program: Program, run: Run) -> bool:
+    """An agent's run, and two calls that are made now and then, such as for a title. The run is the agent's own."""
+    runs = [site for site in run.steps if site.in_loop or not is_plain(program, site)]
+    if len(run.steps) != SHORTEST or len(runs) != 1:
+        return False
+    paths, others = run.scope.paths, (site for site in run.steps if site not in runs)
+    is_sure = (
+        not paths.passes_by(0, run.last_node, [site.node]) or paths.dominates(site.node, runs[0].node)
+        for site in others
+        if always_steps(program, site)
+    )
+    return not any(is_sure)
 
 
 def _are_unrelated(program: Program, run: Run, each: Pass) -> bool:

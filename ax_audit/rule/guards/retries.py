@@ -10,6 +10,7 @@ from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.shapes import (
+    always_steps,
     is_plain,
     is_tool_loop,
     mentions,
@@ -44,7 +45,7 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     are_attempts = _counts_attempts(program, run)
     if _acts(program, run, each, successes, are_attempts):
         return None
-    steps = [site for site in run.steps if on_every_pass(run, site) and _always_steps(program, site)]
+    steps = [site for site in run.steps if on_every_pass(run, site) and always_steps(program, site)]
     # Generating and judging in turn builds on finished work.
     if len(steps) > 1 and (each.builds or not are_attempts):
         return None
@@ -183,7 +184,9 @@ def _reaches_out(program: Program, site: Site) -> bool:
         return False
     if any(named(topic, site.name) for topic in ("logs", "sleeps", "plain-methods")):
         return False
-    is_pure = any(named("pure-modules", each.path[0]) for each in callees.foreign) and not named("evaluates", site.name)
+    is_pure = any(
+        named("pure-modules", each.path[0]) and not mentions("evaluates", each.path[1:2]) for each in callees.foreign
+    )
     return not is_pure or program.stores.access(site) is not None
 
 
@@ -197,21 +200,6 @@ def _effects(program: Program) -> Reachable[Scope, bool]:
         ]
 
     return Reachable(expand)
-
-
-def _always_steps(program: Program, site: Site) -> bool:
-    """A parser that asks the model only to mend bad output does not."""
-    if program.steps.direct(site) or not (below := program.steps.below(site)):
-        return True
-    function = below[0].function
-    nodes = [each.node for each in program.steps.taken_in(function)]
-    return any(map(_is_in_loop, program.steps.taken_in(function))) or not function.paths.passes_by(
-        0, function.graph.end, nodes
-    )
-
-
-def _is_in_loop(site: Site) -> bool:
-    return site.in_loop
 
 
 def _keeps_state(program: Program, site: Site) -> bool:

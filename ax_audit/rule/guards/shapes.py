@@ -111,3 +111,13 @@ def _may_end(function: Scope, step: Site, latch: int) -> bool:
     events = function.graph.events
     exits = (node for node in range(step.node, latch) if getattr(events[node], "how", "") in ("return", "break"))
     return any(function.paths.leads_to(step.node, node) for node in exits)
+
+
+def always_steps(program: Program, site: Site) -> bool:
+    """A parser that asks the model only to mend bad output does not."""
+    if program.steps.direct(site) or not (below := program.steps.below(site)):
+        return True
+    function = below[0].function
+    nodes = [each.node for each in program.steps.taken_in(function)]
+    is_repeated = any(each.in_loop for each in program.steps.taken_in(function))
+    return is_repeated or not function.paths.passes_by(0, function.graph.end, nodes)

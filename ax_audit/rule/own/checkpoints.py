@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, lazy, memo
 from ax_audit.effects.dependence import Field, Source
 from ax_audit.effects.keys import text_of
@@ -12,9 +13,10 @@ from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Way
 from ax_audit.resolve.links import LISTENER, NODE, TOOL
+from ax_audit.rule.guards.shapes import always_steps, on_every_pass
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
-from ax_audit.rule.own.deciders import Decider, Role, history, replayed, tested
+from ax_audit.rule.own.deciders import Decider, Role, history, loaded_instead, replayed, tested
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes
 from ax_audit.runs.passes import pass_of
@@ -39,6 +41,7 @@ class Checkpoints:
         self._kinds = {write.touch.access.kind for write in self.writes}
         self._pairs = memo(self._find_pairs)
         self._holds_result = memo(lambda at: holds_result(program, self.writes[at].touch))
+        self._read_back: set[Touch] = set()
         self._kept: dict[Scope, list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
 
@@ -48,12 +51,12 @@ class Checkpoints:
         return self._run.kind == "loop" and not self._pass.has_items
 
     def resumed(self, transcripts: Iterable[Decider] = ()) -> Outcome | None:
-        """A run resumes if a restart skips at least half of its steps, or gives them their history back."""
+        """A run resumes if a restart skips most of its steps, or gives them their history back."""
         if not self.writes:
             return None
         run = self._run
         steps = self._steps_of(run.steps)
-        if not (pairs := self._paired(transcripts) or self._most([self._keeping(site, run) for site in steps])):
+        if not (pairs := self._paired(transcripts) or self._enough(steps, run) or self._loaded_instead()):
             return None
         write, read = next((pair for pair in pairs if not is_volatile(self._program, pair.write)), pairs[0])
         reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
@@ -65,9 +68,28 @@ class Checkpoints:
     def _steps_of(self, sites: list[Site]) -> list[Site]:
         return [site for site in sites if self._program.steps.on_model(site)] or sites
 
+    def _loaded_instead(self) -> list[Pair]:
+        run = self._run
+        return self._paired(loaded_instead(self._program, run, self._pass.carried)) if run.loop else []
+
+    def _enough(self, steps: list[Site], run: Run | None) -> list[Pair]:
+        """A cache inside one step does not keep the others. A step that is taken only now and then counts for half."""
+        found = {site: self._keeping(site, run) for site in steps}
+        lost = sum(2 if self._is_usual(site, run) else 1 for site, pairs in found.items() if not pairs)
+        return [pair for pairs in found.values() for pair in pairs] if 2 * sum(map(bool, found.values())) > lost else []
+
+    def _is_usual(self, site: Site, run: Run | None) -> bool:
+        paths, own = site.scope.paths, run if run and run.scope is site.scope else None
+        skipping = (other for _, other in paths.deciding(site.node, own.first_node if own else 0))
+        rejoins = any(
+            paths.normal[other] & paths.normal[site.node] & ~(-1 << (own.last_node if own else site.scope.graph.end))
+            for other in skipping
+        )
+        return (site.in_loop or not rejoins) and always_steps(self._program, site)
+
     @staticmethod
     def _most(found: list[list[Pair]]) -> list[Pair]:
-        """A cache inside one of many steps does not keep the others."""
+        """One of the many functions that a call may run says little of the others."""
         return [pair for each in found for pair in each] if 2 * sum(map(bool, found)) >= len(found) else []
 
     def _keeping(self, site: Site, run: Run | None = None) -> list[Pair]:
@@ -94,7 +116,7 @@ class Checkpoints:
             steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
             # A step in an error handler only stands in for another.
             usual = [site for site in steps if function.paths.leads_to(0, site.node)] or steps
-            self._kept[function] = self._most([self._keeping(site) for site in self._steps_of(usual)])
+            self._kept[function] = self._enough(self._steps_of(usual), None)
         return self._kept[function]
 
     def _own_pairs(self, site: Site, run: Run | None = None) -> list[Pair]:
@@ -129,8 +151,27 @@ class Checkpoints:
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
                 if decider.role is not Role.HISTORY or (not in_tool and self._holds_result(at)):
-                    found.append(Pair(write, decider.read))
-        return found if not self._is_emptied(decider.read, found) else []
+                    found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
+        if not found or self._is_emptied(decider.read, found):
+            return []
+        if decider.role is Role.HISTORY and _is_model_chosen(self._program, decider.read):
+            return []
+        self._read_back.update(pair.write for pair in found)
+        return found
+
+    def _is_input(self, write: Touch, read: Touch) -> bool:
+        """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
+        if not self._pass.has_items or write.access.kind != "file" or named("content-reads", read.site.name):
+            return False
+        given = (each.read for site in self._run.steps for each in history(self._program, site))
+        return any(
+            each.keys == write.keys
+            and named("content-reads", each.site.name)
+            and each.sites[0] in self._run.sites
+            and each.sites[0] not in self._run.steps
+            and on_every_pass(self._run, each.sites[0])
+            for each in given
+        )
 
     def _is_taken_off(self, write: Touch, read: Touch) -> bool:
         """Each finished file is moved out of the folder that was listed, or from where it was looked for."""
@@ -162,7 +203,11 @@ class Checkpoints:
 
     def progress(self) -> Touch | None:
         """The write that best holds the run's results or position, though nothing reads it back."""
-        return best_record(self._program, self._run, [write for write, in_tool in self.writes if not in_tool])
+        return best_record(
+            self._program,
+            self._run,
+            [write for write, in_tool in self.writes if not in_tool and write not in self._read_back],
+        )
 
 
 def _wipes(write: Touch) -> bool:
@@ -195,8 +240,14 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         sources = sources_of(program, write)
         site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
         is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
-        if any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own):
-            if not _is_model_chosen(program, run, write):
+        is_unexplained = is_given and not any(isinstance(source.what, Site) for source in sources)
+        if is_unexplained or (any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)):
+            if (
+                each.has_items
+                or run.kind != "loop"
+                or write.access.kind != "file"
+                or not _is_model_chosen(program, write)
+            ):
                 return write
         elif (
             not fallback
@@ -233,9 +284,7 @@ def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> boo
     return follows and bool(each.reads(*site.arguments) & (each.items | set(each.carried)))
 
 
-def _is_model_chosen(program: Program, run: Run, write: Touch) -> bool:
-    """A file that the model names in the course of a conversation is a tool's work."""
-    if write.access.kind != "file" or pass_of(program, run).has_items or run.kind != "loop":
-        return False
-    sources = program.suppliers.along(program.dependence.all(write.access.key, write.site.scope), write.sites)
+def _is_model_chosen(program: Program, touch: Touch) -> bool:
+    """What the model names in the course of a conversation is a tool's work, and no part of the run's past."""
+    sources = program.suppliers.along(program.dependence.all(touch.access.key, touch.site.scope), touch.sites)
     return any(map(is_result, sources))

@@ -98,7 +98,7 @@ def _stops(scope: Scope, branch: Branch) -> bool:
     is_cancel = (
         branch.block is not None and branch.block.kind == "if" and any(map(expression("cancelling").search, labels))
     )
-    return is_cancel and not any(named("finished", each) for each in labels)
+    return is_cancel and not any(named("finished", each) or named("active", each) for each in labels)
 
 
 @remembered
@@ -128,6 +128,14 @@ def history_in(program: Program, exprs: Iterable[Expr], scope: Scope) -> list[De
     found = deciders(program, program.dependence.all(exprs, scope), Role.HISTORY)
     # A service's answer is context for a step far more often than it is the step's own past.
     return [each for each in found if each.read.access.kind != "service"]
+
+
+def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> list[Decider]:
+    """`if exists(path): text = load(path)`, with the loop that makes `text` under `else`."""
+    scope = run.scope
+    binds = (bind for place in places for bind in scope.names.get(place, ()) if bind.value and bind.at < run.start)
+    apart = [bind.value for bind in binds if not scope.paths.may_lead_to(scope.graph.node_of[bind], run.first_node)]
+    return deciders(program, selecting(program.dependence.all(apart, scope)), Role.WORK)
 
 
 @remembered

@@ -9,9 +9,10 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import labels_of, place_of, spell, words_of
 from ax_audit.resolve.origins import Frame
+from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.key_matching import same_key
-from ax_audit.syntax.facts import Attr, Expr, Record, Spread
+from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
 
 
 def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
@@ -31,8 +32,18 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
     saver, loader = write.site.scope, read.site.scope
     is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
-    is_for_resuming = any(named("resume-files", word) for word in _key_labels(program, read))
-    return (is_pair or is_for_resuming) and any(text_of(key) == "*" for key in read.keys)
+    return any(text_of(key) == "*" for key in read.keys) and (is_pair or _is_for_resuming(program, write, read))
+
+
+def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
+    """The option is named so, or what is loaded only on request is the very thing that is saved."""
+    if any(named("resume-files", word) for word in _key_labels(program, read)):
+        return True
+    is_optional = any(
+        not site.scope.paths.dominates(site.node, site.scope.graph.end) and not site.in_loop for site in read.sites
+    )
+    sources = sources_of(program, write) if is_optional and read.site_in(write.sites[0].scope) else []
+    return any(isinstance(each.what, Touch) and each.what.site is read.site and not each.selects for each in sources)
 
 
 def _key_labels(program: Program, read: Touch) -> list[str]:
@@ -115,10 +126,11 @@ def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
     if decider.role is Role.HISTORY and not decider.path:
         return True
     asked = set(re.findall(r"\w+", statement.condition)) if statement else _columns_asked(program, read, False)
+    if set(map(snake, decider.path)) & set(map(snake, written)) - {"id"} and decider.role is not Role.WORK:
+        return True
     if decider.role is not Role.WORK:
         selected = set(statement.columns) if statement else _columns_asked(program, read, True)
-        members = {each for each in decider.path if not each.isdigit()}
-        asked |= members or selected
+        asked |= selected if all(each.isdigit() or named("row-plumbing", each) for each in decider.path) else set()
     return (
         any(not named("row-plumbing", each) for each in set(map(snake, asked)) & set(map(snake, written)))
         or "*" in written
@@ -133,9 +145,14 @@ def _columns_set(program: Program, write: Touch) -> set[str] | None:
     """The columns that a write sets, with `*` for those that cannot be seen; or None if it adds or removes rows."""
     if statement := write.access.statement:
         return set(statement.sets) or None
-    if any(named("adds-entry", link.name) for link in write.site.links()) or write.access.kind != "table":
-        return None
     found = {change.member or change.place[1:] for change in _row_changes(write)}
+    is_changed_row = found and not any(
+        isinstance(root, Result) and program.calls.callees(at.scope.module.sites[root.call]).classes
+        for arg in write.site.arguments[:1]
+        for root, at in program.origins.roots(arg, write.frame)
+    )
+    if not is_changed_row and not any(named("updates-rows", link.name) for link in write.site.links()):
+        return None
     if write.site.name == "commit":
         return found
     for link in write.site.links():

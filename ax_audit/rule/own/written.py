@@ -7,7 +7,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints, best_record
-from ax_audit.rule.own.contents import is_volatile
+from ax_audit.rule.own.contents import is_log, is_request, is_volatile
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_outside
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -16,12 +16,14 @@ from ax_audit.runs.run import Run
 def judge_written(program: Program, run: Run) -> Outcome:
     sites = between(program, run)
     checkpoints = Checkpoints(program, run, program.writes.under(sites))
-    if found := checkpoints.resumed() or unresumed(program, run, checkpoints, sites):
+    found = checkpoints.resumed() or unresumed(program, run, checkpoints, sites)
+    # A map in memory that is written out after the run is no store of its own.
+    if found and (found.reason is not Reason.VOLATILE_STORE or found.write or found.site):
         return found
     steps = [site for site in run.steps if site.scope is run.scope] or run.sites or run.scope.sites
     if write := write_at_end(program, run, steps, sites):
         return Outcome(Reason.SAVED_ONLY_AT_END, write, by_name=write.access.by_name)
-    return Outcome(Reason.NO_CHECKPOINT)
+    return found or Outcome(Reason.NO_CHECKPOINT)
 
 
 def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[Site]) -> Outcome | None:
@@ -49,9 +51,19 @@ def write_at_end(
 
     for calls in closure([tuple(steps)], callers):
         later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
-        ending = [*(hooks or ()), *on_exit(program, calls[0])]
-        writes = [*program.writes.inside(ending), *program.writes.under(later)]
-        if write := best_record(program, run, [write for write, in_tool in writes if not in_tool]):
+        exiting = [write for write, _ in program.writes.inside(on_exit(program, calls[0]))]
+        writes = [
+            write
+            for write, in_tool in (*program.writes.inside(hooks or ()), *program.writes.under(later))
+            if not in_tool
+        ]
+        # What a context manager yields is filled by the code inside it.
+        managed = (
+            write
+            for write in exiting
+            if write.sites[0].scope.is_generator and not is_log(write) and not is_request(write)
+        )
+        if write := best_record(program, run, writes + exiting) or next(managed, None):
             return write
         hooks = None
     return None
