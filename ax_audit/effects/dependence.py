@@ -78,8 +78,9 @@ class Dependence:
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
         self.bound = database.query(self._find_bound, _root)
+        self.changed = database.query(self._find_changed, _root)
         self._result = database.query(self._find_result, _root)
-        self._conditions = database.query(self._find_conditions, _root)
+        self.conditions = database.query(self._find_conditions, _root)
         self.returned = database.query(self._find_returned, _root)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
@@ -186,7 +187,7 @@ class Dependence:
                     yield from self.all(site.call.args, site.scope, path)
                     yield from self.all(site.call.args, site.scope, _below(CALLED, path))
 
-    def changed(self, change: Change, members: Path, path: Path) -> Sources:
+    def _find_changed(self, change: Change, members: Path, path: Path) -> Sources:
         """What a change puts where `path` leads. `members` lead from the same place to what it changes."""
         members = tuple(filter(None, members))
         if members[: len(path)] != path[: len(members)]:
@@ -198,9 +199,6 @@ class Dependence:
             change.how not in ("whole", "set", "merge") or is_flag or (not change.member and change.how == "set")
         )
         return found + list(self.conditions(change.scope, change.node) if is_decided else ())
-
-    def conditions(self, scope: Scope, node: int) -> Sources:
-        return self._conditions(scope, node)
 
     def _find_conditions(self, scope: Scope, node: int) -> Sources:
         """The tests on which a function does something or goes on without it. One that ends the function is none."""

@@ -41,7 +41,7 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
         iterators = tuple(value for value in program.values.of(block.test, scope) if isinstance(value, Instance))
         advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
         inside = [program.steps.path_in(function)[0] for function in program.steps.nearest(advances)]
-    if not inside and not stream:
+    if (not inside and not stream) or _starts_workers(program, loop, inside):
         return None
     sites = [site for site in scope.sites if loop.holds(site.node)]
     run = at_block("for" if block.kind == "for" else "while", scope, block, block.header, sites, inside or stream)
@@ -49,6 +49,13 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
     if stream and not (inside and _yields_work(program, stream[0], inside)):
         run.guard = Reason.STREAM
     return run
+
+
+def _starts_workers(program: Program, loop: Loop, steps: list[Site]) -> bool:
+    """`[Thread(target=drain) for _ in range(4)]`: the run is the loop that each of them is in."""
+    if not steps or not all(program.calls.handed(site) and site.name in ("Thread", "Process") for site in steps):
+        return False
+    return any(named("counts-up", site.name) for site in steps[0].scope.sites_in(loop.block.test))
 
 
 def _stream(program: Program, scope: Scope, loop: Loop, steps: list[Site]) -> list[Site]:
@@ -97,8 +104,9 @@ def _is_pooled(program: Program, site: Site) -> bool:
         loops = site.scope.paths.loops_around(site.node)
         is_own = (
             site.scope is parameter.function
-            and bool(loops and program.calls.callees(site).parameters)
-            and len(givers) < 2
+            and bool(loops and program.calls.callees(site).parameters) and len(givers) < 2
+        if all(loop.block.kind == "while" for loop in loops):
+            is_own &= not any(each.parent and each.parent.parent for each in program.calls.callees(site).passed)
         )
         if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
             return False

@@ -7,7 +7,7 @@ from ax_audit.database import Reachable
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
-from ax_audit.runs.frameworks.conditions import is_one_step
+from ax_audit.runs.frameworks.conditions import is_one_step, is_several_steps, setups_started_by
 from ax_audit.runs.run import Run, longest_path
 from ax_audit.syntax.facts import Const, Exit, Expr
 
@@ -81,7 +81,9 @@ def runs_tools(program: Program, run: Run) -> bool:
 def is_plain(program: Program, site: Site) -> bool:
     """Whether a call makes one model call and no more."""
     if step := program.steps.direct(site):
-        return step.does == "model" or (step.does == "agent" and is_one_step(program, site))
+        if step.does == "model":
+            return not any(map(is_several_steps, setups_started_by(program, site)))
+        return step.does == "agent" and is_one_step(program, site)
     return not _several(program).of(way.function for way in program.steps.below(site))
 
 

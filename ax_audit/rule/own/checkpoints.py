@@ -154,10 +154,14 @@ class Checkpoints:
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
         if not found or self._is_emptied(decider.read, found):
             return []
-        if decider.role is Role.HISTORY and _is_model_chosen(self._program, decider.read):
+        if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and _is_model_chosen(self._program, decider.read):
             return []
         self._read_back.update(pair.write for pair in found)
         return found
+
+    def _follows_step(self, read: Touch) -> bool:
+        run, site = self._run, read.sites[0]
+        return site in run.sites and site not in run.steps and all(step.index < site.index for step in run.steps)
 
     def _is_input(self, write: Touch, read: Touch) -> bool:
         """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
