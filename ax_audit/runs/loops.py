@@ -100,14 +100,11 @@ def _is_pooled(program: Program, site: Site) -> bool:
         suppliers = [each for each in givers if program.steps.nearest(list(program.calls.handed(each)))]
         if any(each.parent and each.parent.is_class for each in program.calls.callees(site).passed) and site.receiver:
             return False
-        # A plain `for` that serves one caller is that caller's loop, and the place for its checkpoint.
-        loops = site.scope.paths.loops_around(site.node)
-        is_own = (
-            site.scope is parameter.function
-            and bool(loops and program.calls.callees(site).parameters) and len(givers) < 2
+        # A loop that serves one caller is that caller's, and the place for its checkpoint; unless it is a pool for a closure.
+        loops, callees = site.scope.paths.loops_around(site.node), program.calls.callees(site)
+        is_own = site.scope is parameter.function and bool(loops and callees.parameters) and len(givers) < 2
         if all(loop.block.kind == "while" for loop in loops):
-            is_own &= not any(each.parent and each.parent.parent for each in program.calls.callees(site).passed)
-        )
+            is_own &= not any(each.parent and each.parent.parent for each in callees.passed)
         if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
             return False
     return True
