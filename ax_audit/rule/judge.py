@@ -10,6 +10,7 @@ from ax_audit.model import Folded, Verdict
 from ax_audit.resolve.imports.manifests import ancestors, beside
 from ax_audit.rule.frameworks.clients import clients_in
 from ax_audit.rule.frameworks.engines import Engines
+from ax_audit.rule.frameworks.standing import FrameworkRuns
 from ax_audit.rule.frameworks.stores import judge_framework
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.written import judge_written
@@ -17,7 +18,6 @@ from ax_audit.rule.standing import Runs
 from ax_audit.rule.verdicts import verdict_of
 from ax_audit.rule.warnings import resumes_cancelled, warning_for
 from ax_audit.runs.folding import Folding
-from ax_audit.runs.frameworks.conditions import setups_started_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 
@@ -25,7 +25,8 @@ from ax_audit.runs.run import Run
 class Judge:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._runs = Runs(program, lambda run: self._weighed(run).result == "pass")
+        self._frameworks = FrameworkRuns(program, lambda run: self._weighed(run).result)
+        self._runs = Runs(program, self._frameworks, lambda run: self._weighed(run).result == "pass")
         self._engines = Engines(program)
         self._folding = Folding(program, self._runs, self._engines.unit_of)
         self._weighed = memo(self._weigh)
@@ -145,8 +146,7 @@ class Judge:
 
     def _from_frameworks(self, steps: list[Site]) -> Outcome | None:
         """A loop whose every step continues a framework's durable run has that run's store."""
-        setups = [setups_started_by(self._program, site)[:1] for site in steps]
-        inner = [self._runs.framework(setup.site) for each in setups for setup in each]
-        outcomes = [self._weighed(each) for each in inner if each]
-        is_kept = len(outcomes) == len(setups) and all(each.result == "pass" for each in outcomes)
+        inner = [self._frameworks.started_by(site) for site in steps]
+        outcomes = [self._weighed(run) for runs in inner for run in runs]
+        is_kept = all(inner) and all(each.result == "pass" for each in outcomes)
         return outcomes[0] if outcomes and is_kept else None

@@ -1,6 +1,6 @@
 """One finding for each fix: a run that is reached only from inside other runs belongs to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from ax_audit.database import closure, memo
@@ -17,7 +17,7 @@ from ax_audit.runs.run import Run
 class Runs(Protocol):
     def of(self, scope: Scope) -> list[Run]: ...
     def written(self, scope: Scope) -> list[Run]: ...
-    def framework(self, site: Site) -> Run | None: ...
+    def set_up_at(self, site: Site) -> list[Run]: ...
 
 
 def _inherits(setup: Setup) -> bool:
@@ -50,7 +50,7 @@ class Folding:
             lambda each: (way.function for site in sites_of(each) for way in program.steps.below(site)),
         )
         makers = (each for scope in scopes for site in sites_of(scope) for each in makers_of(program, site))
-        found = [*(self._peers(top.setup) if top.setup else ()), *filter(None, map(self._runs.framework, makers))]
+        found = [*(self._peers(top.setup) if top.setup else ()), *self._set_up_at(makers)]
         found += (run for scope in scopes for run in self._runs.of(scope))
         return [run for run in dict.fromkeys(found) if run is not top and not run.guard]
 
@@ -63,12 +63,13 @@ class Folding:
         peers = self._peers(setup) if _inherits(setup) else []
         graphs = [other for other in peers if other is not run and setup.site in self._parts(other)[0]]
         found = list(graphs)
-        starts = run.sites if setup.frame.above and not setup.runner.start else setup.starts
+        starts = setup.starts
         for site in starts or ([] if graphs else run.sites):
             # An opening turn belongs to the loop that carries the same conversation on.
-            beside = [site, *(each for each in starts if each.scope is site.scope)]
+            way = setup.way_to(site)
+            beside = [site, *(each for each in starts if each.scope is site.scope), *way[1:]]
             enclosing = [outer for each in beside for outer in self._holding(each, run)][:1]
-            if not (around := self._graphs_running(run, setup, site) or enclosing or self._above(site.scope, run)):
+            if not (around := self._graphs_running(run, setup, site) or enclosing or self._above(way[-1].scope, run)):
                 return []
             found += around
         return list(dict.fromkeys(found))
@@ -125,8 +126,10 @@ class Folding:
             libraries = self._program.project.group(setup.site.scope.module).libraries
             runners += [each for library in libraries for each in library.runs if each.host.manifest == manifest]
         patterns = tuple(pattern for runner in runners for pattern in runner.call)
-        found = map(self._runs.framework, calls_matching(self._program, setup.site, patterns))
-        return [other for other in found if other and not other.guard]
+        return self._set_up_at(calls_matching(self._program, setup.site, patterns))
+
+    def _set_up_at(self, sites: Iterable[Site]) -> list[Run]:
+        return [run for site in sites for run in self._runs.set_up_at(site) if not run.guard]
 
     def _find_parts(self, run: Run) -> tuple[set[Site], set[Scope]]:
         """The calls that built what a graph or team is made of, and the functions that its nodes run."""
@@ -148,11 +151,11 @@ class Folding:
 
     def _twin(self, run: Run, setup: Setup) -> Run | None:
         """An earlier start of the same agent in the same function, such as the one before an approval."""
-        if setup.runner.start or not (subject := self._subject(setup.site)):
+        if setup.runner.start or setup.callers or not (subject := self._subject(setup.site)):
             return None
         earlier = (site for site in run.scope.sites if site.index < setup.site.index and site.name == setup.site.name)
-        twins = (self._runs.framework(site) for site in earlier if self._subject(site) == subject)
-        return next((other for other in twins if other and not other.guard), None)
+        twins = self._set_up_at(site for site in earlier if self._subject(site) == subject)
+        return next((other for other in twins if other.scope is run.scope), None)
 
     def _subject(self, site: Site) -> set[Site]:
         values = self._program.values.all([each for each in (site.receiver, *site.call.args[:1]) if each], site.scope)

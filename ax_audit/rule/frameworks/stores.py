@@ -36,7 +36,7 @@ def judge_framework(run: Run, setup: Setup) -> Outcome:
         return stored
     program = setup.program
     hooks = _hooks(setup, setup.runner.step_hooks) + graph_of(setup).functions
-    events = [site for start in setup.starts for site in loop_over(start)]
+    events = [site for start in setup.starts for call in setup.way_to(start) for site in loop_over(call)]
     tools = [link.function for site in setup.starts for link in program.links.of(site) if link.role == TOOL]
     writes = [*program.writes.inside(hooks), *program.writes.under(events), *program.writes.inside(tools, in_tool=True)]
     checkpoints = Checkpoints(program, run, writes)

@@ -1,6 +1,7 @@
 """Collects the options of a call through variables, factories, spreads and the objects that it is given."""
 
 from ax_audit.catalog.lookup import Known, named
+from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name
@@ -14,11 +15,28 @@ def values_at(program: Program, origins: list[Origin]) -> Values:
     return tuple(value for expr, frame in origins for value in program.origins.values(expr, frame))
 
 
+def left_open(program: Program, expr: Expr, frame: Frame) -> list[Parameter]:
+    """The parameters that an expression stands for, and that the frame's calls do not fill in."""
+
+    def parameters(values: Values, at: Frame) -> list[tuple[Parameter, Frame]]:
+        return [(each, at.at(each.function)) for each in values if isinstance(each, Parameter)]
+
+    def given(each: tuple[Parameter, Frame]) -> list[tuple[Parameter, Frame]]:
+        parameter, home = each
+        return (
+            parameters(program.values.filled_in(parameter, home.site), home.above) if home.site and home.above else []
+        )
+
+    found = closure(parameters(program.values.local.of(expr, frame.scope), frame), given)
+    return [parameter for parameter, home in found if not home.site]
+
+
 class Options:
     """The options of some calls, by their own names however deeply they are nested.
 
     `sites` are those calls, and the calls of agent libraries (or of `anything`) that made their arguments. `is_open`
     says that more options may come from outside the scanned code, and `is_whole` that every spread could be read.
+    `suppliers` has, for an option, the functions through whose parameters it came in.
     """
 
     def __init__(self, program: Program, sites: list[Site], anything: bool = False, frame: Frame | None = None) -> None:
@@ -28,6 +46,7 @@ class Options:
         self.sites: list[Site] = []
         self.is_open = False
         self.is_whole = True
+        self.suppliers: dict[str, list[Scope]] = {}
         self._seen: set[tuple[Expr, Frame]] = set()
         for site in sites:
             self._add_call(site, frame.at(site.scope) if frame else Frame(site.scope), 0)
@@ -53,7 +72,7 @@ class Options:
                     self._add_call(inner, frame.enter(site, constructor), depth)
         for part in self._program.values.of(site.receiver, site.scope):
             if isinstance(part, Part) and part.member:
-                self._add_option(part.member, part.expr, Frame(part.scope), depth)
+                self._add_option(part.member, part.expr, frame.at(part.scope), depth)
         for earlier in makers_of(self._program, site):
             self._add_call(earlier, frame.at(earlier.scope), depth)
 
@@ -92,6 +111,14 @@ class Options:
         if isinstance(expr, Spread) and depth < 2:
             self.is_open |= any(isinstance(each, Parameter) for each in values)
             self.is_whole &= bool(values) and all(map(_is_read, values))
+        suppliers = [each.function for each in left_open(self._program, _unspread(expr), frame)]
+        before = {name: len(given) for name, given in self.given.items()} if suppliers else {}
+        self._add_values(values, frame, depth, replaced)
+        for name, given in self.given.items() if suppliers else ():
+            if len(given) > before.get(name, 0):
+                self.suppliers.setdefault(name, [])[:0] = suppliers
+
+    def _add_values(self, values: Values, frame: Frame, depth: int, replaced: frozenset[str]) -> None:
         for value in values:
             match value:
                 case Part(member=""):

@@ -9,22 +9,44 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.kinds import Data, Values, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
-from ax_audit.runs.frameworks.options import Options, values_at
+from ax_audit.runs.frameworks.options import Options, left_open, values_at
 from ax_audit.syntax.facts import Attr, Record, Spread
+
+Callers = tuple[tuple[Scope, Site], ...]
 
 
 class Setup:
-    """With a `frame` that has callers, it is the set-up that those callers make of a shared wrapper or factory."""
+    """With `callers`, it is the set-up that one chain of calls makes of a shared wrapper or factory.
 
-    def __init__(
-        self, program: Program, site: Site, library: Library, runner: Runner, frame: Frame | None = None
-    ) -> None:
-        self.frame = frame or Frame(site.scope)
+    They are the functions that are entered, each with its call, from the inside out. `place` is the last call.
+    """
+
+    def __init__(self, program: Program, site: Site, library: Library, runner: Runner, callers: Callers = ()) -> None:
+        self.callers = callers
+        self.place = callers[-1][1] if callers else site
+        self.frame = _frame(site, callers)
         self.program = program
         self.site = site
         self.library = library
         self.runner = runner
         self.made_by = [site, *makers_of(program, site)]
+
+    def called_by(self, function: Scope, call: Site) -> "Setup":
+        return Setup(self.program, self.site, self.library, self.runner, (*self.callers, (function, call)))
+
+    def way_to(self, start: Site) -> list[Site]:
+        """A call, and then those of the callers that lead to it."""
+        way = [start]
+        for function, call in self.callers:
+            way += [call] if function in way[-1].scope.enclosing else ()
+        return way
+
+    def supplied(self, *names: str) -> list[Scope]:
+        """The functions whose callers, past this set-up's own, give it one of these options."""
+        found = [function for name in names for function in self.options.suppliers.get(name, ())]
+        for origin in self.options.origins(*names):
+            found += (each.function for each in left_open(self.program, *origin))
+        return list(dict.fromkeys(found))
 
     @cached_property
     def starts(self) -> list[Site]:
@@ -34,13 +56,16 @@ class Setup:
     def _direct_starts(self) -> list[Site]:
         if not self.runner.start:
             return [self.site]
-        callers = {frame.site for frame in self.frame.chain() if frame.site}
-        return [site for site in self.calls_on(self.runner.start, [self.site]) if self._is_through(site, callers)]
+        return [site for site in self.calls_on(self.runner.start, [self.site]) if self._is_through(site)]
 
-    def _is_through(self, start: Site, callers: set[Site]) -> bool:
+    def _is_through(self, start: Site) -> bool:
         """Whether the object that a call starts may be the one that these callers got."""
+        givers = self.program.values.givers
         objects = (each for each in self.program.calls.callees(start).foreign if self.site in each.sites)
-        return not callers or any(not each.via or callers <= set(each.via) for each in objects)
+        return any(
+            all(call in each.via or givers[function].keys().isdisjoint(each.via) for function, call in self.callers)
+            for each in objects
+        )
 
     @cached_property
     def _starts_by_lookup(self) -> list[Site]:
@@ -80,7 +105,7 @@ class Setup:
         for name, position in self.runner.positions.items():
             for arg in self.site.call.args[position : position + 1]:
                 # `**options` is not itself a store, and any that it holds is already found by name.
-                if not (isinstance(arg, Spread) and name in self.runner.store.options):
+                if not (isinstance(arg, Spread) and name in (*self.runner.store.options, *options.given)):
                     options.given.setdefault(name, []).append((arg, self.frame))
         for name in self.runner.store.options:
             if name not in options.given and (assigned := list(self._assigned(name))):
@@ -128,6 +153,18 @@ class Setup:
 
     def is_on(self, site: Site, makers: list[Site]) -> bool:
         return any(each in makers for each in makers_of(self.program, site))
+
+
+def _frame(site: Site, callers: Callers) -> Frame:
+    frame: Frame | None = None
+    for function, call in reversed(callers):
+        frame = _within(call.scope, frame).enter(call, function)
+    return _within(site.scope, frame)
+
+
+def _within(scope: Scope, frame: Frame | None) -> Frame:
+    """A closure, or a method of the object that a constructor made, sees that function's frame."""
+    return frame if frame and frame.scope is scope else Frame(scope, None, frame)
 
 
 @remembered
