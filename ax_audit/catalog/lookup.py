@@ -125,6 +125,8 @@ _ROLES: dict[str, Callable[[Library], Iterable[str]]] = {
     "wraps": lambda library: library.wraps,
     "tools": lambda library: library.tools,
     "fan-outs": lambda library: library.fan_outs,
+    "spawns": lambda library: library.spawns,
+    "hosts": lambda library: [pattern for runner in library.runs for pattern in runner.host.calls],
     "waits": lambda library: library.waits,
     "queues": lambda library: library.queues,
     "sends": lambda library: library.sends,
@@ -161,6 +163,31 @@ def look_up(language: str, path: Path) -> Known:
                 known.starts.append((library, runner))
         known.roles.update(role for role, listed in _ROLES.items() if matches(listed(library), path, length))
     return known
+
+
+@cache
+def commands() -> dict[str, frozenset[str]]:
+    """Agents' programs, each with the words that make it take a step."""
+    return {each.program: frozenset(each.words) for library in reversed(load_libraries()) for each in library.commands}
+
+
+@cache
+def _command_patterns() -> list[tuple[re.Pattern[bytes], re.Pattern[bytes]]]:
+    def either(words: Iterable[str]) -> bytes:
+        return "|".join(map(re.escape, words)).encode()
+
+    return [
+        (
+            re.compile(rb"""%b(?<=["'`/ ]%b)["'` ]""" % (either([program]), either([program]))),
+            re.compile(rb"""["' ](%b)["'` =]""" % either(words)),
+        )
+        for program, words in commands().items()
+    ]
+
+
+def names_command(text: bytes) -> bool:
+    """Whether a file's bytes have both an agent's program and one of its words."""
+    return any(program.search(text) and words.search(text) for program, words in _command_patterns())
 
 
 class Names:

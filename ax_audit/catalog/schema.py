@@ -15,7 +15,7 @@ assignments to their fields. They are followed through variables, factories, spr
 
 from typing import Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 Patterns = tuple[str, ...]
 Scalar = str | int | bool | None
@@ -249,6 +249,13 @@ class Reconnect(_Entry, frozen=True):
     when: Conditions = ()
 
 
+class Command(_Entry, frozen=True):
+    """An agent's `program`, which takes a step when it is started `with` one of these words."""
+
+    program: str
+    words: tuple[str, ...] = field(name="with")
+
+
 class Library(_Entry, frozen=True):
     """One file of `rules/libraries`.
 
@@ -257,6 +264,7 @@ class Library(_Entry, frozen=True):
     version     of this format, which teams' own files use too
     wraps       calls whose result stands for their arguments too (`prompt.pipe(model)`, `from_openai(client)`)
     tools       calls and decorators that declare a function as an agent's tool
+    spawns      calls whose arguments spell a command, and `commands` those that are a step, from any language
     fan-outs    calls that run a given function once for each item
     waits       calls that wait for a person
     queues      calls that take the next independent job or request
@@ -279,6 +287,8 @@ class Library(_Entry, frozen=True):
     reconnects: tuple[Reconnect, ...] = ()
     wraps: Patterns = ()
     tools: Patterns = ()
+    spawns: Patterns = ()
+    commands: tuple[Command, ...] = ()
     fan_outs: Patterns = ()
     waits: Patterns = ()
     queues: Patterns = ()

@@ -7,6 +7,7 @@ from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.catalog.schema import Library, Patterns
 from ax_audit.database import memo
 from ax_audit.effects.climbing import Effect
+from ax_audit.effects.commands import Commands
 from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
 from ax_audit.flow.code import Scope, Site
@@ -14,7 +15,7 @@ from ax_audit.flow.expressions import is_this, labels_of, last_name, spell
 from ax_audit.resolve.calls import Calls, Way
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, foreign_in
-from ax_audit.resolve.origins import Frame
+from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.project import File
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
@@ -31,9 +32,10 @@ class Step:
 
 
 class Steps:
-    def __init__(self, calls: Calls, keys: Keys) -> None:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
         self._calls = calls
         self._keys = keys
+        self._runs_agent = memo(Commands(calls, origins, keys).runs_agent)
         self.direct = memo(self._classify)
         self.at = memo(self._is_step)
         self.below = memo(self._find_below)
@@ -63,6 +65,8 @@ class Steps:
 
     def _may_matter(self, site: Site) -> bool:
         callees = self._calls.callees(site)
+        if self._runs_agent(site):
+            return True
         if callees.functions or callees.passed:
             is_named = (
                 named("tool-dispatch", site.name) or site.name in self._calls.project.group(site.scope.module).declared
@@ -122,7 +126,7 @@ class Steps:
         if site.call.form == "jsx" or not self._may_matter(site):
             return None
         callees = self._calls.callees(site)
-        if is_declared(self._calls.project.settings.steps, site, callees):
+        if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
             return step

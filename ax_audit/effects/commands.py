@@ -1,0 +1,92 @@
+"""Steps that are taken by starting an agent's command line: `claude -p`, `codex exec`."""
+
+import re
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import commands, named, names_command
+from ax_audit.database import closure, memo
+from ax_audit.effects.keys import Keys, Template
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.kinds import Data
+from ax_audit.resolve.origins import Frame, Origins
+from ax_audit.syntax.facts import Const, Expr, Items, Op, Result, Spread
+
+_WORD = re.compile(r"""&&|\|\|?|[;\n]|[^\s'"`;|&]+""")
+
+
+class Commands:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
+        self._calls = calls
+        self._origins = origins
+        self._keys = keys
+        self._names_one = memo(lambda file: names_command(file.source.text))
+        self._is_near = memo(lambda file: any(map(self._names_one, (file, *file.imports))))
+
+    def runs_agent(self, site: Site) -> bool:
+        """A helper that starts any command takes no step. The call that spells an agent's command for it does."""
+        if not site.arguments or not self._is_near(self._calls.project.files[site.scope.module.path]):
+            return False
+        is_helper = bool(self._calls.callees(site).functions)
+        if not (self._leads_to_spawn(site) if is_helper else self._spawns(site)):
+            return False
+        # A helper may take other things first, such as the container to run it in.
+        firsts = range(len(site.arguments) if is_helper else 1)
+        return any(_is_agent(line) for at in firsts for line in self._lines(site.arguments[at:], site.scope))
+
+    def _spawns(self, site: Site) -> bool:
+        callees = self._calls.callees(site)
+        return callees.has_role("spawns") or (callees.is_open and named("spawns", site.name))
+
+    def _leads_to_spawn(self, site: Site) -> bool:
+        def passing_on(each: Site) -> Iterator[Site]:
+            for function in self._calls.callees(each).functions:
+                yield from (inner for scope in function.family() for inner in scope.sites if inner.arguments)
+
+        return any(map(self._spawns, closure([site], passing_on)))
+
+    def _lines(self, arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
+        """Each command that the first argument may begin, with every word that the arguments may add."""
+        frame = Frame(scope, is_sealed=True)
+        later = [text for each in arguments[1:] for text in self._texts(each, frame)]
+        local = self._calls.values.local
+        added = local.elements(local.all(arguments, scope))
+        later += (str(each.expr.value) for each in added if isinstance(each, Data) and isinstance(each.expr, Const))
+        return [" ".join([text, *later]) for text in self._texts(arguments[0], frame)]
+
+    def _texts(self, expr: Expr, frame: Frame, outer: tuple[Expr, ...] = ()) -> list[str]:
+        found: list[str] = []
+        for root, at in self._origins.roots(expr.of if isinstance(expr, Spread) else expr, frame):
+            if root in outer:
+                continue
+            if parts := _parts_of(root, at.scope):
+                first, *rest = (self._texts(each, at, (*outer, root)) or ["*"] for each in parts)
+                found += (" ".join([text, *(word for each in rest for word in each)]) for text in first)
+            else:
+                found += map(_text, self._keys.of(root, at))
+        return found
+
+
+def _parts_of(root: Expr, scope: Scope) -> tuple[Expr, ...]:
+    """The pieces of a list or of a sum of lists; the name in `which("claude")` or in `getenv("BIN", "claude")`."""
+    if isinstance(root, Result):
+        site = scope.module.sites[root.call]
+        return site.call.args[-1:] if named("same-command", site.name) else ()
+    return root.items if isinstance(root, Items) else root.operands if isinstance(root, Op) and root.op == "+" else ()
+
+
+def _text(template: Template) -> str:
+    return "".join(part if isinstance(part, str) else "*" for part in template)
+
+
+def _is_agent(line: str) -> bool:
+    """Whether an agent's program stands where a command starts, and is told to work without a person."""
+    words = _WORD.findall(line)
+    is_start = True
+    for at, word in enumerate(words):
+        program = word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
+        if is_start and not commands().get(program, frozenset()).isdisjoint(each.split("=")[0] for each in words[at:]):
+            return True
+        is_prefix = named("launchers", program) or word.startswith("-") or "=" in word or word.isdigit()
+        is_start = word[0] in "&|;\n" or (is_start and is_prefix)
+    return False
