@@ -4,44 +4,48 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.durability.writes import writes_from
-from ax_audit.effects.program import Program
-from ax_audit.effects.stores import Touch
-from ax_audit.flow.code import Module, Scope, Site
-from ax_audit.flow.expressions import words_of
+from ax_audit.database import closure
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import labels_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.warnings.statuses import QUOTED, Selection, Term, conditions_on, selection_of
+from ax_audit.rule.own.deciders import tested
+from ax_audit.rule.own.pairing import is_same_store
+from ax_audit.rule.warnings.passing import precedes
+from ax_audit.rule.warnings.statuses import Selection, conditions_on, selection_of
+from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr
 
-_MOST_STEPS, _MOST_FILES = 4, 40
-_WHERE = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
-
 
 def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
-    if run.form not in ("for", "fan-out") or not run.source or run.guard in ("stream", "retry"):
+    if run.form not in ("for", "fan-out") or not run.source or run.guard in (Reason.STREAM, Reason.RETRY):
         return None
-    selection = selection_of(program, _terms(program, run, run.source))
-    if not _takes_unfinished(selection):
+    step = run.steps[0]
+    reads = list(dict.fromkeys(each.read for each in tested(program, step, run))) if step.scope is run.scope else []
+    if not reads or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
         return None
-    frame = Frame(run.scope)
-    writes = list(writes_from(program, [(site, frame) for site in run.sites]))
-    for read in selection.reads:
-        if any(write.is_same_store(read) for write in writes):
+    for read in reads:
+        if any(is_same_store(program, write, read) for write, _ in program.writes.under(run.sites)):
             status = _listed(selection) or _overlooked(program, selection, read)
-            if status and not _is_settled_first(program, run, read) and not _is_turned_away(program, run, status):
-                return Outcome("resumes-cancelled", subject=status, site=read.site)
+            if status and not _is_settled_first(program, run, read) and not _is_turned_away(program, step, status):
+                return Outcome(Reason.RESUMES_CANCELLED, subject=status, site=read.site)
     return None
 
 
-def _terms(program: Program, run: Run, source: Expr) -> Iterator[Term]:
-    """The work list, and the conditions in the loop on the way to its first step."""
-    yield source, Frame(run.scope), False
-    inline = set(run.scopes())
-    for hop in program.steps.path(run.steps[0]):
-        if hop.scope in inline:
-            yield from conditions_on(Frame(hop.scope), hop.call.block, hop.call.start, run.start)
+def _selection(program: Program, run: Run, source: Expr, reads: list[Touch]) -> Selection:
+    """What the work list selects, with the conditions in the loop on the way to its first step."""
+    terms = [(source, Frame(run.scope), False)]
+    for hop in (each for each in program.steps.path(run.steps[0]) if each.scope in run.scopes()):
+        terms += conditions_on(hop, run.first_node if hop.scope is run.scope else 0)
+
+    def callers(function: Scope) -> list[Scope]:
+        return [site.scope for site in program.calls.callers(function)] if function is not run.scope else []
+
+    helpers = (each for scope in run.scopes() for site in scope.sites for each in program.calls.callees(site).functions)
+    return selection_of(program, terms, {run.scope, *helpers, *closure((read.site.scope for read in reads), callers)})
 
 
 def _having(topic: str, words: Iterable[str]) -> list[str]:
@@ -61,49 +65,39 @@ def _listed(selection: Selection) -> str:
 
 def _overlooked(program: Program, selection: Selection, read: Touch) -> str:
     """A status that `status != 'done'` lets through, or a flag that the selection never asks about."""
-    is_open = not _having("active", selection.taken)
-    marks = list(dict.fromkeys(_cancel_marks(program, read)))
-    if any(expression("cancelling").search(word) for word in (selection.taken | selection.refused) - set(marks)):
+    asked, is_open = selection.taken | selection.refused, not _having("active", selection.taken)
+    if any(map(expression("cancelling").search, asked)):
         return ""
-    unasked = [mark for mark in marks if mark not in selection.taken | selection.refused]
-    # A cancellation that sets both a flag and a status is left out by either.
-    statuses = QUOTED.findall(" ".join(words_of(read.site.scope.module.facts, _all_arguments(read))))
-    if flags := _having("cancel-flags", set(unasked) - set(statuses)):
-        return flags[0] if marks == unasked and (is_open or marks == flags) else ""
-    return unasked[0] if unasked and is_open else ""
+    found = _cancellations(program, read.site.scope.module.language)
+    marks = list(dict.fromkeys(mark for mark, write in found if is_same_store(program, write, read)))
+    # A cancellation that also sets a status is left out by a selection of the active ones.
+    return marks[0] if marks and (is_open or marks == _having("cancel-flags", marks)) else ""
 
 
-def _all_arguments(read: Touch) -> Iterator[Expr]:
-    return (arg for site in read.site.scope.module.sites for arg in site.call.args[:1])
-
-
-def _cancel_marks(program: Program, read: Touch) -> Iterator[str]:
-    """The statuses and flags that the project writes to this store when it cancels."""
-    for module in _modules_that_cancel(program, read.site.scope.module):
-        for scope in module.scopes:
-            for mark, sites in _marks_in(scope):
-                writes = writes_from(program, [(site, Frame(scope)) for site in sites])
-                if any((write.tables or write.keys) and write.is_same_store(read) for write in writes):
-                    yield mark
-
-
-def _modules_that_cancel(program: Program, near: Module) -> list[Module]:
-    files = [file for file in program.project.files.values() if not file.source.is_test and file.path != near.path]
+@remembered
+def _cancellations(program: Program, language: str) -> list[tuple[str, Touch]]:
+    """The statuses and flags that the project writes when it cancels, each with its write."""
     mention = re.compile(expression("cancelling").pattern.encode())
-    found = [file for file in files if mention.search(file.source.text)]
-    return [near, *(file.module for file in found[:_MOST_FILES] if file.module.language == near.language)]
+    files = (
+        each for each in program.project.files.values() if not each.source.is_test and mention.search(each.source.text)
+    )
+    scopes = (scope for file in files if file.module.language == language for scope in file.module.scopes)
+    return [
+        (mark, write)
+        for scope in scopes
+        for mark, sites in _marks_in(scope)
+        for write, _ in program.writes.under(sites)
+        if write.tables or write.keys
+    ]
 
 
 def _marks_in(scope: Scope) -> Iterator[tuple[str, list[Site]]]:
     """`update(status="cancelled")`, or `run.status = "cancelled"`, with the calls that may write it."""
-    given = [(site.arguments, list(site.call.keywords), [site]) for site in scope.sites]
+    given = [([*_words(scope, site.arguments), *map(snake, site.call.keywords)], [site]) for site in scope.sites]
     given += [
-        ((bind.target, bind.value), [], scope.sites)
-        for bind in scope.facts.binds
-        if bind.value and bind.how == "assign"
+        (_words(scope, [each.target, *each.values]), scope.sites) for each in scope.own_changes if each.how == "set"
     ]
-    for exprs, keywords, sites in given:
-        words = _words(scope, exprs) + [snake(keyword) for keyword in keywords]
+    for words, sites in given:
         for mark in _having("cancelled", words) + _having("cancel-flags", words):
             # A crash or a shutdown may also leave a run "stopped".
             if "cancel" in mark or expression("cancelling").search(scope.name):
@@ -112,30 +106,31 @@ def _marks_in(scope: Scope) -> Iterator[tuple[str, list[Site]]]:
 
 def _words(scope: Scope, exprs: Iterable[Expr | None]) -> list[str]:
     """The words of some expressions, without those of a statement's condition."""
-    texts = (_WHERE.sub("", text) for text in words_of(scope.module.facts, exprs))
+    texts = (expression("conditions").sub("", text) for text in labels_of(scope.module.facts, exprs))
     return [snake(word) for text in texts for word in re.findall(r"\w+", text)]
 
 
 def _is_settled_first(program: Program, run: Run, read: Touch) -> bool:
     """Whether the same function finishes the cancellations before it selects."""
-    frame = Frame(run.scope)
     selecting = read.site_in(run.scope)
-    before = selecting.call.start if selecting else run.start
-    writes = writes_from(program, [(site, frame) for site in run.scope.sites if site.call.end <= before])
+    earlier = [site for site in run.scope.sites if site.node < (selecting.node if selecting else run.first_node)]
     return any(
-        write.is_same_store(read) and _having("cancelled", _words(write.site.scope, write.site.arguments))
-        for write in writes
+        is_same_store(program, write, read) and _having("cancelled", _words(write.site.scope, write.site.arguments))
+        for write, _ in program.writes.under(earlier)
     )
 
 
-def _is_turned_away(program: Program, run: Run, status: str) -> bool:
+def _is_turned_away(program: Program, step: Site, status: str) -> bool:
     """Whether the resumed function looks for a cancellation before its step, while the mark is still there."""
-    inline = set(run.scopes())
-    for hop in (hop for step in run.steps[:_MOST_STEPS] for hop in program.steps.path(step)):
-        earlier = [site for site in hop.scope.sites if site.index < hop.index and hop.scope not in inline]
+    for hop in program.steps.path(step)[1:]:
+        earlier = [site for site in hop.scope.sites if precedes(site, hop)]
         if named("cancelled", status) and any(_sets_running(program, site) for site in earlier):
             return False
-        if hop.scope not in inline and _asks_about_cancelling(program, hop, earlier):
+        asked = selection_of(program, conditions_on(hop), {hop.scope})
+        words = [*asked.taken, *asked.refused, *(site.name for site in earlier)]
+        if not hop.scope.is_inline and (
+            _having("active", asked.taken) or any(map(expression("cancelling").search, words))
+        ):
             return True
     return False
 
@@ -143,19 +138,7 @@ def _is_turned_away(program: Program, run: Run, status: str) -> bool:
 def _sets_running(program: Program, site: Site) -> bool:
     """`UPDATE runs SET status = 'running' WHERE id = ?`, whatever the status was, and with no test before it."""
     access = program.stores.access(site)
-    if not access or not access.statement or any(conditions_on(Frame(site.scope), site.call.block, site.call.start, 0)):
+    if not access or not access.writes or not access.statement or any(conditions_on(site)):
         return False
-    asked = re.findall(r"\w+", access.statement.condition)
-    return (
-        bool(_having("active", _words(site.scope, site.arguments)))
-        and access.statement.sets.isdisjoint(asked)
-        and access.writes
-    )
-
-
-def _asks_about_cancelling(program: Program, hop: Site, earlier: list[Site]) -> bool:
-    frame = Frame(hop.scope)
-    loops = [(block.test, frame, False) for block in hop.scope.blocks_around(hop.call.block) if block.test]
-    asked = selection_of(program, [*conditions_on(frame, hop.call.block, hop.call.start, 0), *loops])
-    words = [*asked.taken, *asked.refused, *(site.name for site in earlier)]
-    return bool(_having("active", asked.taken)) or any(expression("cancelling").search(word) for word in words)
+    is_blind = access.statement.sets.isdisjoint(re.findall(r"\w+", access.statement.condition))
+    return is_blind and bool(_having("active", _words(site.scope, site.arguments)))

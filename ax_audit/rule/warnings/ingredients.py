@@ -1,38 +1,42 @@
-"""What a value is made from, as far back as the steps, stores and loops that supply it."""
+"""What a value is made from, within one chain of calls. The constants that it names count, and other callers do not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from ax_audit.database import closure
 from ax_audit.effects.keys import Hole
 from ax_audit.effects.program import Program
-from ax_audit.effects.stores import Touch
+from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import children
-from ax_audit.resolve.origins import Frame, Origin
+from ax_audit.resolve.origins import Frame, Origin, frame_along
 from ax_audit.syntax.facts import Attr, Const, Each, Expr, Record, Result
 
-_MOST_INGREDIENTS = 200
+
+def _is_element(expr: Expr, _: Frame) -> bool:
+    return isinstance(expr, Each)
 
 
 def ingredients(
-    program: Program, exprs: Iterable[Expr | None], frame: Frame, through_loops: bool = False
+    program: Program, exprs: Iterable[Expr | None], frame: Frame, is_end: Callable[[Expr, Frame], bool] = _is_element
 ) -> list[Origin]:
-    """The expressions, their parts, and what those were copied or computed from."""
-    found = [(expr, frame) for expr in exprs if expr]
-    seen = set(found)
-    for expr, at in found:
-        if len(found) < _MOST_INGREDIENTS and (through_loops or not isinstance(expr, Each)):
-            earlier = [each for each in _made_from(program, expr, at) if each not in seen]
-            seen.update(earlier)
-            found += earlier
-    return found
+    """The expressions, their parts, and what those were copied or computed from, as far back as a step or a read."""
+    near = {scope for each in frame.chain() for scope in each.scope.enclosing}
+
+    def made_from(origin: Origin) -> list[Origin]:
+        expr, at = origin
+        if is_end(expr, at):
+            return []
+        if site := site_of(expr, at):
+            is_source = program.steps.at(site) or program.stores.access(site)
+            return [] if is_source else [(each, at) for each in site.operands]
+        copies = (each for each in program.origins.of(expr, at) if each[1].scope in near or is_constant(each[1]))
+        return [*((child, at) for child in children(expr)), *copies]
+
+    return closure([(expr, frame) for expr in exprs if expr], made_from)
 
 
-def _made_from(program: Program, expr: Expr, frame: Frame) -> list[Origin]:
-    if not (site := site_of(expr, frame)):
-        return [*((child, frame) for child in children(expr)), *program.origins.of(expr, frame)]
-    if program.steps.direct(site) or program.stores.access(site):
-        return []
-    return program.origins.of(expr, frame) or [(each, frame) for each in operands(site)]
+def is_constant(frame: Frame) -> bool:
+    return frame.scope.is_class or not frame.scope.parent
 
 
 def site_of(expr: Expr, frame: Frame) -> Site | None:
@@ -56,22 +60,17 @@ def labels_among(found: Iterable[Origin]) -> Iterator[str]:
             yield from site.call.keywords
 
 
-def operands(site: Site) -> tuple[Expr, ...]:
-    return (*site.arguments, site.receiver) if site.receiver else site.arguments
+def frames_of(touch: Touch) -> list[tuple[Site, Frame]]:
+    """Each call on the way to a read or write, with its frame. The first function's parameters stay as they are."""
+    return list(zip(touch.sites, reversed(list(frame_along(touch.sites, is_sealed=True).chain())), strict=True))
 
 
-def links(site: Site) -> list[Site]:
-    """The calls of the chain that a call is part of: `select(...).where(...).all()`."""
-    return [each for each in site.scope.sites if each.call.start == site.call.start]
-
-
-def chain_arguments(site: Site) -> list[Expr]:
-    return [arg for link in links(site) for arg in link.arguments]
-
-
-def trail(touch: Touch) -> list[Site]:
-    """The calls that lead to a read or write, from the outermost down to itself."""
-    return [touch.site, *(frame.site for frame in touch.frame.chain() if frame.site)][::-1]
+def given_to(program: Program, touch: Touch) -> list[Expr]:
+    """The arguments of a read or write, and of its chain. A rename is given what was written just before it."""
+    site = touch.site
+    earlier = (each for each in site.scope.sites if each.node < site.node) if touch.access.moves else ()
+    calls = [*site.links(), *(each for each in earlier if program.stores.access(each))]
+    return [*touch.access.key, *(arg for call in calls for arg in call.arguments)]
 
 
 def pieces(key: object) -> Iterator[str | Hole]:

@@ -1,124 +1,146 @@
-"""`partial-snapshot`: the position is saved without the results that the loop accumulates."""
+"""`partial-snapshot`: the position is saved as the run goes, and the results that the loop accumulates are not."""
 
 from ax_audit.catalog.lookup import named
-from ax_audit.durability.writes import is_log
-from ax_audit.effects.stores import Touch
-from ax_audit.flow.code import Site
-from ax_audit.flow.expressions import place_of
-from ax_audit.program.indexes import Change
-from ax_audit.resolve.origins import Frame
+from ax_audit.effects.dependence import Field
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.expressions import is_this, place_of
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.warnings.ingredients import calls_among, chain_arguments, ingredients, operands
-from ax_audit.rule.warnings.passing import Passing
-from ax_audit.syntax.facts import Attr, Const, Expr, Index, Items, Record, Result
+from ax_audit.rule.own.contents import holds_result, is_log, is_result
+from ax_audit.rule.warnings.passing import Passing, is_literal
+from ax_audit.runs.reasons import Reason
+from ax_audit.syntax.facts import Attr, Bind, Exit, Expr, Index, Items, Name, Result
 
 
 def partial_snapshot(passing: Passing) -> Outcome | None:
-    if passing.run.kind != "loop" or not passing.outcome.write:
+    if passing.run.kind != "loop" or not passing.deciders(within_run=True):
         return None
-    for place in passing.flow.accumulated:
-        is_needed = place in passing.flow.step_inputs or _is_output(passing, place)
-        if is_needed and _starts_over(passing, place) and not _has_saved_parts(passing, place):
+    for place, additions in _accumulated(passing).items():
+        is_needed = place in passing.each.step_inputs or _is_output(passing, place)
+        if is_needed and _lacks_earlier_results(passing, place, additions) and not _has_saved_parts(passing, place):
             this = "self" if passing.run.scope.module.language == "python" else "this"
-            return passing.warn("partial-snapshot", this + place if place.startswith(".") else place)
+            return passing.warn(Reason.PARTIAL_SNAPSHOT, this + place if place.startswith(".") else place)
     return None
 
 
+def _accumulated(passing: Passing) -> dict[str, list[Change]]:
+    """The places that grow by the results, with the changes that add them: the run's own, and its callees'."""
+    program, each = passing.program, passing.each
+    found = {place: list(changes) for place, changes in each.accumulated.items()}
+    for site in (*passing.run.steps, *each.handed_over):
+        for function in program.calls.callees(site).functions:
+            for change in function.own_changes:
+                if change.members and (place := _place_at(passing, change, site)) and not each.is_tally(change):
+                    sources = program.dependence.all(change.values[-1:], function)
+                    is_added = any(map(is_result, program.dependence.filled_in(sources, function, site)))
+                    if is_added and each.outlives_pass(place, site.scope) and place not in each.loop_variables:
+                        found.setdefault(place, []).append(change)
+    return found
+
+
+def _place_at(passing: Passing, change: Change, site: Site) -> str:
+    """What a function's change alters for its caller: an argument, the receiver, or a field that the two share."""
+    function = change.scope
+    if change.place.startswith("."):
+        if is_this(site.receiver):
+            return change.place
+        holders = [site.receiver] if site.receiver else []
+    elif change.place in function.params:
+        holders = list(passing.program.values.local.arguments(site, function, change.place, False))
+    else:
+        return ""
+    return next((placed[0] for each in holders if (placed := place_of(each)) and not placed[1]), "")
+
+
 def _is_output(passing: Passing, place: str) -> bool:
-    """Whether a variable is returned, written or printed after the run, and not only counted."""
-    run = passing.run
-    later = [site for site in run.scope.sites if site.call.start >= run.end]
-    exprs = [each.value for each in run.scope.facts.exits if each.at > run.end]
-    exprs += [bind.value for bind in run.scope.facts.binds if bind.at > run.end]
-    parts = list(run.scope.parts(*exprs, *(arg for site in later for arg in operands(site))))
+    """Whether a place is returned, written or printed after the run, and not only counted."""
+    run, scope = passing.run, passing.run.scope
+    end = run.loop.end if run.loop else run.first_node + 1
+    later = [site for site in scope.sites if site.node >= end]
+    exprs = [each.value for each in scope.graph.events[end:] if isinstance(each, Bind | Exit)]
+    parts = list(scope.parts(*exprs, *(arg for site in later for arg in site.operands)))
     counted = {arg for site in later if named("sizes", site.name) for arg in site.arguments}
     counted |= {part.of for part in parts if isinstance(part, Attr) and named("sizes", part.name)}
-    return any(place_of(part) == (place, 0) and part not in counted for part in parts)
+    return any(place_of(part) == (place, ()) and part not in counted for part in parts)
 
 
-def _starts_over(passing: Passing, place: str) -> bool:
-    """Whether every start gives a variable a value that holds nothing of an earlier run."""
-    others = [each for each in _changes(passing, place) if each not in passing.flow.accumulated[place]]
+def _lacks_earlier_results(passing: Passing, place: str, additions: list[Change]) -> bool:
+    """Whether a start makes a place anew, or loads it from a store that no pass writes."""
+    others = [each for each in _changes(passing, place, additions) if each not in additions]
     if not others or _is_filled_by_call(passing, place):
         return False
-    if all(_is_blank(value, each) for each in others for value in each.values):
+    values = [(value, each.scope) for each in others for value in each.values]
+    if all(_is_blank(passing, *each) for each in values):
         return True
-    if place.startswith(".") or place not in passing.flow.step_inputs:
-        return False
+    sources = [source for value, scope in values for source in passing.program.dependence.of(value, scope)]
+    if reads := passing.reads_among(sources):
+        writes = [write for write, _ in passing.writes]
+        is_kept = any(passing.is_same(write, read) for write in writes for read in reads)
+        return not is_kept and _is_written_at_end(passing, place, reads)
     # A transcript may start from the task's text.
-    given = [(value, Frame(each.scope)) for each in others for value in each.values]
-    seeds = [origin for value, frame in given for origin in ingredients(passing.program, [value], frame)]
-    is_literal = all(isinstance(value, Items | Record | Const) for value, _ in given)
-    return is_literal and not calls_among(seeds) and not passing.program.slicer.back_from(given, True).reads
+    is_listed = all(isinstance(value, Items) and not scope.sites_in(value) for value, scope in values)
+    return is_listed and place in passing.each.step_inputs
 
 
-def _changes(passing: Passing, place: str) -> list[Change]:
-    """Everything that alters a variable or field, or nothing where its first value comes from outside."""
-    scope = passing.run.scope
+def _is_written_at_end(passing: Passing, place: str, reads: list[Touch]) -> bool:
+    run = passing.run
+    later = [
+        each for each in run.scope.sites if each.node > run.last_node and place in passing.each.reads(*each.operands)
+    ]
+    return any(passing.is_same(write, read) for write, _ in passing.program.writes.under(later) for read in reads)
+
+
+def _changes(passing: Passing, place: str, additions: list[Change]) -> list[Change]:
+    """Everything that alters a place, or the fields of it that grow; or nothing where its value comes from outside."""
+    scope, changes_to = passing.run.scope, passing.program.suppliers.changes
     if place.startswith("."):
-        changes = scope.module.changes
-        is_set_elsewhere = any(each.member == place[1:] for others in changes.values() for each in others)
-        return [] if is_set_elsewhere else [each for each in changes[place] if each.scope.owner is scope.owner]
-    declaring = scope.declaring(place)
-    return scope.module.changes_to(place, declaring) if declaring and place not in declaring.params else []
+        own = [change for change, _ in changes_to(Field(scope.owner, place[1:]))] if scope.owner else []
+    else:
+        home = scope.declaring(place)
+        own = home.changes_to(place) if home and place not in home.params else []
+    fields = {Field(at.scope.owner, at.place[1:]) for at in additions if at.scope.owner and at.place[0] == "."}
+    return own + [change for field in fields if own for change, _ in changes_to(field) if change not in own]
 
 
-def _is_blank(value: Expr, change: Change) -> bool:
-    match value:
-        case Items():
-            return not value.items
-        case Record():
-            return not value.rest and all(_is_blank(field, change) for field in value.fields.values())
-        case Result():
-            site = change.scope.module.sites[value.call]
-            return named("containers", site.name) and all(
-                (placed := place_of(arg)) and named("containers", placed[0]) for arg in site.arguments
-            )
-    return isinstance(value, Const)
+def _is_blank(passing: Passing, value: Expr, scope: Scope) -> bool:
+    """A literal, an empty container, or an object of the project that is made from such."""
+    if not isinstance(value, Result):
+        return is_literal(value)
+    site = scope.module.sites[value.call]
+    is_new = named("containers", site.name) or bool(passing.program.calls.callees(site).classes)
+    return is_new and all(
+        is_literal(arg) or (isinstance(arg, Name) and not scope.declaring(arg.id)) for arg in site.arguments
+    )
 
 
 def _is_filled_by_call(passing: Passing, place: str) -> bool:
     """`load_into(results)` before the run, or `self.restore()`, which may set any field."""
     run = passing.run
-    earlier = (
-        site
-        for site in run.scope.sites
-        if site.call.end <= run.start or (run.holds(site.call.start) and site.name.startswith(("restore", "load")))
-    )
     return any(
-        any(place_of(arg) == (place, 0) for arg in site.arguments) or (place[0] == "." and named("loads", site.name))
-        for site in earlier
+        any(place_of(arg) == (place, ()) for arg in site.arguments) or (place[0] == "." and named("loads", site.name))
+        for site in run.scope.sites
+        if site.node < run.first_node and site not in run.sites
     )
 
 
 def _has_saved_parts(passing: Passing, place: str) -> bool:
     """Whether each pass stores its own result. Saving the whole variable is no help: a resume overwrites that."""
-    return any(_saves_result(passing, write, place) for write in passing.writes if _may_hold_results(passing, write))
-
-
-def _may_hold_results(passing: Passing, write: Touch) -> bool:
-    read = passing.outcome.read
-    return not is_log(write) or bool(read and write.is_same_store(read))
+    writes = (write for write, _ in passing.writes if not is_log(write) or write in passing.outcome.writes)
+    return any(_saves_result(passing, write, place) for write in writes)
 
 
 def _saves_result(passing: Passing, write: Touch, place: str) -> bool:
-    flow, site = passing.flow, passing.written_at(write)
-    if not site:
-        return True
-    if site in flow.steps:
-        data = [(expr, write.frame) for expr in operands(write.site)]
-        return bool(passing.program.slicer.back_from(data, False).steps)
-    # A method may save what its object was handed earlier.
-    kept = {each for other in flow.handed_over for each in flow.reads(other.receiver)} - {place}
-    given = chain_arguments(site) if site is write.site else operands(site)
-    used = flow.reads(*given)
-    if place in used and not _takes_part(site, place):
-        return bool(used & kept)
-    return flow.has_result(*given) or bool(used & kept)
+    each, site = passing.each, passing.written_at(write)
+    if not site or site in each.steps:
+        return holds_result(passing.program, write)
+    given = [arg for link in site.links() for arg in link.arguments]
+    if place in each.reads(*given):
+        return _takes_part(site, given, place)
+    is_plain = site is write.site and bool(given) and not write.access.moves
+    return each.has_result(*given) or (not is_plain and holds_result(passing.program, write))
 
 
-def _takes_part(site: Site, place: str) -> bool:
+def _takes_part(site: Site, given: list[Expr], place: str) -> bool:
     """`results[item]` or `results.get(item)`, rather than all of `results`."""
-    parts = list(site.scope.parts(*chain_arguments(site)))
-    holders = [part.of for part in parts if isinstance(part, Index | Attr)]
-    return any(place_of(holder) == (place, 0) for holder in holders)
+    holders = [part.of for part in site.scope.parts(*given) if isinstance(part, Index | Attr)]
+    return any(place_of(holder) == (place, ()) for holder in holders)

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
 
-from ax_audit.durability.flow import Flow
-from ax_audit.durability.frameworks import location_keys
-from ax_audit.durability.writes import entries_of, writes_from
+from ax_audit.catalog.lookup import named
+from ax_audit.database import lazy
+from ax_audit.effects.dependence import Sources
 from ax_audit.effects.keys import Template
 from ax_audit.effects.program import Program
-from ax_audit.effects.stores import Touch
-from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import place_of
+from ax_audit.effects.touches import Touch
+from ax_audit.effects.writes import Write
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.origins import Frame
+from ax_audit.rule.frameworks.lasting import keys_given
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.warnings.ingredients import ingredients, trail
-from ax_audit.runs.frameworks.setups import Options
+from ax_audit.rule.own.between import between
+from ax_audit.rule.own.checkpoints import Checkpoints
+from ax_audit.rule.own.deciders import Decider, skips, tested
+from ax_audit.rule.own.pairing import is_same_store
+from ax_audit.runs.frameworks.options import Options
+from ax_audit.runs.passes import Pass, pass_of
+from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Expr
-
-_MOST_WRITES = 40
+from ax_audit.syntax.facts import Const, Expr, Items, Record
 
 
 class Passing:
@@ -28,52 +31,103 @@ class Passing:
         self.program = program
         self.run = run
         self.outcome = outcome
-        self.inline = set(run.scopes())
+        self.scopes = set(run.scopes())
 
-    def warn(self, reason: str, subject: str = "", site: Site | None = None) -> Outcome:
-        return replace(self.outcome, reason=reason, subject=subject, site=site or self.outcome.site)
+    def warn(self, reason: Reason, subject: str = "", site: Site | None = None, write: Touch | None = None) -> Outcome:
+        outcome = self.outcome
+        return replace(outcome, reason=reason, subject=subject, site=site or outcome.site, write=write or outcome.write)
 
-    @cached_property
-    def flow(self) -> Flow:
-        return Flow(self.program, self.run)
+    @property
+    def each(self) -> Pass:
+        return pass_of(self.program, self.run)
 
-    @cached_property
-    def writes(self) -> list[Touch]:
-        """What the run writes between its steps, to any store."""
-        if self.run.setup or not self.run.steps:
-            return self.outcome.writes
-        return list(islice(writes_from(self.program, entries_of(self.program, self.run)[0]), _MOST_WRITES))
+    @lazy
+    def writes(self) -> list[Write]:
+        """What a run that its own code spells out writes between its steps, to any store."""
+        return [] if self.run.setup else list(self.program.writes.under(between(self.program, self.run)))
 
-    @cached_property
+    def saves(self, site: Site) -> list[Touch]:
+        """The writes to the checkpoint that a call makes."""
+        found = (write for write, _ in self.program.writes.under([site]))
+        return [write for write in found if any(self.is_same(write, each) for each in self.outcome.writes)]
+
+    def is_same(self, write: Touch, other: Touch) -> bool:
+        return is_same_store(self.program, write, other)
+
+    @lazy
+    def is_only_state(self) -> bool:
+        """Whether the run would not resume without the store that it passed by."""
+        read = self.outcome.read
+        others = [each for each in self.writes if read and not self.is_same(each.touch, read)]
+        return not Checkpoints(self.program, self.run, others).resumed()
+
+    @lazy
     def locations(self) -> list[list[Template]]:
         """For each thing that says where the checkpoint is, the templates that it may spell."""
         program, outcome = self.program, self.outcome
         if outcome.write and outcome.read:
-            return [list(outcome.read.keys or outcome.write.keys), program.stores.location(outcome.write.access)]
+            return [list(outcome.read.keys or outcome.write.keys), program.touches.location(outcome.write.access)]
         if self.run.setup and outcome.site:
-            return location_keys(self.run.setup, Options(program, [outcome.site], anything=True))
+            return keys_given(program, Options(program, [outcome.site], anything=True))
         return []
+
+    @lazy
+    def _hops(self) -> list[tuple[Site, Run | None]]:
+        """The calls that lead down to the steps, each with the run if it is the run's own."""
+        run, steps = self.run, self.program.steps
+        hops = dict.fromkeys(hop for step in run.steps for hop in steps.path(step))
+        return [(hop, run if hop.scope is run.scope else None) for hop in hops]
+
+    @lazy
+    def tests(self) -> list[tuple[Expr, Frame]]:
+        """The work list and the tests by which a step is left out."""
+        found = [(each.test, hop.scope) for hop, run in self._hops for each in skips(self.program, hop, run)]
+        found += [(self.run.source, self.run.scope)] if self.run.source else []
+        return [(test, Frame(scope, is_sealed=True)) for test, scope in dict.fromkeys(found)]
+
+    def deciders(self, within_run: bool = False) -> list[Decider]:
+        """How those tests use the checkpoint. `within_run` leaves out the tests in the functions that the run calls."""
+        hops = (each for each in self._hops if not within_run or each[0].scope in self.scopes)
+        return [each for hop in hops for each in tested(self.program, *hop) if each.read in self.outcome.reads]
+
+    def reads_among(self, sources: Sources) -> list[Touch]:
+        return [each.what for each in self.program.suppliers.settled(sources) if isinstance(each.what, Touch)]
+
+    def is_restored(self, exprs: Iterable[Expr], frame: Frame) -> bool:
+        """Whether expressions depend on what the resume reads."""
+        reads = self.reads_among(self.program.dependence.all(exprs, frame.scope))
+        return any(read in self.outcome.reads for read in reads)
 
     def written_at(self, touch: Touch) -> Site | None:
         """The call in the run's own text that leads to a read or write."""
-        return next((site for site in reversed(trail(touch)) if site.scope in self.inline), None)
+        return next((site for site in reversed(touch.sites) if site.scope in self.scopes), None)
 
-    def sites_of(self, scope: Scope) -> list[Site]:
-        """The calls of a function that one pass makes, in the order in which they finish."""
-        return [site for site in scope.sites if scope is not self.run.scope or self.run.holds(site.call.start)]
+    def sites_beside(self, site: Site) -> list[Site]:
+        """The other calls that one pass makes in the function of this one."""
+        sites = self.run.sites if site.scope is self.run.scope and site in self.run.sites else site.scope.sites
+        return [each for each in sites if each is not site]
 
-    def depends_on(self, places: set[str], exprs: Iterable[Expr | None], frame: Frame) -> bool:
-        """Whether expressions, which may lie in a helper, are made from any of these places of the run."""
-        return any(
-            at.scope in self.inline and (placed := place_of(expr)) and placed[0] in places
-            for expr, at in ingredients(self.program, exprs, frame)
-        )
+    def awaits_commit(self, site: Site, until: Site) -> bool:
+        """Whether a write takes effect only together with what a later call does."""
+        commits = [each for each in self.sites_beside(site) if each.name == "commit" and precedes(site, each)]
+        if commits:
+            return not any(precedes(each, until) for each in commits)
+        blocks = site.scope.blocks_around(site.call.block)
+        managers = site.scope.sites_in(*(block.test for block in blocks if block.kind == "with"))
+        return any(named("transactions", name) for name in [last_name(site.receiver), *(at.name for at in managers)])
 
 
-def leads_to(site: Site, later: Site) -> bool:
-    """Whether a later call of the same function can follow this one: no exit or other branch lies between them."""
-    scope = site.scope
-    own = [block for block in scope.blocks_around(site.call.block) if not block.start <= later.call.start <= block.end]
-    groups = {block.group for block in scope.blocks_around(later.call.block) if block.kind == "if"}
-    left = [scope.module.facts.blocks[each.block] for each in scope.facts.exits if each.how != "yield"]
-    return not any(block in left or block.group in groups for block in own)
+def precedes(site: Site, later: Site) -> bool:
+    """Whether one call can be followed by another of its function, in the same pass."""
+    return site.scope is later.scope and site is not later and site.scope.paths.leads_to(site.node, later.node)
+
+
+def is_certain(sites: Iterable[Site]) -> bool:
+    """Whether each of these calls is made whenever its function returns."""
+    return all(site.scope.paths.dominates(site.node, site.scope.graph.end) for site in sites)
+
+
+def is_literal(expr: Expr | None) -> bool:
+    if isinstance(expr, Record):
+        return not expr.rest and all(map(is_literal, expr.fields.values()))
+    return all(map(is_literal, expr.items)) if isinstance(expr, Items) else expr is None or isinstance(expr, Const)

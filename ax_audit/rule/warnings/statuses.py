@@ -5,19 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named, snake
+from ax_audit.database import closure
 from ax_audit.effects.program import Program
-from ax_audit.effects.stores import Touch
-from ax_audit.flow.code import Site
+from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import children
-from ax_audit.program.slices import skips_before
 from ax_audit.resolve.origins import Frame
-from ax_audit.rule.warnings.ingredients import site_of
+from ax_audit.rule.warnings.ingredients import is_constant, site_of
 from ax_audit.syntax.facts import Attr, Collected, Const, Defined, Each, Expr, Op, Record
 
-_BUDGET = 150
 _CLAUSES = re.compile(r"\b(?:and|or)\b", re.IGNORECASE)
 _NEGATED = re.compile(r"!=|<>|\bnot\b(?!\s+null)|\bdistinct\s+from\b", re.IGNORECASE)
-QUOTED = re.compile(r"'(\w+)'")
+_QUOTED = re.compile(r"'(\w+)'")
 _PLACEHOLDER = re.compile(r"[?$%:*]")
 # An expression, its frame, and whether what it matches is turned away.
 Term = tuple[Expr, Frame, bool]
@@ -25,40 +23,37 @@ Term = tuple[Expr, Frame, bool]
 
 @dataclass
 class Selection:
-    """`taken` and `refused` hold words in snake case, `values` those that are no column's name, and `reads`
-    the stores that were asked."""
+    """`taken` and `refused` hold words in snake case, and `values` those that are no column's name."""
 
     taken: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
     values: set[str] = field(default_factory=set)
-    reads: list[Touch] = field(default_factory=list)
 
     def add(self, word: str, is_refused: bool) -> None:
         (self.refused if is_refused else self.taken).add(snake(word))
 
 
-def selection_of(program: Program, terms: Iterable[Term]) -> Selection:
+def selection_of(program: Program, terms: Iterable[Term], functions: set[Scope]) -> Selection:
+    """Follows the terms through these functions, those written inside them, and constants."""
     found = Selection()
-    waiting = list(dict.fromkeys(terms))
-    seen = set(waiting)
-    for term in waiting:
-        if len(waiting) < _BUDGET:
-            inner = [each for each in _read(program, found, *term) if each not in seen]
-            seen.update(inner)
-            waiting += inner
+
+    def parts(term: Term) -> list[Term]:
+        inner = _read(program, found, *term)
+        return [each for each in inner if is_constant(each[1]) or not functions.isdisjoint(_own(each[1].scope))]
+
+    closure(terms, parts)
     return found
 
 
-def conditions_on(frame: Frame, block: int, at: int, since: int) -> Iterator[Term]:
-    """What must hold, and what must not, for the code at a position to be reached from `since`."""
-    scope = frame.scope
-    for around in scope.blocks_around(block):
-        if around.kind == "if" and around.start >= since:
-            arms = (each for each in scope.module.facts.blocks if each.kind == "if" and each.group == around.group)
-            yield from ((arm.test, frame, arm is not around) for arm in arms if arm.test and arm.start <= around.start)
-    yield from (
-        (test, frame, True) for test in skips_before(scope, at, since, ("continue", "return", "break", "raise"))
-    )
+def _own(scope: Scope) -> list[Scope]:
+    return [scope, *_own(scope.parent)] if scope.parent and scope.is_inline else [scope]
+
+
+def conditions_on(site: Site, since: int = 0) -> Iterator[Term]:
+    """What must hold, and what must not, for a call to be reached from a node."""
+    for branch, other in site.scope.paths.deciding(site.node, since):
+        if branch.block:
+            yield branch.test, Frame(site.scope), other == branch.yes
 
 
 def _read(program: Program, found: Selection, expr: Expr, frame: Frame, is_refused: bool) -> Iterator[Term]:
@@ -84,8 +79,8 @@ def _read(program: Program, found: Selection, expr: Expr, frame: Frame, is_refus
             inside = (blocks[at] for at in frame.scope.facts.blocks if loop.start <= blocks[at].start <= loop.end)
             yield from ((block.test, frame, is_refused) for block in inside if block.test)
         case Defined():
-            inner = Frame(frame.scope.module.scopes[expr.scope], None, frame, frame.depth)
-            if not inner.scope.is_class and program.steps.any.distance(inner.scope) is None:
+            inner = Frame(frame.scope.module.scopes[expr.scope], None, frame)
+            if not inner.scope.is_class and not program.steps.steps_in(inner.scope):
                 yield from ((each.value, inner, is_refused) for each in inner.scope.facts.exits if each.value)
         case _:
             if isinstance(expr, Attr):
@@ -106,12 +101,10 @@ def _read_call(program: Program, found: Selection, site: Site, term: Term) -> It
     expr, frame, is_refused = term
     if program.steps.direct(site):
         return
-    if (access := program.stores.access(site)) and access.reads:
-        found.reads.append(program.stores.touch(access, frame))
-        if access.statement:
-            is_bound_refused = _read_sql(found, access.statement.condition, is_refused)
-            yield from ((arg, frame, is_bound_refused) for arg in site.arguments[1:])
-            return
+    if (access := program.stores.access(site)) and access.reads and access.statement:
+        is_bound_refused = _read_sql(found, access.statement.condition, is_refused)
+        yield from ((arg, frame, is_bound_refused) for arg in site.arguments[1:])
+        return
     if returned := program.origins.of(expr, frame):
         yield from ((*origin, is_refused) for origin in returned)
     found.add(site.name, is_refused)
@@ -123,7 +116,7 @@ def _read_call(program: Program, found: Selection, site: Site, term: Term) -> It
 
 def _read_sql(found: Selection, condition: str, is_refused: bool) -> bool:
     """Notes a condition's words, and says whether the values bound to it are turned away."""
-    found.values.update(map(snake, QUOTED.findall(condition)))
+    found.values.update(map(snake, _QUOTED.findall(condition)))
     clauses = [(clause, is_refused != bool(_NEGATED.search(clause))) for clause in _CLAUSES.split(condition)]
     for clause, is_negated in clauses:
         for word in re.findall(r"\w+", clause):

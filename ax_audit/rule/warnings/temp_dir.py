@@ -6,11 +6,12 @@ from ax_audit.flow.code import Site
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.warnings.ingredients import pieces
 from ax_audit.rule.warnings.passing import Passing
+from ax_audit.runs.reasons import Reason
 
 
 def temp_dir_store(passing: Passing) -> Outcome | None:
-    if any(keys and all(map(is_temporary, keys)) for keys in passing.locations):
-        return passing.warn("temp-dir-store")
+    if any(keys and all(map(is_temporary, keys)) for keys in passing.locations) and passing.is_only_state:
+        return passing.warn(Reason.TEMP_DIR_STORE)
     return None
 
 

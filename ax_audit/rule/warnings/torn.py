@@ -1,71 +1,80 @@
 """`torn-write`: the one state file that the resume parses is overwritten in place."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.keys import role_in
 from ax_audit.effects.program import Program
-from ax_audit.effects.stores import Touch
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.expressions import place_of
+from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.warnings.ingredients import calls_among, ingredients, operands
-from ax_audit.rule.warnings.passing import Passing, leads_to
+from ax_audit.rule.own.contents import holds_result, sources_of
+from ax_audit.rule.warnings.ingredients import frames_of, ingredients
+from ax_audit.rule.warnings.passing import Passing
+from ax_audit.runs.reasons import Reason
+from ax_audit.syntax.facts import Each, Expr
 
 
 def torn_write(passing: Passing) -> Outcome | None:
-    outcome = passing.outcome
-    if not outcome.write or not all(write.access.replaces for write in outcome.writes if write.keys):
+    write, outcome = passing.outcome.write, passing.outcome
+    if not write or not write.keys or not all(each.access.replaces for each in outcome.writes if each.keys):
         return None
-    if not _is_one_file(passing, outcome.write) or _is_backed_up(passing, outcome.write):
+    if not _is_one_file(passing, write) or _holds_one_result(passing, write) or _is_backed_up(passing, write):
         return None
-    reads = (read for read in _reads(passing, outcome.write) if not _replaces_run(passing, read))
-    parsed = next((read for read in reads if _is_parsed(passing.program, read)), None)
-    return replace(passing.warn("torn-write"), read=parsed) if parsed else None
+    parsed = next((read for read in _reads(passing, write) if _is_parsed(passing.program, read)), None)
+    return replace(passing.warn(Reason.TORN_WRITE), read=parsed) if parsed and passing.is_only_state else None
 
 
 def _is_one_file(passing: Passing, write: Touch) -> bool:
-    """A file for each item or stage is written once, so a crash can tear only the step in progress."""
-    if not write.keys or all(role_in(key) == "item" for key in write.keys):
-        return False
-    if passing.run.form == "sequence":
-        return len({passing.written_at(each) for each in passing.writes if each.keys == write.keys}) > 1
-    counted = {place for place, change in passing.flow.changes if change.how == "update" and not change.depth}
-    return not passing.depends_on(passing.flow.loop_variables | counted, write.access.key, write.frame)
+    """Whether step after step goes to the same file. One for each item or request is written once."""
+    run, each = passing.run, passing.each
+    if run.form == "sequence":
+        return sum(any(other.keys == write.keys for other in passing.saves(site)) for site in run.sites) > 1
+    varying = each.loop_variables | {change.place for change in each.changes if change.how != "whole"}
+
+    def varies(expr: Expr, frame: Frame) -> bool:
+        if frame.scope not in passing.scopes:
+            return isinstance(expr, Each)
+        return each.calls_step(expr) or ((placed := place_of(expr)) is not None and placed[0] in varying)
+
+    key = ingredients(passing.program, write.access.key, frames_of(write)[-1][1])
+    return not any(varies(*origin) for origin in key)
+
+
+def _holds_one_result(passing: Passing, write: Touch) -> bool:
+    """A file that takes nothing over from its earlier self is a cache entry, and costs only its own step."""
+    earlier = passing.reads_among(sources_of(passing.program, write))
+    return not any(passing.is_same(write, read) for read in earlier) and holds_result(passing.program, write)
 
 
 def _is_backed_up(passing: Passing, write: Touch) -> bool:
     """`copy(state, backup)` or `rename(state, backup)`."""
     return any(
         set(passing.program.keys.of(source, other.frame)) & set(write.keys)
-        for other in passing.writes
+        for other, _ in passing.writes
         if other.access.kind == "file" and other.keys != write.keys
-        for source in operands(other.site)
+        for source in other.site.operands
         if source not in other.access.key
     )
 
 
-def _reads(passing: Passing, write: Touch) -> Iterator[Touch]:
-    """The resume's reads, then those beside them: it may test that the file exists, and load it by assignment."""
-    stores = passing.program.stores
-    yield from passing.outcome.reads
-    for frame in dict.fromkeys(read.frame for read in passing.outcome.reads):
-        accesses = (access for site in frame.scope.sites if (access := stores.access(site)) and access.reads)
-        yield from (read for access in accesses if (read := stores.touch(access, frame)).keys == write.keys)
-
-
-def _replaces_run(passing: Passing, read: Touch) -> bool:
-    """In `if exists(path): load(path)`, with the loop under `else`, the file is a stage's result, not state."""
-    run = passing.run
-    site = read.site_in(run.scope)
-    return site is not None and run.kind == "loop" and site.call.end <= run.start and not leads_to(site, run.steps[0])
+def _reads(passing: Passing, write: Touch) -> list[Touch]:
+    """The reads of the file that lead on to the run. Under `if exists(path): load(path)` / `else: run`, none does."""
+    run, program = passing.run, passing.program
+    sources = sources_of(program, write)
+    found = [*passing.outcome.reads, *(read for read in passing.reads_among(sources) if passing.is_same(write, read))]
+    return [
+        read
+        for read in found
+        if not (site := read.site_in(run.scope))
+        or run.holds(site.call.start)
+        or run.scope.paths.may_lead_to(site.node, run.first_node)
+    ]
 
 
 def _is_parsed(program: Program, read: Touch) -> bool:
-    if named("parsers", read.site.name):
-        return True
-    return named("content-reads", read.site.name) and any(
-        read.site in calls_among(ingredients(program, site.arguments, frame, through_loops=True))
-        for frame in read.frame.chain()
-        for site in frame.scope.sites
-        if named("parsers", site.name)
-    )
+    if named("parsers", read.site.name) or not named("content-reads", read.site.name):
+        return named("parsers", read.site.name)
+    parsers = (site for each in read.sites for site in each.scope.sites if named("parsers", site.name))
+    sources = (source.what for site in parsers for source in program.dependence.all(site.arguments, site.scope))
+    return any(isinstance(each, Touch) and each.site is read.site for each in sources)
