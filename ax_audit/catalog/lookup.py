@@ -1,7 +1,7 @@
 """Answers what `rules/` knows about a call's path, or about a bare name."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
@@ -83,7 +83,7 @@ def _words(language: str, name: str) -> frozenset[str]:
 def _patterns_in(value: object) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from () if key == "advice" else _patterns_in([key, item])
+            yield from () if key.startswith("advice") else _patterns_in([key, item])
     elif isinstance(value, list | tuple):
         yield from (text for item in value for text in _patterns_in(item))
     elif isinstance(value, str):
@@ -117,6 +117,14 @@ class Known:
         """Whether the path lies in a catalogued library. A global that the catalogue says nothing of does not."""
         return bool(self.libraries and (self.path[0] != "builtins" or self.steps or self.access or self.roles))
 
+    def makes_id(self, positions: int, options: Container[str]) -> bool:
+        """Whether a call with so many positional arguments, and these options, makes up an id."""
+        entries = (each for library, _ in self.libraries for each in library.new_ids if self.fits(each.call))
+        return any(
+            not any(each < positions if isinstance(each, int) else each in options for each in entry.unless)
+            for entry in entries
+        )
+
     def fits(self, patterns: Patterns) -> bool:
         return any(matches(patterns, self.path, length) for _, length in self.libraries or [(None, 1)])
 
@@ -126,7 +134,7 @@ _ROLES: dict[str, Callable[[Library], Iterable[str]]] = {
     "tools": lambda library: library.tools,
     "fan-outs": lambda library: library.fan_outs,
     "spawns": lambda library: library.spawns,
-    "hosts": lambda library: [pattern for runner in library.runs for pattern in runner.host.calls],
+    "hosts": lambda library: [each for runner in library.runs for each in (*runner.host.calls, *runner.listeners)],
     "waits": lambda library: library.waits,
     "queues": lambda library: library.queues,
     "sends": lambda library: library.sends,

@@ -13,15 +13,17 @@ that built its object or start it, of the library objects given to them (an agen
 assignments to their fields. They are followed through variables, factories, spreads and files.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import UNSET, Struct, UnsetType, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 Patterns = tuple[str, ...]
 Scalar = str | int | bool | None
 # A position, an option's name, `receiver` (what the method is called on), or `path` (the name before the method's own,
 # as in `prisma.job.update`).
 Argument = int | str
+# The leading numbers of a release: "7", "1.15.31".
+Release = Annotated[str, Meta(pattern=r"^\d{1,9}(\.\d{1,9})*$")]
 
 
 class _Entry(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", kw_only=True, omit_defaults=True):
@@ -35,10 +37,13 @@ class Condition(_Entry, frozen=True):
     own        the option is written in the run's own call, not in that of something that it is given
     equals     the option may have this value; `empty` means that it is surely an empty list
     at-least   the option is a number, a list, or a call on a number (`stepCountIs(5)`), that is not known to be less
+    at-most    it is a number, or a call on one, that is surely no greater
+    only       it is a list that is read whole, and each item is, or comes from, one of these
     holds      the option may hold an object from one of these calls
     callable   the option holds a function, or a list with one
     returns    the option holds a function, at any depth, that returns something with this word in it
     without    none of these options is given, nor can a spread hide one; with `never`, none of those calls is made
+    before     the project's release of the library is surely earlier than this one
     call       such a call is made on the run's object, or built it; with `anywhere`, at any place in the program
     input      with `call`: its first argument may be `none`, or an object from a call that matches this pattern
     """
@@ -46,12 +51,15 @@ class Condition(_Entry, frozen=True):
     option: str = ""
     equals: Scalar | UnsetType = UNSET
     at_least: int = 0
+    at_most: int = 0
+    only: Patterns = ()
     holds: Patterns = ()
     callable: bool = False
     returns: str = ""
     own: bool = False
     without: tuple[str, ...] = ()
     never: Patterns = ()
+    before: Release = ""
     call: Patterns = ()
     anywhere: bool = False
     input: str = ""
@@ -168,8 +176,10 @@ class Runner(_Entry, frozen=True):
     limit         options that bound the steps, and `default-limit` where none is given
     deadline      options that bound the whole run, and the seconds in one unit of each
     step-hooks    options called after each step, and `end-hooks` after the run: the application's own writes
+    listeners     calls on the run's object that are given a step hook
     history       the options or positions through which a saved transcript comes back
     advice        by reason, or `default`. `{name}` stands for the run's variable or call, in backticks
+    advice-before the advice that replaces it where the project's release is surely earlier than the key
     """
 
     call: Patterns
@@ -190,7 +200,9 @@ class Runner(_Entry, frozen=True):
     host: Host = Host()
     step_hooks: tuple[str, ...] = ()
     end_hooks: tuple[str, ...] = ()
+    listeners: Patterns = ()
     history: tuple[Argument, ...] = ()
+    advice_before: dict[Release, dict[str, str]] = {}
 
 
 class Marks(_Entry, frozen=True):
@@ -198,7 +210,8 @@ class Marks(_Entry, frozen=True):
 
     It is given to one of `calls` (for a unit, making the call is the unit), it or its class has one of `decorators`, it
     is a method of a subclass of `bases`, its body or file starts with `directive`, or its file imports `module`.
-    A unit is recorded only if one of the options that it `needs` is given, and not as false, to it or its workflow.
+    A unit is recorded only if one of the options that it `needs` is given, and not as false, to it or its workflow;
+    and never where `off-if` holds of its own options.
     """
 
     calls: Patterns = ()
@@ -207,6 +220,7 @@ class Marks(_Entry, frozen=True):
     directive: str = ""
     module: str = ""
     needs: tuple[str, ...] = ()
+    off_if: Conditions = ()
 
 
 class Engine(_Entry, frozen=True):
@@ -256,12 +270,21 @@ class Command(_Entry, frozen=True):
     words: tuple[str, ...] = field(name="with")
 
 
+class NewId(_Entry, frozen=True):
+    """A call that makes up a new id for what it returns, `unless` it is given one of these."""
+
+    call: Patterns
+    unless: tuple[Argument, ...] = ()
+
+
 class Library(_Entry, frozen=True):
     """One file of `rules/libraries`.
 
     modules     import names, with `*` as a wildcard; submodules are included. `builtins` is the language's globals
     checked     the releases that the facts were read from
     version     of this format, which teams' own files use too
+    package     its name in a manifest, where that is not `name`
+    since       options that are there only from a release on
     wraps       calls whose result stands for their arguments too (`prompt.pipe(model)`, `from_openai(client)`)
     tools       calls and decorators that declare a function as an agent's tool
     spawns      calls whose arguments spell a command, and `commands` those that are a step, from any language
@@ -280,6 +303,8 @@ class Library(_Entry, frozen=True):
     modules: tuple[str, ...]
     checked: str
     version: Literal[1] = 1
+    package: str = ""
+    since: dict[str, Release] = {}
     steps: tuple[Step, ...] = ()
     stores: tuple[Access, ...] = ()
     runs: tuple[Runner, ...] = ()
@@ -294,6 +319,7 @@ class Library(_Entry, frozen=True):
     queues: Patterns = ()
     sends: Patterns = ()
     fresh: Patterns = ()
+    new_ids: tuple[NewId, ...] = ()
     temporary: Patterns = ()
     deadlines: dict[str, float] = {}
 

@@ -21,7 +21,7 @@ runs:
       each-step-if: [{option: require_per_service_call_history_persistence}]
       # With no session, the history goes under an id that is made up for this call.
       off-if: &no-session [{without: [session, thread]}]
-      id: [session_id]
+      id: [session_id, session]
     advice:
       default: >-
         Give the agent `context_providers=[FileHistoryProvider(path)]` and
@@ -35,7 +35,7 @@ runs:
       default: volatile
       volatile: [InMemoryHistoryProvider]
       off-if: *no-session
-      id: [session_id]
+      id: [session_id, session]
     advice:
       default: >-
         Give the harness `history_provider=FileHistoryProvider(path)`, and pass
@@ -61,4 +61,5 @@ engine:
     Make each pass a `@step` function, and run the `@workflow` with `checkpoint_storage=FileCheckpointStorage(path)`.
     After a crash, continue with `run(checkpoint_id=...)`.
 
+new-ids: [{call: [create_session, AgentSession], unless: [session_id]}]
 tools: [tool, ai_function]

@@ -60,6 +60,7 @@ runs:
     store:
       options: [checkpoint, from_checkpoint]
       # Each finished method is written by default in 1.15.53. In 1.15.30 that took `on_events`.
+      off-if: [{before: "1.15.31", without: [on_events], never: [Crew]}]
       resume:
         - {call: [Flow.from_checkpoint], anywhere: true}
         - {option: restore_from}

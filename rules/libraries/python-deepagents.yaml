@@ -18,5 +18,6 @@ runs:
     host: {manifest: langgraph.json}
     advice:
       default: >-
-        Give {name} `checkpointer=SqliteSaver(...)` on a file or a `PostgresSaver` (`store=` is no checkpointer), and
-        run it with a stable `thread_id`. After a crash, continue with `invoke(None, config)`.
+        Give {name} `checkpointer=SqliteSaver(sqlite3.connect(path, check_same_thread=False))` or a `PostgresSaver`
+        (`store=` is no checkpointer), and run it with a stable `thread_id`. After a crash, continue with
+        `invoke(None, config)`.

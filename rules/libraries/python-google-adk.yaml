@@ -12,6 +12,11 @@ runs:
       - {option: sub_agents}
       - {option: edges}
       - {option: code_executor}
+    # The provider runs these tools inside one reply.
+    unless: &hosted
+      - option: tools
+        only: [google_search, url_context, enterprise_web_search, google_maps_grounding, "{VertexAi,Google}SearchTool"]
+        without: [sub_agents, edges, code_executor]
     limit: [max_llm_calls]
     default-limit: 500
     # `rewind_async` undoes whole invocations, and `is_resumable` is neither enough nor always needed: neither counts.
@@ -38,6 +43,7 @@ runs:
   - call: [InMemoryRunner]
     start: ["InMemoryRunner.{run,run_async,run_live,run_debug}"]
     when: *several-steps
+    unless: *hosted
     limit: [max_llm_calls]
     default-limit: 500
     store: {default: volatile}
@@ -50,9 +56,11 @@ runs:
   - call: ["{Agent,LlmAgent,SequentialAgent,ParallelAgent,LoopAgent,Workflow}"]
     start: [cli.run_cli]
     when: *several-steps
+    unless: *hosted
     default-limit: 500
     host: {names: [root_agent]}
     advice:
       default: Start the server of {name} with a `--session_service_uri` that names a database.
 
+new-ids: [{call: [create_session], unless: [session_id]}]
 tools: [FunctionTool, LongRunningFunctionTool]

@@ -43,8 +43,9 @@ runs:
     host: {manifest: langgraph.json}
     advice:
       default: >-
-        Give {name} `checkpointer=SqliteSaver(...)` on a file or a `PostgresSaver` (their async forms for `ainvoke`),
-        and run it with a stable `thread_id`. After a crash, continue with `invoke(None, config)`.
+        Give {name} `checkpointer=SqliteSaver(sqlite3.connect(path, check_same_thread=False))` or a `PostgresSaver`
+        (their async forms for `ainvoke`), and run it with a stable `thread_id`. After a crash, continue with
+        `invoke(None, config)`.
       saved-only-at-end: >-
         Give {name} a durable `checkpointer=` and run it with `durability="sync"`, so that each step is saved. After a
         crash, continue with `invoke(None, config)` under the same `thread_id`.

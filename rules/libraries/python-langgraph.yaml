@@ -34,11 +34,13 @@ runs:
       manifest: langgraph.json
     advice: &advice
       default: >-
-        Give {name} `checkpointer=SqliteSaver(...)` or a `PostgresSaver` (their async forms for `ainvoke`), and run it
-        with a stable `thread_id`. After a crash, continue with `invoke(None, config)`.
+        Give {name} `checkpointer=SqliteSaver(sqlite3.connect(path, check_same_thread=False))` or a `PostgresSaver`
+        (their async forms for `ainvoke`), and run it with a stable `thread_id`. After a crash, continue with
+        `invoke(None, config)`.
       volatile-store: >-
-        Replace the in-memory saver of {name} with a `SqliteSaver` on a file or a `PostgresSaver` (their async forms for
-        `ainvoke`). After a crash, continue with `invoke(None, config)` under the same `thread_id`.
+        Replace the in-memory saver of {name} with `SqliteSaver(sqlite3.connect(path, check_same_thread=False))` or a
+        `PostgresSaver` (their async forms for `ainvoke`). After a crash, continue with `invoke(None, config)` under the
+        same `thread_id`.
       saved-only-at-end: >-
         Give {name} a durable `checkpointer=` and run it with `durability="sync"`, so that each node is saved. After a
         crash, continue with `invoke(None, config)` under the same `thread_id`.

@@ -8,7 +8,12 @@ runs:
   - call: ["Runner.{run,run_sync,run_streamed}"]
     # A `SandboxAgent` has a shell and files unasked.
     when: [{option: tools}, {option: handoffs}, {option: mcp_servers}, {option: sandbox}]
-    unless: [{option: max_turns, equals: 1, own: true}]
+    unless:
+      - {option: max_turns, equals: 1, own: true}
+      # The provider runs these tools inside one reply.
+      - option: tools
+        only: ["{WebSearch,FileSearch,CodeInterpreter,ImageGeneration,HostedMCP}Tool"]
+        without: [handoffs, mcp_servers, sandbox]
     limit: [max_turns]
     default-limit: 10
     # Any run under the same session id loads the history. `RunState` comes from a returned result, so it is no store.
@@ -16,9 +21,7 @@ runs:
       options: [session, conversation_id]
       needs-path: [SQLiteSession, AsyncSQLiteSession, AdvancedSQLiteSession]
       path-option: db_path
-      # With no id it opens a new conversation, which no restart can find.
-      off-if: [{option: session, holds: [OpenAIConversationsSession], without: [conversation_id]}]
-      id: [session_id]
+      id: [session_id, session]
     advice:
       default: >-
         Pass `session=SQLiteSession(run_id, "sessions.db")` to {name}, with an id that a restart can find. After a
@@ -27,5 +30,6 @@ runs:
         Give the session a file, as in `SQLiteSession(run_id, "sessions.db")`: with no `db_path` it is in memory. After
         a crash, continue with `Runner.run(agent, [], session=session)`.
 
+new-ids: [{call: [OpenAIConversationsSession], unless: [conversation_id]}]
 wraps: ["*Agent.clone", EncryptedSession, OpenAIResponsesCompactionSession]
 tools: [function_tool, FunctionTool]

@@ -10,6 +10,7 @@ engine:
   unit:
     decorators: [task]
     needs: [persist_result, cache_policy, cache_key_fn, result_storage, result_storage_key, result_serializer]
+    off-if: [{option: cache_policy, holds: [NO_CACHE, NONE]}, {option: refresh_cache, equals: true}]
   capabilities: [PrefectDurability, PrefectAgent]
   advice: >-
     Make each pass a `@task(persist_result=True, cache_policy=INPUTS)` that the flow calls. Results are not kept by

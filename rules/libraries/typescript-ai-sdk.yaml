@@ -3,15 +3,14 @@ title: Vercel AI SDK
 language: typescript
 modules:
   - ai
-  - "@ai-sdk/react"
-  - "@ai-sdk/vue"
-  - "@ai-sdk/svelte"
-  - "@ai-sdk/angular"
+  - "@ai-sdk/*"
   - resumable-stream
   - workflow/api
   - "@trigger.dev/sdk/ai"
   - "@cloudflare/ai-chat"
 checked: ai 4.3.19, 5.0.299, 6.0.347 and 7.1.5, @ai-sdk/react 4.0.192, resumable-stream 2.2.13, @cloudflare/ai-chat 0.12.2
+package: ai
+since: {onStepEnd: "7", onEnd: "7", onToolExecutionEnd: "7"}
 
 steps:
   - call:
@@ -47,17 +46,23 @@ runs:
     history: &history [messages, prompt, uiMessages]
     advice: &advice
       default: >-
-        Save each step's messages in the `onStepEnd` of {name} (`onStepFinish` before v7), and pass the saved ones as
-        `messages` at the next start. In v7 `step.response.messages` holds that step only, so append them.
-      saved-only-at-end: >-
-        Save each step's messages in the `onStepEnd` of {name} (`onStepFinish` before v7), and pass the saved ones as
-        `messages` at the next start. A killed process never reaches `onEnd` or `onFinish`.
-      no-resume: Load the messages that the step hook saved, and pass them to {name} as `messages`.
+        In the `onStepEnd` of {name}, append `step.response.messages` to a saved transcript, and pass that as `messages`
+        at the next start. Before v7 the hook is `onStepFinish`, and that list holds every step so far: save the
+        starting messages and the list over the old transcript.
+      no-resume: &load Load the messages that the step hook saved, and pass them to {name} as `messages`.
+    advice-before: &earlier
+      "7":
+        default: >-
+          In the `onStepFinish` of {name}, save `[...messages, ...step.response.messages]` over the old transcript, and
+          pass that as `messages` at the next start. The list holds every step so far, so do not append it. This version
+          has no `onStepEnd`, and a killed process never reaches `onFinish`.
+        no-resume: *load
 
   - call:
       - ToolLoopAgent.{generate,stream}
       - "{createAgentUIStream,createAgentUIStreamResponse,pipeAgentUIStreamToResponse}"
     when: [{option: tools}]
+    unless: [{option: stopWhen, at-most: 1}]
     limit: [stopWhen]
     default-limit: 20
     deadline: *deadline
@@ -66,6 +71,7 @@ runs:
     end-hooks: *end-hooks
     history: *history
     advice: *advice
+    advice-before: *earlier
 
   # This name stops after one step in v5 and after 20 from v6, so only a stated bound shows a run.
   - call: ["Experimental_Agent.{generate,stream,respond}"]
@@ -77,6 +83,7 @@ runs:
     end-hooks: *end-hooks
     history: *history
     advice: *advice
+    advice-before: *earlier
 
 reconnects:
   - call: [useChat]

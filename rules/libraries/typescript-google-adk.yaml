@@ -12,6 +12,11 @@ runs:
       - {option: subAgents}
       - {option: codeExecutor}
       - {option: agent, holds: [Workflow]}
+    # The provider runs these tools inside one reply.
+    unless: &hosted
+      - option: tools
+        only: [GOOGLE_SEARCH, URL_CONTEXT, ENTERPRISE_WEB_SEARCH, GOOGLE_MAPS_GROUNDING]
+        without: [subAgents, codeExecutor]
     limit: [maxLlmCalls]
     default-limit: 500
     store:
@@ -32,6 +37,7 @@ runs:
   - call: [InMemoryRunner]
     start: *start
     when: *several-steps
+    unless: *hosted
     limit: [maxLlmCalls]
     default-limit: 500
     store: {default: volatile}
@@ -40,4 +46,5 @@ runs:
         Replace {name} with a `Runner` whose `sessionService` is a `DatabaseSessionService` or `VertexAiSessionService`.
         After a crash, call `runAsync` with the same `sessionId`.
 
+new-ids: [{call: [createSession], unless: [sessionId]}]
 tools: [FunctionTool, LongRunningFunctionTool]

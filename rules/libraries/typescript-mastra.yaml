@@ -20,7 +20,7 @@ runs:
       - {option: browser, own: true}
       - {option: skills, own: true}
       - {option: knowledge, own: true}
-    unless: [{option: maxSteps, equals: 1}]
+    unless: [{option: maxSteps, equals: 1}, {option: stopWhen, at-most: 1}]
     limit: [maxSteps, stopWhen]
     default-limit: 5
     store:

@@ -7,7 +7,14 @@ checked: "@openai/agents 0.20.0"
 runs:
   - call: [^run, Runner.run]
     when: &several-steps [{option: tools}, {option: handoffs}, {option: mcpServers}, {option: sandbox}]
-    unless: [&one-turn {option: maxTurns, equals: 1, own: true}, {option: conversationId, without: [session]}]
+    unless:
+      - &one-turn {option: maxTurns, equals: 1, own: true}
+      # The provider runs these tools inside one reply.
+      - &hosted
+        option: tools
+        only: ["{webSearch,fileSearch,codeInterpreter,imageGeneration,hostedMcp}Tool"]
+        without: [handoffs, mcpServers, sandbox]
+      - {option: conversationId, without: [session]}
     limit: [maxTurns]
     default-limit: 10
     store:
@@ -25,7 +32,7 @@ runs:
   # The provider adds each response to the conversation.
   - call: [^run, Runner.run]
     when: *several-steps
-    unless: [*one-turn]
+    unless: [*one-turn, *hosted]
     limit: [maxTurns]
     default-limit: 10
     store: {default: durable, id: [conversationId]}

@@ -10,6 +10,7 @@ runs:
     start: [prompt, continue]
     unless: [{option: tools, equals: empty}]
     step-hooks: &hooks [afterToolCall, transformContext, finishTurn, prepareNextTurn, prepareNextTurnWithContext]
+    listeners: [subscribe]
     history: [messages]
     advice:
       default: >-

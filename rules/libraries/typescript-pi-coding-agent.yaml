@@ -12,6 +12,7 @@ runs:
   - call: [createAgentSession]
     start: [prompt]
     unless: [{option: noTools, equals: all}]
+    listeners: [subscribe]
     store:
       options: [sessionManager]
       default: durable

@@ -11,7 +11,7 @@ runs:
   - call: [Agent]
     start: [generateText, streamText]
     when: [{option: tools}, {option: subAgents}, {option: toolkits}, {option: workspace}]
-    unless: [{option: maxSteps, equals: 1}]
+    unless: [{option: maxSteps, equals: 1}, {option: stopWhen, at-most: 1}]
     limit: [maxSteps, stopWhen]
     store:
       options: [storage]

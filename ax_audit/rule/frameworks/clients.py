@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import named
-from ax_audit.catalog.schema import Library, Reconnect, Runner, Server
+from ax_audit.catalog.schema import Library, Reconnect, Server
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import words_of
 from ax_audit.resolve.origins import Origin
 from ax_audit.rule.outcome import Outcome
-from ax_audit.runs.frameworks.conditions import holds
+from ax_audit.runs.frameworks.conditions import call_holds
 from ax_audit.runs.frameworks.matching import calls_in_project, calls_matching, fits
 from ax_audit.runs.frameworks.options import Options
 from ax_audit.runs.frameworks.setups import Setup
@@ -39,7 +39,7 @@ def _offers(program: Program, module: Module, library: Library, entry: Reconnect
 
 
 def _is_asked_for(program: Program, site: Site, library: Library, entry: Reconnect) -> bool:
-    return not entry.when or holds(Setup(program, site, library, Runner(call=entry.call, advice={})), entry.when)
+    return not entry.when or call_holds(program, site, library, entry.when)
 
 
 def _judge(program: Program, library: Library, entry: Reconnect) -> Outcome:

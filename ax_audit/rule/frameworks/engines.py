@@ -10,14 +10,15 @@ from ax_audit.database import closure, memo
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
+from ax_audit.model import Place
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Origin
 from ax_audit.resolve.targets import is_proxy
-from ax_audit.rule.frameworks.hosts import is_hosted, served_by
+from ax_audit.rule.frameworks.hosts import host_of, listing
 from ax_audit.rule.frameworks.lasting import GivenStore, store_given
 from ax_audit.rule.outcome import Outcome
-from ax_audit.runs.frameworks.conditions import setup_at
+from ax_audit.runs.frameworks.conditions import call_holds, setup_at
 from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
 from ax_audit.runs.frameworks.options import Options, values_at
 from ax_audit.runs.frameworks.setups import Setup
@@ -96,7 +97,7 @@ class Engines:
         library, store = workflow.library, self._store(workflow)
         match store.kind:
             case "durable":
-                return Outcome(Reason.DURABLE_ENGINE, library=library)
+                return Outcome(Reason.DURABLE_ENGINE, library=library, site=store.site, place=_declared_at(workflow))
             case "volatile":
                 advice = workflow.engine.advice
                 return Outcome(
@@ -175,14 +176,19 @@ class Engines:
         path = self._program.steps.path(step)
         # A tool dispatcher is a step by its name, and may itself call the unit.
         path = path + [each for function in self._program.calls.runs(path[-1]) for each in function.sites]
-        needs = workflow.engine.unit.needs
         for hop in path:
             declarations = [[hop]] if self.unit_called(hop) else []
             if hop is not step and (unit := self._marked(hop.scope, is_unit=True)):
                 declarations.append(unit.declared)
-            if any(not needs or self._asks_for(needs, sites, workflow.declared) for sites in declarations):
+            if any(self._is_kept(workflow, sites) for sites in declarations):
                 return True
         return False
+
+    def _is_kept(self, workflow: Role, declared: list[Site]) -> bool:
+        marks = workflow.engine.unit
+        if any(call_holds(self._program, site, workflow.library, marks.off_if) for site in declared):
+            return False
+        return not marks.needs or self._asks_for(marks.needs, declared, workflow.declared)
 
     def _asks_for(self, options: tuple[str, ...], unit: list[Site], workflow: list[Site]) -> bool:
         """Whether a unit, or else its workflow, is given one of these options, and none of them as false."""
@@ -205,7 +211,7 @@ class Engines:
     def _store(self, workflow: Role) -> GivenStore:
         program, engine = self._program, workflow.engine
         graphs = self._graphs_with(workflow)
-        if not engine.store.options or self._is_served(workflow) or any(map(is_hosted, graphs)):
+        if not engine.store.options or self._is_served(workflow) or any(map(host_of, graphs)):
             return GivenStore("durable", "", None)
         options = Options(program, workflow.declared + self._calls_on(workflow.function))
         given = options.origins(*engine.store.options)
@@ -215,9 +221,7 @@ class Engines:
         return store_given(program, engine.store, given)
 
     def _is_served(self, workflow: Role) -> bool:
-        served = served_by(self._program, workflow.engine.manifest)
-        made = (site for value in foreign_in(served) for site in value.sites)
-        return workflow.function in served or any(site in workflow.declared for site in made)
+        return bool(listing(self._program, workflow.engine.manifest, [workflow.function, *workflow.declared]))
 
     def _graphs_with(self, workflow: Role) -> list[Setup]:
         """The graphs that have the function as a node, and so record its units."""
@@ -255,6 +259,14 @@ class Engines:
                 yield from foreign_in(self._program.values.of(bind.value, module.top))
         for site in module.sites:
             yield from self._program.calls.callees(site).foreign
+
+
+def _declared_at(workflow: Role) -> Place:
+    """The decorator or the call that makes a function a workflow, or else its own first line."""
+    function = workflow.function
+    for site in workflow.declared:
+        return Place(site.scope.module.path, site.call.name_line)
+    return Place(function.module.path, max(1, function.body.line - bool(function.facts.decorators)))
 
 
 def _literals(program: Program, origin: Origin) -> set[object]:

@@ -1,33 +1,44 @@
 """Whether something else runs a framework's object or a workflow, and supplies its store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
 from ax_audit.effects.program import Program, remembered
+from ax_audit.flow.code import Scope, Site
+from ax_audit.model import Place
 from ax_audit.resolve.imports.manifests import beside, strings, table
 from ax_audit.resolve.kinds import Namespace, Values, foreign_in, functions_in
 from ax_audit.runs.frameworks.setups import Setup
 
 
-def is_hosted(setup: Setup) -> bool:
+def host_of(setup: Setup) -> Place | None:
+    """The class or the manifest's entry by which a host runs the object."""
     program, host = setup.program, setup.runner.host
     owner = setup.site.scope.owner
     if owner and any(base.known.fits(host.bases) for base in program.calls.classes.library_bases(owner)):
-        return True
-    served = foreign_in(served_by(program, host.manifest))
-    # The code may compile a builder once for the server, and once to run by itself.
-    made_by = [setup.site] if setup.starts else setup.made_by
-    return any(site in made_by for value in served for site in value.sites)
+        return Place(owner.module.path, owner.body.line)
+    # A start that the project makes itself gets nothing from the server.
+    return None if setup.starts else listing(program, host.manifest, setup.made_by)
+
+
+def listing(program: Program, manifest: str, wanted: Sequence[Site | Scope]) -> Place | None:
+    """The entry, in a manifest of this name, for one of these functions or for what one of these calls made."""
+    for place, values in _entries(program, manifest) if manifest else ():
+        if any(each in wanted for each in (*values, *(site for value in foreign_in(values) for site in value.sites))):
+            return place
+    return None
 
 
 @remembered
-def served_by(program: Program, manifest: str) -> Values:
-    """What the manifests of this name list, and what the functions among those return."""
-    listed = tuple(each for values in _listed(program, manifest) for each in values) if manifest else ()
-    return listed + tuple(each for made in functions_in(listed) for each in program.values.returned(made))
+def _entries(program: Program, manifest: str) -> list[tuple[Place, Values]]:
+    """What each entry lists, and what a function that it lists returns."""
+    return [
+        (place, listed + tuple(each for made in functions_in(listed) for each in program.values.returned(made)))
+        for place, listed in _listed(program, manifest)
+    ]
 
 
-def _listed(program: Program, manifest: str) -> Iterator[Values]:
+def _listed(program: Program, manifest: str) -> Iterator[tuple[Place, Values]]:
     project = program.project
     for path in project.manifests.paths(manifest):
         for entry in strings(table(project.manifests.read(path), "graphs")):
@@ -38,4 +49,6 @@ def _listed(program: Program, manifest: str) -> Iterator[Values]:
                 target = project.resolve(beside(dirname(path), "main.py"), file) or ""
             if target in project.files:
                 program.calls.link(project.files[target].module)
-            yield program.values.members((Namespace(target),), name)
+            before, found, _ = project.manifests.text(path).partition(entry.encode())
+            line = before.count(b"\n") + 1 if found else 1
+            yield Place(path, line), program.values.members((Namespace(target),), name)

@@ -6,7 +6,7 @@ from ax_audit.flow.expressions import labels_of, spell
 from ax_audit.resolve.kinds import Data, Parameter, foreign_in, functions_in
 from ax_audit.resolve.links import TOOL
 from ax_audit.rule.frameworks.clients import kept_for_reconnect
-from ax_audit.rule.frameworks.hosts import is_hosted
+from ax_audit.rule.frameworks.hosts import host_of
 from ax_audit.rule.frameworks.lasting import keys_given, store_given
 from ax_audit.rule.frameworks.resumes import judge_resume
 from ax_audit.rule.outcome import Outcome
@@ -24,9 +24,18 @@ from ax_audit.syntax.facts import Record
 
 
 def judge_framework(run: Run, setup: Setup) -> Outcome:
+    outcome = _judge(run, setup)
+    if outcome.result == "fail":
+        earlier = (advice for release, advice in setup.runner.advice_before.items() if setup.is_before(release))
+        advice = next(earlier, {})
+        outcome.advice = advice.get(outcome.reason) or advice.get("default", "")
+    return outcome
+
+
+def _judge(run: Run, setup: Setup) -> Outcome:
     """Any one mechanism passes a run. Failing that, what is unknown comes before what is wrong."""
-    if is_hosted(setup):
-        return Outcome(Reason.FRAMEWORK_STORE, subject="its host")
+    if host := host_of(setup):
+        return Outcome(Reason.FRAMEWORK_STORE, subject="its host", place=host)
     if setup.runner.host.names:
         return Outcome(Reason.EXTERNAL_STORE, subject="the store that its launcher chooses")
     stored = _judge_store(setup)
@@ -36,6 +45,9 @@ def judge_framework(run: Run, setup: Setup) -> Outcome:
         return stored
     program = setup.program
     hooks = _hooks(setup, setup.runner.step_hooks) + graph_of(setup).functions
+    hooks += (
+        each for site in setup.calls_on(setup.runner.listeners, setup.made_by) for each in program.calls.given(site)
+    )
     events = [site for start in setup.starts for call in setup.way_to(start) for site in loop_over(call)]
     tools = [link.function for site in setup.starts for link in program.links.of(site) if link.role == TOOL]
     writes = [*program.writes.inside(hooks), *program.writes.under(events), *program.writes.inside(tools, in_tool=True)]

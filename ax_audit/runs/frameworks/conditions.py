@@ -3,11 +3,11 @@
 from msgspec import UNSET
 
 from ax_audit.catalog.lookup import named
-from ax_audit.catalog.schema import Condition, Conditions, Patterns, Scalar
+from ax_audit.catalog.schema import Condition, Conditions, Library, Patterns, Runner, Scalar
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import words_of
-from ax_audit.resolve.kinds import Data, Values, foreign_in, functions_in
+from ax_audit.resolve.kinds import Data, Foreign, Value, Values, foreign_in, functions_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.runs import amounts
 from ax_audit.runs.frameworks.matching import calls_matching, makers_of
@@ -18,6 +18,11 @@ from ax_audit.syntax.facts import Const, Expr, Items, Name, Record
 
 def holds(setup: Setup, alternatives: Conditions) -> bool:
     return any(_holds(setup, each) for each in alternatives)
+
+
+def call_holds(program: Program, site: Site, library: Library, alternatives: Conditions) -> bool:
+    """The same for a call that sets up no run."""
+    return bool(alternatives) and holds(Setup(program, site, library, Runner(call=(), advice={})), alternatives)
 
 
 def is_several_steps(setup: Setup) -> bool:
@@ -46,6 +51,8 @@ def _holds(setup: Setup, condition: Condition) -> bool:
         return False
     if condition.never and calls_matching(setup.program, setup.site, condition.never):
         return False
+    if condition.before and not setup.is_before(condition.before):
+        return False
     if condition.call:
         return _is_called(setup, condition)
     if not condition.option:
@@ -53,7 +60,38 @@ def _holds(setup: Setup, condition: Condition) -> bool:
     given = setup.given(condition.option)
     if condition.own:
         given = [(expr, frame) for expr, frame in given if expr in setup.site.scope.parts(*setup.site.arguments)]
+    if condition.at_most:
+        return bool(given) and all(_is_at_most(setup.program, condition.at_most, *origin) for origin in given)
+    if condition.only:
+        return bool(given) and all(_has_only(setup.program, condition.only, *origin) for origin in given)
     return _any_satisfies(setup.program, condition, given)
+
+
+def _is_at_most(program: Program, most: int, expr: Expr, frame: Frame) -> bool:
+    found = [_number_in(program, *root) for root in program.origins.roots(expr, frame)]
+    return bool(found) and all(each is not None and each <= most for each in found)
+
+
+def _has_only(program: Program, patterns: Patterns, expr: Expr, frame: Frame) -> bool:
+    def is_listed(item: Expr, at: Frame) -> bool:
+        values = program.origins.values(item, at)
+        return bool(values) and all(isinstance(each, Foreign) and each.known.fits(patterns) for each in values)
+
+    def items_of(value: Value) -> tuple[Expr, ...]:
+        match value:
+            case Data(expr=Items(items=items)):
+                return items
+            case Data(expr=Record(fields=fields, rest=rest)):
+                return (*fields.values(), *rest)
+        return ()
+
+    lists = program.origins.values(expr, frame)
+    return bool(lists) and all(
+        isinstance(each, Data)
+        and (items := items_of(each))
+        and all(is_listed(one, frame.at(each.scope)) for one in items)
+        for each in lists
+    )
 
 
 def _is_called(setup: Setup, condition: Condition) -> bool:
@@ -157,9 +195,16 @@ def amount(program: Program, expr: Expr, frame: Frame) -> float | None:
 
 
 def _amount_of(program: Program, root: Expr, frame: Frame, may_grow: bool) -> float | None:
-    for site in frame.scope.sites_in(root):
-        if len(site.call.args) == 1 and named("counts", site.name):
-            return amounts.number(program, site.call.args[0], frame)
-    if isinstance(root, Items) and not may_grow:
+    if isinstance(root, Items) and not may_grow and not _count_in(root, frame):
         return amounts.size(program, root, frame)
-    return amounts.number(program, root, frame)
+    return _number_in(program, root, frame)
+
+
+def _number_in(program: Program, root: Expr, frame: Frame) -> float | None:
+    return amounts.number(program, _count_in(root, frame) or root, frame)
+
+
+def _count_in(root: Expr, frame: Frame) -> Expr | None:
+    """The 5 in `stepCountIs(5)`."""
+    counting = (site for site in frame.scope.sites_in(root) if len(site.call.args) == 1 and named("counts", site.name))
+    return next((site.call.args[0] for site in counting), None)

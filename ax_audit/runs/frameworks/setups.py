@@ -6,6 +6,7 @@ from functools import cached_property
 from ax_audit.catalog.schema import Argument, Library, Patterns, Runner
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.imports.versions import Version, version_of
 from ax_audit.resolve.kinds import Data, Values, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
@@ -47,6 +48,16 @@ class Setup:
         for origin in self.options.origins(*names):
             found += (each.function for each in left_open(self.program, *origin))
         return list(dict.fromkeys(found))
+
+    def is_before(self, release: str) -> bool:
+        """Whether the project's manifest or lock file surely names an earlier release of the library."""
+        known = _version(self.program, self.site.scope.module.path, self.library.package or self.library.name)
+        wanted = tuple(map(int, release.split(".")))
+        return known[: len(wanted)] < wanted[: len(known)]
+
+    def _present(self, given: dict[str, list[Origin]]) -> dict[str, list[Origin]]:
+        since = self.library.since
+        return {name: each for name, each in given.items() if name not in since or not self.is_before(since[name])}
 
     @cached_property
     def starts(self) -> list[Site]:
@@ -107,9 +118,10 @@ class Setup:
                 # `**options` is not itself a store, and any that it holds is already found by name.
                 if not (isinstance(arg, Spread) and name in (*self.runner.store.options, *options.given)):
                     options.given.setdefault(name, []).append((arg, self.frame))
-        for name in self.runner.store.options:
+        for name in (*self.runner.store.options, *(each for each in self.runner.history if isinstance(each, str))):
             if name not in options.given and (assigned := list(self._assigned(name))):
                 options.given[name] = assigned
+        options.given = self._present(options.given)
         return options
 
     def _assigned(self, field: str) -> Iterator[Origin]:
@@ -126,7 +138,7 @@ class Setup:
         for record, scope in (each for site in self.hosts for each in _records_given(self.program, site)):
             for name, value in record.fields.items():
                 found.setdefault(name, []).append((value, Frame(scope)))
-        return found
+        return self._present(found)
 
     def given(self, *names: str) -> list[Origin]:
         """The run's own values for these options, or else its hosts'."""
@@ -165,6 +177,11 @@ def _frame(site: Site, callers: Callers) -> Frame:
 def _within(scope: Scope, frame: Frame | None) -> Frame:
     """A closure, or a method of the object that a constructor made, sees that function's frame."""
     return frame if frame and frame.scope is scope else Frame(scope, None, frame)
+
+
+@remembered
+def _version(program: Program, path: str, package: str) -> Version:
+    return version_of(program.project.manifests, path, package)
 
 
 @remembered
