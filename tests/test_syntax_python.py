@@ -76,7 +76,7 @@ left() if pick() else right()
 f"{shown():{width()}}"
 """)
     assert lowered.calls_by_nesting() == {
-        "": "over after manager outer check why pick shown width",
+        "": "over manager outer check why pick shown width",
         "for while": "test first second",
         "for while if": "one two three",
         "try": "attempt worked",
@@ -86,10 +86,26 @@ f"{shown():{width()}}"
         "for": "keep",
         "for if": "inner",
         "for if for": "item",
-        "if": "left right",
+        "if": "after left right",
     }
     arms = [block for block in lowered.blocks if block.group == 3]
     assert [lowered.spell(arm.test) for arm in arms] == ["first()", "second()", "-"]
+
+
+@pytest.mark.parametrize(
+    ("source", "tests", "is_and"),
+    [("a and f()", ["a"], True), ("a or b or f()", ["not(Choice(a, b))"], False), ("f() and a", [], True)],
+)
+def test_an_operand_that_may_not_be_called_has_a_block(source, tests, is_and):
+    lowered = python(f"x = {source}")
+    assert [lowered.spell(block.test) for block in lowered.blocks[1:]] == tests
+    assert lowered.nesting("f") == ["if"] * len(tests)
+    assert lowered.facts.scopes[0].binds[0].value.is_and is is_and
+
+
+def test_a_while_loop_says_where_its_test_ends():
+    loop = python("while more(): go()").blocks[1]
+    assert loop.test_end == loop.body_start == len("while more()")
 
 
 def test_the_arguments_of_super_are_read():

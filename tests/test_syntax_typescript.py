@@ -79,7 +79,8 @@ try { attempt() } catch { caught() } finally { always() }
 void (ready() && go())
 """)
     assert lowered.calls_by_nesting() == {
-        "": "begin over ready go",
+        "": "begin over ready",
+        "if": "go",
         "while": "test advance first second subject body again",
         "while if": "one two three picked",
         "for": "each",
@@ -93,6 +94,36 @@ void (ready() && go())
         "for await (const a of over())",
         "do while (again() )",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "tests", "is_and"),
+    [
+        ("a && f()", ["a"], True),
+        ("a || f()", ["not(a)"], False),
+        ("a ?? f()", ["not(a)"], False),
+        ("f() && a", [], True),
+    ],
+)
+def test_an_operand_that_may_not_be_called_has_a_block(source, tests, is_and):
+    lowered = typescript(f"x = {source}")
+    assert [lowered.spell(block.test) for block in lowered.blocks[1:]] == tests
+    assert lowered.nesting("f") == ["if"] * len(tests)
+    assert lowered.facts.scopes[0].binds[0].value.is_and is is_and
+
+
+def test_a_labelled_jump_names_its_loop():
+    lowered = typescript("a: while (x) { b: for (;;) { if (y) continue a; if (z) break b; break } }")
+    outer, inner = (block.start for block in lowered.blocks if block.kind == "while")
+    assert [each.label for each in lowered.facts.scopes[0].exits] == [outer, inner, -1]
+
+
+def test_a_loop_says_where_its_test_and_update_lie():
+    source = "for (i = 0; i < 9; i++) go()"
+    loop = typescript(source).blocks[1]
+    assert source[loop.test_end : loop.body_start].strip("; )") == "i++"
+    loop = typescript("do go(); while (more())").blocks[1]
+    assert loop.test_end > loop.body_start
 
 
 def test_definitions():

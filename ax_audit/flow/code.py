@@ -117,7 +117,7 @@ class Scope:
 
     @lazy
     def variables(self) -> Variables:
-        return Variables(self.graph, self.module.facts.blocks, self.names)
+        return Variables(self.graph, self.names)
 
     @lazy
     def names(self) -> dict[str, list[Bind]]:
@@ -243,7 +243,7 @@ class Scope:
         binds, is_param = self.names.get(name.id), name.id in self.params
         if not binds or (len(binds) == 1 and not is_param):
             return binds or [], is_param
-        binds, is_own = binds_at(self.module.facts.blocks, binds, name.at)
+        binds, is_own = binds_at(self.module.facts, binds, name.at)
         is_param &= is_own
         if user is self and len(binds) + is_param > 1 and (found := self.variables.reaching(name, binds)):
             return found[0], is_param and found[1]

@@ -2,14 +2,19 @@
 
 A node is a call, an assignment, an exit, a test or a plain join. Nodes are numbered so that every edge leads to a
 higher number, but for the one from each loop's latch back to its head, which `Loop` stands for.
+
+An exception leads straight to the `catch` that takes it. A `finally` on its way is not drawn, since the code after that
+`finally` would then seem to follow the exception.
 """
 
 from collections import deque
 from dataclasses import dataclass, field
 
-from ax_audit.syntax.facts import Bind, Block, Call, Const, Exit, Expr, FileFacts, Scope
+from ax_audit.flow.expressions import walk
+from ax_audit.syntax.facts import Bind, Block, Call, Const, Exit, Expr, FileFacts, Op, Result, Scope
 
 LOOPS = ("for", "while")
+_THE_END = 1 << 60
 Event = Call | Bind | Exit | Block
 # An event, or the arms of one `if` or `try`, or a loop or `with` by itself; and the offset at which it takes its turn.
 _Item = tuple[int, int, Call | Bind | Exit | list[int]]
@@ -28,12 +33,16 @@ class Branch:
 
 @dataclass(slots=True, eq=False)
 class Loop:
-    """A pass runs from `head` to `latch`. `end` is the first node after the loop."""
+    """A pass runs from `head` to `latch`. `end` is the first node after the loop and its `else`.
+
+    `ways_out` may follow the last pass: the `else`, and `end` unless the loop never ends.
+    """
 
     block: Block
     head: int
     latch: int = -1
     end: int = -1
+    ways_out: list[int] = field(default_factory=list)
     breaks: list[int] = field(default_factory=list)
     continues: list[int] = field(default_factory=list)
 
@@ -54,6 +63,7 @@ class Graph:
         self.node_of: dict[Event, int] = {}
         self.branches: list[Branch] = []
         self.loops: dict[Block, Loop] = {}
+        self._file = file
         self._blocks = file.blocks
         self._items = _items_by_block(file, scope)
         self._tails: list[int] = []
@@ -79,7 +89,7 @@ class Graph:
     def _block(self, index: int) -> None:
         self._emit(self._items[index])
 
-    def _emit(self, items: deque[_Item], until: int = 1 << 60) -> None:
+    def _emit(self, items: deque[_Item], until: int = _THE_END) -> None:
         """Adds the items that come before an offset."""
         while items and items[0][0] < until:
             item = items.popleft()[2]
@@ -99,7 +109,7 @@ class Graph:
         elif block.kind in LOOPS:
             # The calls of `for x in f():` belong to the block around it, and come first.
             self._emit(around, block.end)
-            self._loop(block, self._items[arms[0]])
+            self._loop(block, self._items[arms[0]], self._take_else(around))
         elif block.kind == "try":
             self._try(arms)
         else:
@@ -107,7 +117,9 @@ class Graph:
 
     def _exit(self, leaving: Exit) -> None:
         node = self._add(leaving)
-        if leaving.how == "yield":
+        named = [each for each in self._open_loops if each.block.start == leaving.label]
+        # Where a labelled block ends is not known, but the loop around it goes on.
+        if leaving.how == "yield" or (leaving.how == "break" and leaving.label >= 0 and not named):
             return
         self._tails = []
         if leaving.how == "return":
@@ -116,8 +128,7 @@ class Graph:
             if self._raising is not None:
                 self._raising.append(node)
         elif self._open_loops:
-            named = (each for each in self._open_loops if each.block.start == leaving.label)
-            loop = next(named, self._open_loops[-1])
+            loop = (named or self._open_loops)[-1]
             (loop.breaks if leaving.how == "break" else loop.continues).append(node)
 
     def _branch(self, block: Block, event: Block | None) -> int:
@@ -146,31 +157,52 @@ class Graph:
             self._block(index)
         self._tails += ends
 
-    def _loop(self, block: Block, items: deque[_Item]) -> None:
-        is_for, tests_last = block.kind == "for", block.test_end > block.body_start
+    def _take_else(self, following: deque[_Item]) -> int | None:
+        """The `else` of a Python loop, which is a lone arm whose test says nothing."""
+        match following[0][2] if following else None:
+            case [index] if isinstance(test := self._blocks[index].test, Op) and test.op == "?" and not test.operands:
+                following.popleft()
+                return index
+        return None
+
+    def _loop(self, block: Block, items: deque[_Item], otherwise: int | None) -> None:
+        is_for = block.kind == "for"
         self._add(block if is_for else None)
         loop = self.loops[block] = Loop(block, self._add(None))
-        updates: deque[_Item] = deque()
-        if not tests_last:
+        if block.test_end > block.body_start:
+            parts = walk(self._file, [block.test])
+            starts = (self._file.calls[each.call].start for each in parts if type(each) is Result)
+            self._pass(loop, items, min(starts, default=_THE_END))
+            self._emit(items)
+            exhausted = self._test(block)
+        else:
             self._emit(items, block.test_end + 1 if not is_for else 0)
-            self._test(loop)
+            exhausted = self._test(block)
+            updates: deque[_Item] = deque()
             while items and items[0][0] < block.body_start:
                 updates.append(items.popleft())
+            self._pass(loop, items, _THE_END)
+            self._emit(updates)
+        loop.latch = self._add(None)
+        self._tails = exhausted
+        if otherwise is not None:
+            loop.ways_out += [self._add(None)] if exhausted else []
+            self._block(otherwise)
+        self._tails = self._tails + loop.breaks
+        does_end, loop.end = bool(self._tails), self._add(None)
+        loop.ways_out += [loop.end] if does_end else []
+
+    def _pass(self, loop: Loop, items: deque[_Item], until: int) -> None:
         self._open_loops.append(loop)
-        self._emit(items)
+        self._emit(items, until)
         self._open_loops.pop()
         self._tails += loop.continues
-        self._emit(updates)
-        if tests_last:
-            self._test(loop)
-        loop.latch = self._add(None)
-        self._tails = list(loop.breaks)
-        loop.end = self._add(None)
 
-    def _test(self, loop: Loop) -> None:
-        block = loop.block
-        if block.test and not (block.kind == "while" and isinstance(block.test, Const) and block.test.value):
-            loop.breaks.append(self._branch(block, block if block.kind == "while" else None))
+    def _test(self, block: Block) -> list[int]:
+        """The node at which a loop's test fails, if it can."""
+        if not block.test or (block.kind == "while" and isinstance(block.test, Const) and block.test.value):
+            return []
+        return [self._branch(block, block if block.kind == "while" else None)]
 
     def _try(self, arms: list[int]) -> None:
         by_kind = {kind: [each for each in arms if self._blocks[each].kind == kind] for kind in ("catch", "finally")}

@@ -6,8 +6,9 @@ A set of nodes is kept as the bits of a number. A path is *normal* if no excepti
 from collections.abc import Callable, Iterable, Iterator
 
 from ax_audit.database import lazy
+from ax_audit.flow.expressions import is_this, last_name
 from ax_audit.flow.graph import Branch, Graph, Loop
-from ax_audit.syntax.facts import Call, Const, Op, Result
+from ax_audit.syntax.facts import Attr, Bind, Call, Const, Expr, Op, Result
 
 
 def bits(nodes: Iterable[int]) -> int:
@@ -19,15 +20,21 @@ class Paths:
         self.graph = graph
         self._call_numbers = call_numbers
 
+    @lazy
+    def _onward(self) -> list[list[int]]:
+        """Each node's successors, where what follows a loop follows its last pass."""
+        found = list(self.graph.after)
+        for loop in self.graph.loops.values():
+            found[loop.latch] = loop.ways_out
+        return found
+
     def _reach(self, with_handlers: bool) -> list[int]:
         """For each node, itself and what follows it without going round a loop again."""
         graph = self.graph
-        # What follows a loop follows its last pass.
-        leaving = {loop.latch: [loop.end] for loop in graph.loops.values() if loop.breaks}
         reach = [0] * len(graph.events)
         for node in reversed(range(len(reach))):
             found = 1 << node
-            for other in leaving.get(node) or graph.after[node]:
+            for other in self._onward[node]:
                 found |= reach[other]
             for other in graph.handlers.get(node, ()) if with_handlers else ():
                 found |= reach[other]
@@ -107,8 +114,10 @@ class Paths:
     def longest(self, counted: Iterable[int], start: int = 0) -> list[int]:
         """The most of these nodes that one normal path passes, with each loop gone through once."""
         graph, wanted = self.graph, set(counted)
-        leaving = {loop.latch: [loop.end] for loop in graph.loops.values()}
-        cases = {branch.yes: case for branch in graph.branches if (case := _case(branch))}
+        assigned = {_subject(each.target): node for node, each in enumerate(graph.events) if type(each) is Bind}
+        found = ((branch, _case(branch)) for branch in graph.branches)
+        # `if stage == 1: ...; stage = 2` leads on to `if stage == 2:`.
+        cases = {branch.yes: case for branch, case in found if case and assigned.get(case[0], 0) < branch.node}
         best: dict[int, tuple[int, ...]] = {start: ()}
         chosen: dict[int, tuple[str, object]] = {}
         for node in range(start, max(wanted, default=start) + 1):
@@ -120,7 +129,7 @@ class Paths:
                 path = best[node] = (*path, node)
                 around = (cases[yes] for yes in reversed(cases) if self.dominates(yes, node))
                 chosen.update((node, case) for case in [next(around, None)] if case)
-            for other in leaving.get(node) or graph.after[node]:
+            for other in self._onward[node]:
                 if len(best.setdefault(other, path)) < len(path):
                     best[other] = path
         return list(max((best.get(node, ()) for node in sorted(wanted)), key=len, default=()))
@@ -130,8 +139,15 @@ def _case(branch: Branch) -> tuple[str, object] | None:
     """`if mode == "a":`, which excludes a separate `if mode == "b":`."""
     match branch.test:
         case Op(op="==", operands=(subject, Const(value=value))):
-            return getattr(subject, "id", None) or getattr(subject, "name", ""), value
+            return _subject(subject), value
     return None
+
+
+def _subject(expr: Expr) -> str:
+    """`job.stage`, or nothing for what is no plain variable or member."""
+    if type(expr) is Attr:
+        return f"{owner}.{expr.name}" if (owner := _subject(expr.of)) else ""
+    return "this" if is_this(expr) else last_name(expr)
 
 
 def _excludes(one: tuple[str, object] | None, other: tuple[str, object]) -> bool:

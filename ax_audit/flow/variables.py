@@ -2,32 +2,42 @@
 
 from collections.abc import Iterator
 
-from ax_audit.database import lazy
-from ax_audit.flow.expressions import children
+from ax_audit.database import closure, lazy
+from ax_audit.flow.expressions import children, walk
 from ax_audit.flow.graph import Event, Graph
-from ax_audit.syntax.facts import Bind, Block, Call, Expr, Name
+from ax_audit.syntax.facts import Bind, Block, Call, Expr, FileFacts, Name
 
 _ANYWHERE = -1
 
 
-def _home_at(blocks: list[Block], binds: list[Bind], at: int) -> int:
+def _home_at(file: FileFacts, binds: list[Bind], at: int) -> int:
     """The innermost block around an offset that declares the variable of these assignments, if one does."""
-    declaring = (bind.block for bind in binds if bind.how in ("declare", "loop") and blocks[bind.block].parent >= 0)
-    return max((index for index in declaring if blocks[index].start <= at <= blocks[index].end), default=_ANYWHERE)
+    declaring = (bind.block for bind in binds if _is_local(file, bind))
+    return max((index for index in declaring if _holds(file, file.blocks[index], at)), default=_ANYWHERE)
 
 
-def binds_at(blocks: list[Block], binds: list[Bind], at: int) -> tuple[list[Bind], bool]:
+def _is_local(file: FileFacts, bind: Bind) -> bool:
+    return bind.how in ("declare", "loop") and file.blocks[bind.block].parent >= 0
+
+
+def _holds(file: FileFacts, block: Block, at: int) -> bool:
+    """In `for node in node.children`, the second `node` is the outer one."""
+    iterable = walk(file, [block.test] if block.kind == "for" else [])
+    return block.start <= at <= block.end and not any(type(each) is Name and each.at == at for each in iterable)
+
+
+def binds_at(file: FileFacts, binds: list[Bind], at: int) -> tuple[list[Bind], bool]:
     """The assignments to the variable that a name means at an offset, and whether that is the function's own."""
-    if all(bind.how not in ("declare", "loop") or blocks[bind.block].parent < 0 for bind in binds):
+    if not any(_is_local(file, bind) for bind in binds):
         return binds, True
-    home = _home_at(blocks, binds, at)
-    return [bind for bind in binds if _home_of_bind(blocks, binds, bind) == home], home == _ANYWHERE
+    home = _home_at(file, binds, at)
+    return [bind for bind in binds if _home_of_bind(file, binds, bind) == home], home == _ANYWHERE
 
 
-def _home_of_bind(blocks: list[Block], binds: list[Bind], bind: Bind) -> int:
+def _home_of_bind(file: FileFacts, binds: list[Bind], bind: Bind) -> int:
     if bind.how in ("declare", "loop"):
-        return bind.block if blocks[bind.block].parent >= 0 else _ANYWHERE
-    return _home_at(blocks, binds, bind.at)
+        return bind.block if _is_local(file, bind) else _ANYWHERE
+    return _home_at(file, binds, bind.at)
 
 
 def _read_by(event: Event | None) -> Iterator[Name]:
@@ -48,9 +58,8 @@ def _read_by(event: Event | None) -> Iterator[Name]:
 
 
 class Variables:
-    def __init__(self, graph: Graph, blocks: list[Block], names: dict[str, list[Bind]]) -> None:
+    def __init__(self, graph: Graph, names: dict[str, list[Bind]]) -> None:
         self._graph = graph
-        self._blocks = blocks
         self._names = names
 
     @lazy
@@ -64,13 +73,16 @@ class Variables:
 
     @lazy
     def _before(self) -> list[list[int]]:
+        """Each node's predecessors. Dead code leads to no code that runs."""
         graph = self._graph
         found: list[list[int]] = [[] for _ in graph.events]
-        for node, following in (*enumerate(graph.after), *graph.handlers.items()):
+        heads = {loop.latch: [loop.head] for loop in graph.loops.values()}
+        after = [heads.get(node) or each + graph.handlers.get(node, []) for node, each in enumerate(graph.after)]
+        reached = set(closure([0], after.__getitem__))
+        for node, following in enumerate(after):
             for other in following:
-                found[other].append(node)
-        for loop in graph.loops.values():
-            found[loop.head].append(loop.latch)
+                if node in reached or other not in reached:
+                    found[other].append(node)
         return found
 
     def reaching(self, name: Name, binds: list[Bind]) -> tuple[list[Bind], bool] | None:
