@@ -1,10 +1,15 @@
 """Finds the fixture projects, reads their `expect:` comments, and scans them."""
 
 import re
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from ax_audit.analysis import analyse
+from ax_audit.effects.program import Program
 from ax_audit.model import Settings, SourceFile
+from ax_audit.resolve.project import Project
+from ax_audit.syntax.loader import Loader
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXPECT = re.compile(r"(?:#|//|/\*) expect: ([a-z-]+(?: [a-z-]+)*)")
@@ -44,3 +49,22 @@ def judge(texts, only=None):
 
 def listed(analysis):
     return sorted((verdict.file, verdict.line, verdict.reason) for verdict in analysis.verdicts)
+
+
+def outcome(texts):
+    """What an edit that keeps a program's meaning must keep: its verdicts and problems, without their places."""
+    return _outcome(tuple(texts.items()))
+
+
+@cache
+def _outcome(files):
+    analysis = judge(dict(files))
+    verdicts = Counter((each.file, each.kind, each.reason, each.confidence) for each in analysis.verdicts)
+    return sorted(verdicts.items()), [(each.file, each.kind) for each in analysis.problems]
+
+
+def program_of(texts):
+    """The analysis of a project, to ask about what lies below the verdicts."""
+    files = [SourceFile(path, text.encode(), reported=True) for path, text in texts.items()]
+    loader = Loader({file.path: file.text for file in files}, jobs=1, cache=False)
+    return Program(Project(files, loader, Settings(jobs=1, cache=False)))

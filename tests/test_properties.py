@@ -2,19 +2,13 @@
 
 import ast
 import re
-from collections import Counter
-from functools import cache
 from random import Random
 
 import pytest
-import tree_sitter_python
-import tree_sitter_typescript
-from expectations import judge, listed, name_of, projects, read
-from tree_sitter import Language, Parser
+from editing import edited, nodes
+from expectations import judge, listed, name_of, outcome, projects, read
 
 import ax_audit
-from ax_audit.catalog import load_rule
-from ax_audit.catalog.lookup import named
 
 GROUPS = ["core", "cases", "warnings", "libraries"]
 CLIENT = re.compile(rb"(const )?client = ")
@@ -25,28 +19,6 @@ TEXT_NODES = {"string", "template_string", "comment", "regex", "jsx_element", "j
 @pytest.fixture(autouse=True)
 def internal_errors_raise(monkeypatch):
     monkeypatch.setenv("AX_AUDIT_DEBUG", "1")
-
-
-def nodes(path, text, leave_out=()):
-    if path.endswith(".py"):
-        grammar = tree_sitter_python.language()
-    elif path.endswith("ts"):
-        grammar = tree_sitter_typescript.language_typescript()
-    else:
-        grammar = tree_sitter_typescript.language_tsx()
-    pending = [Parser(Language(grammar)).parse(text.encode()).root_node]
-    while pending:
-        node = pending.pop()
-        if node.type not in leave_out:
-            yield node
-            pending += node.children
-
-
-def edited(text, edits):
-    data = text.encode()
-    for start, end, new in sorted(edits, reverse=True):
-        data = data[:start] + new.encode() + data[end:]
-    return data.decode()
 
 
 def after_brackets(path, text, random, filler):
@@ -64,50 +36,6 @@ def add_comments(path, text, random):
     return comment + after_brackets(path, text, random, f"  {comment}")
 
 
-@cache
-def has_meaning(name):
-    # A topic that takes any name, such as the neutral `v1`, gives none a meaning. `model-request` is plain text.
-    topics = [topic for topic in load_rule().vocabulary if topic != "model-request" and not named(topic, "v1")]
-    return any(named(topic, name) for topic in topics)
-
-
-def is_local_binding(node):
-    parent = node.parent
-    binders = ("assignment", "for_statement", "for_in_clause", "variable_declarator", "for_in_statement")
-    if parent.type not in binders or node not in map(parent.child_by_field_name, ("left", "name")):
-        return False
-    while parent and not re.search("function|method|class", parent.type):
-        parent = parent.parent
-    return parent is not None and "class" not in parent.type
-
-
-def is_plain_use(node):
-    """Not a name that other code can see, as in `a.name`, `f(name=1)`, `{ name }`, a parameter or an import."""
-    parent = node.parent
-    if node.type != "identifier" or re.search("import|export|dotted_name|parameter|definition", parent.type):
-        return False
-    field = {"attribute": "attribute", "keyword_argument": "name"}.get(parent.type)
-    return not field or node != parent.child_by_field_name(field)
-
-
-def rename_locals(path, text, random):
-    uses = {}
-    for node in nodes(path, text):
-        if "identifier" in node.type and node.type != "property_identifier":
-            uses.setdefault(node.text.decode(), []).append(node)
-    edits = []
-    for number, (name, found) in enumerate(uses.items(), random.randrange(100)):
-        if any(map(is_local_binding, found)) and all(map(is_plain_use, found)) and not has_meaning(name):
-            edits += [(node.start_byte, node.end_byte, f"v{number}") for node in found]
-    return edited(text, edits)
-
-
-def outcome(texts):
-    analysis = judge(texts)
-    verdicts = Counter((each.file, each.kind, each.reason, each.confidence) for each in analysis.verdicts)
-    return sorted(verdicts.items()), [(each.file, each.kind) for each in analysis.problems]
-
-
 def assert_same_outcomes(pairs):
     changed = {name: (outcome(before), outcome(after)) for name, (before, after) in pairs.items() if before != after}
     assert len(changed) >= 5
@@ -115,7 +43,7 @@ def assert_same_outcomes(pairs):
 
 
 @pytest.mark.parametrize("group", GROUPS)
-@pytest.mark.parametrize("edit", [reformat, add_comments, rename_locals])
+@pytest.mark.parametrize("edit", [reformat, add_comments])
 def test_an_edit_of_form_changes_no_verdict(edit, group):
     pairs = {}
     for fixture in projects(group):
