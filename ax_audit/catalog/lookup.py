@@ -1,7 +1,7 @@
 """Answers what `rules/` knows about a call's path, or about a bare name."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
@@ -11,6 +11,7 @@ from msgspec import to_builtins
 from ax_audit.catalog.loading import load_libraries, load_rule
 from ax_audit.catalog.patterns import Path, last_names, matches, names_in
 from ax_audit.catalog.schema import Access, Library, Patterns, Runner, Step
+from ax_audit.syntax.facts import Expr, Record
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
@@ -117,13 +118,13 @@ class Known:
         """Whether the path lies in a catalogued library. A global that the catalogue says nothing of does not."""
         return bool(self.libraries and (self.path[0] != "builtins" or self.steps or self.access or self.roles))
 
-    def makes_id(self, positions: int, options: Container[str]) -> bool:
-        """Whether a call with so many positional arguments, and these options, makes up an id."""
-        entries = (each for library, _ in self.libraries for each in library.new_ids if self.fits(each.call))
-        return any(
-            not any(each < positions if isinstance(each, int) else each in options for each in entry.unless)
-            for entry in entries
-        )
+    def makes_id(self, args: Sequence[Expr], keywords: Iterable[str]) -> bool:
+        """Whether a call makes up an id: it is given none, and has no argument that may hide one."""
+        entries = [each for library, _ in self.libraries for each in library.new_ids if self.fits(each.call)]
+        if not entries or not all(isinstance(each, Record) and not each.rest for each in args):
+            return False
+        options = {*keywords, *(name for each in args if isinstance(each, Record) for name in each.fields)}
+        return any(options.isdisjoint(each.unless) for each in entries)
 
     def fits(self, patterns: Patterns) -> bool:
         return any(matches(patterns, self.path, length) for _, length in self.libraries or [(None, 1)])

@@ -172,9 +172,10 @@ class Runner(_Entry, frozen=True):
     when, unless  what makes it several steps; always, if there is no `when` and there are no `nodes`
     nodes         calls on the object or its builder that are given its steps; for a subclass, decorators of its methods
     step-nodes    library objects that are a step when given as a node (`ToolNode`)
-    edges         calls that branch or repeat, and `links` those that lead from one named node to the next
+    edges         calls that branch or repeat, which `call` may do too; `links` lead from one named node to the next
     limit         options that bound the steps, and `default-limit` where none is given
     deadline      options that bound the whole run, and the seconds in one unit of each
+    recorded      the library's engine records each node, and continues the run by itself
     step-hooks    options called after each step, and `end-hooks` after the run: the application's own writes
     listeners     calls on the run's object that are given a step hook
     history       the options or positions through which a saved transcript comes back
@@ -196,6 +197,7 @@ class Runner(_Entry, frozen=True):
     default_limit: int | None = None
     deadline: dict[str, float] = {}
     store: Store = Store()
+    recorded: bool = False
     state: State = State()
     host: Host = Host()
     step_hooks: tuple[str, ...] = ()
@@ -271,10 +273,10 @@ class Command(_Entry, frozen=True):
 
 
 class NewId(_Entry, frozen=True):
-    """A call that makes up a new id for what it returns, `unless` it is given one of these."""
+    """A call that makes up a new id for what it returns, `unless` it is given one of these options."""
 
     call: Patterns
-    unless: tuple[Argument, ...] = ()
+    unless: tuple[str, ...] = ()
 
 
 class Library(_Entry, frozen=True):

@@ -51,7 +51,7 @@ class Routes:
         """The routes that a call sends to: `fetch("/api/hint", {method: "POST"})`, `api.post("/hint", body)`."""
         if not self._by_name or not site.call.args or not _sends(site):
             return []
-        if functions_in(values.all(site.call.args[-1:], site.scope)) or _decorated_by(site):
+        if functions_in(values.all(site.call.args[-1:], site.scope)) or decorated_by(site):
             return []
         paths = (_path_of(url) for url in _spelt(site.call.args[0], site.scope, values))
         return [route for path in paths if path for route in self._serving(site.scope.module.path, path)]
@@ -84,7 +84,7 @@ def handlers_of(route: Route, module: Module, values: Evaluating) -> list[Scope]
     for site in module.sites:
         if isinstance(first := next(iter(site.call.args), None), Const) and first.value == route.declared:
             if site.name != "get":
-                found += _decorated_by(site) or functions_in(values.all(site.call.args[1:], site.scope))
+                found += decorated_by(site) or functions_in(values.all(site.call.args[1:], site.scope))
     return found
 
 
@@ -115,7 +115,7 @@ def _sends(site: Site) -> bool:
     return named("sends-body", site.name) or any(label in ("POST", "PUT", "PATCH") for label in labels)
 
 
-def _decorated_by(site: Site) -> list[Scope]:
+def decorated_by(site: Site) -> list[Scope]:
     return [each for each in site.scope.children if site in site.scope.sites_in(*each.facts.decorators)]
 
 

@@ -148,5 +148,7 @@ class Judge:
         """A loop whose every step continues a framework's durable run has that run's store."""
         inner = [self._frameworks.started_by(site) for site in steps]
         outcomes = [self._weighed(run) for runs in inner for run in runs]
-        is_kept = all(inner) and all(each.result == "pass" for each in outcomes)
+        is_kept = all(inner) and all(
+            each.result == "pass" and each.reason is not Reason.DURABLE_ENGINE for each in outcomes
+        )
         return outcomes[0] if outcomes and is_kept else None

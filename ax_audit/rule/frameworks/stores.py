@@ -38,6 +38,8 @@ def _judge(run: Run, setup: Setup) -> Outcome:
         return Outcome(Reason.FRAMEWORK_STORE, subject="its host", place=host)
     if setup.runner.host.names:
         return Outcome(Reason.EXTERNAL_STORE, subject="the store that its launcher chooses")
+    if setup.runner.recorded:
+        return Outcome(Reason.DURABLE_ENGINE, library=setup.library)
     stored = _judge_store(setup)
     if stored.reason != Reason.FRAMEWORK_STORE and (state := _judge_state(run, setup)):
         stored = state if state.reason == Reason.FRAMEWORK_STORE or stored.reason == Reason.NO_CHECKPOINT else stored

@@ -41,7 +41,7 @@ def guard_of_graph(setup: Setup, graph: Graph) -> Reason | None:
 def _repeats(setup: Setup, graph: Graph) -> bool:
     """Whether the graph can come back to a node that takes a step."""
     branches = setup.calls_on(setup.runner.edges, setup.made_by)
-    if any(site in graph.sites for site in branches):
+    if any(site in graph.sites or site is setup.site for site in branches):
         return True
     onward = _onward(setup, branches + setup.calls_on(setup.runner.links, setup.made_by))
     for site in graph.sites:

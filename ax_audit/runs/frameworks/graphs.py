@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.kinds import Data, Foreign, Instance, Values, foreign_in, functions_in
+from ax_audit.resolve.routes import decorated_by
+from ax_audit.runs.frameworks.matching import makers_of
 from ax_audit.runs.frameworks.setups import Setup
 from ax_audit.syntax.facts import Const
 
@@ -40,11 +42,12 @@ def has_steps(setup: Setup) -> bool:
 @remembered
 def _graph_of(program: Program, setup: Setup) -> Graph:
     runner = setup.runner
-    graph = Graph(sites=setup.calls_on(runner.nodes, setup.made_by) if runner.nodes else [])
+    graph = Graph(sites=[site for site in setup.calls_on(runner.nodes, setup.made_by) if _is_own(setup, site)])
     for site in graph.sites:
         values = _given(setup, site)
         instances = tuple(value for value in values if isinstance(value, Instance))
         functions = program.calls.given(site) + functions_in(program.values.members(instances, "__call__"))
+        functions += decorated_by(site)
         objects = [value for value in foreign_in(values) if value.sites]
         graph.functions += functions
         graph.objects += objects
@@ -59,6 +62,13 @@ def _graph_of(program: Program, setup: Setup) -> Graph:
             graph.functions += [method for method in cls.children if _is_marked(setup, method)]
     graph.functions = list(dict.fromkeys(graph.functions))
     return graph
+
+
+def _is_own(setup: Setup, added: Site) -> bool:
+    """Two workflows that one client made do not share their nodes."""
+    callees = setup.program.calls.callees
+    built = [site for site in makers_of(setup.program, added) if any(each.builds for each in callees(site).known)]
+    return not built or any(site in setup.made_by for site in built)
 
 
 def _given(setup: Setup, site: Site) -> Values:

@@ -109,7 +109,8 @@ class Options:
         self._seen.add((expr, frame))
         values = self._program.origins.values(_unspread(expr), frame)
         if isinstance(expr, Spread) and depth < 2:
-            self.is_open |= any(isinstance(each, Parameter) for each in values)
+            outside = [each for each in values if isinstance(each, Parameter)]
+            self.is_open |= False in [self._add_by_name(each, depth) for each in outside]
             self.is_whole &= bool(values) and all(map(_is_read, values))
         suppliers = [each.function for each in left_open(self._program, _unspread(expr), frame)]
         before = {name: len(given) for name, given in self.given.items()} if suppliers else {}
@@ -117,6 +118,19 @@ class Options:
         for name, given in self.given.items() if suppliers else ():
             if len(given) > before.get(name, 0):
                 self.suppliers.setdefault(name, [])[:0] = suppliers
+
+    def _add_by_name(self, rest: Parameter, depth: int) -> bool:
+        """The `*args` or `**options` of a method that is called on untyped objects. Says whether all were read."""
+        method = rest.function
+        if not method.parent or not method.parent.is_class or method.is_class or method.name == "__init__":
+            return False
+        calls = [site for site in self._program.project.index(method.module).sites_named(method.name) if site.receiver]
+        if not calls or method.facts.params[method.params[rest.name]].kind not in ("rest", "options"):
+            return False
+        for site in calls:
+            for name, value in site.call.keywords.items():
+                self._add_option(name, value, Frame(site.scope), depth)
+        return not any(isinstance(arg, Spread) for site in calls for arg in site.call.args)
 
     def _add_values(self, values: Values, frame: Frame, depth: int, replaced: frozenset[str]) -> None:
         for value in values:
