@@ -26,3 +26,6 @@ engine:
   advice: >-
     Hatchet records a task only when it returns. Make each pass a `@hatchet.task()`, run it with `aio_run` from a
     `@hatchet.durable_task()`, and set `retries=`, which is 0 by default.
+
+# It is given a finished task, and does not run it.
+wraps: [task_output]

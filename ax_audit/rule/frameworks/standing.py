@@ -13,7 +13,7 @@ from ax_audit.runs import amounts
 from ax_audit.runs.frameworks.conditions import amount, is_several_steps, setup_at, setups_started_by
 from ax_audit.runs.frameworks.graphs import graph_of, has_steps
 from ax_audit.runs.frameworks.setups import Setup
-from ax_audit.runs.frameworks.ways import reached_from, takes_steps, ways_into
+from ax_audit.runs.frameworks.ways import passes_options_on, reached_from, takes_steps, ways_into
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_call
 
@@ -61,10 +61,13 @@ class FrameworkRuns:
 
     def _differ(self, shared: Setup, ways: list[Setup]) -> bool:
         """Whether one verdict at a wrapper would not do for all of the ways into it."""
-        if ways and takes_steps(shared):
+        if ways and takes_steps(shared) and (len(ways) > 1 or passes_options_on(shared)):
             return True
-        runs = map(self._run, (shared, *ways) if ways else ())
-        return len({self._result(run) if run and not run.guard else "skip" for run in runs}) > 1
+        results = {self._result(run) for run in map(self._run, ways) if run and not run.guard}
+        whole = self._run(shared)
+        if not whole or whole.guard:
+            return bool(results)
+        return bool(ways) and results != {self._result(whole)}
 
     def _find_run(self, setup: Setup) -> Run | None:
         program, site, runner = self._program, setup.site, setup.runner

@@ -134,7 +134,8 @@ def _outside_hook(setup: Setup) -> Outcome | None:
 
 def _saved_at_end(run: Run, setup: Setup) -> Outcome | None:
     ending = _hooks(setup, setup.runner.end_hooks)
-    writes = (write_at_end(setup.program, run, [site], [], ending) for site in setup.starts or [setup.site])
+    calls = (setup.way_to(site)[-1] for site in setup.starts or [setup.site])
+    writes = (write_at_end(setup.program, run, [site], [], ending) for site in calls)
     return Outcome(Reason.SAVED_ONLY_AT_END, write) if (write := next(filter(None, writes), None)) else None
 
 

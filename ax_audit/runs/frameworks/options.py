@@ -5,8 +5,9 @@ from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name
-from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, Part, Values, foreign_in
+from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, Part, Value, Values, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
+from ax_audit.runs.frameworks.absence import types_in
 from ax_audit.runs.frameworks.matching import makers_of
 from ax_audit.syntax.facts import Collected, Const, Expr, Items, Name, Record, Spread
 
@@ -114,7 +115,11 @@ class Options:
             self.is_whole &= bool(values) and all(map(_is_read, values))
         suppliers = [each.function for each in left_open(self._program, _unspread(expr), frame)]
         before = {name: len(given) for name, given in self.given.items()} if suppliers else {}
-        self._add_values(values, frame, depth, replaced)
+        # A literal that a helper returns is read with the arguments of that call.
+        is_far = any(isinstance(each, Data) and each.scope is not frame.scope for each in values)
+        homes = dict(self._program.origins.roots(_unspread(expr), frame) if is_far else ())
+        for value in values:
+            self._add_held(value, homes.get(value.expr, frame) if isinstance(value, Data) else frame, depth, replaced)
         for name, given in self.given.items() if suppliers else ():
             if len(given) > before.get(name, 0):
                 self.suppliers.setdefault(name, [])[:0] = suppliers
@@ -132,24 +137,23 @@ class Options:
                 self._add_option(name, value, Frame(site.scope), depth)
         return not any(isinstance(arg, Spread) for site in calls for arg in site.call.args)
 
-    def _add_values(self, values: Values, frame: Frame, depth: int, replaced: frozenset[str]) -> None:
-        for value in values:
-            match value:
-                case Part(member=""):
-                    self._add_value(value.expr, frame.at(value.scope), depth + 1)
-                case Part() if value.member not in replaced:
-                    self._add_option(value.member, value.expr, frame.at(value.scope), depth)
-                case Data(expr=Record() as record):
-                    self._add_record(record, frame.at(value.scope), depth, replaced)
-                case Data(expr=Items(items=items)):
-                    for item in items:
-                        self._add_value(_unspread(item), frame.at(value.scope), depth + 1)
-                case Data(expr=Collected(item=item)):
-                    self._add_value(item, frame.at(value.scope), depth + 1)
-                case Foreign(is_object=True):
-                    self._add_object(value.sites, frame, depth)
-                case Instance(made=Site() as made):
-                    self._add_object((made,), frame, depth)
+    def _add_held(self, value: Value, frame: Frame, depth: int, replaced: frozenset[str]) -> None:
+        match value:
+            case Part(member=""):
+                self._add_value(value.expr, frame.at(value.scope), depth + 1)
+            case Part() if value.member not in replaced:
+                self._add_option(value.member, value.expr, frame.at(value.scope), depth)
+            case Data(expr=Record() as record) if record not in types_in(self._program, value.scope.module):
+                self._add_record(record, frame.at(value.scope), depth, replaced)
+            case Data(expr=Items(items=items)):
+                for item in items:
+                    self._add_value(_unspread(item), frame.at(value.scope), depth + 1)
+            case Data(expr=Collected(item=item)):
+                self._add_value(item, frame.at(value.scope), depth + 1)
+            case Foreign(is_object=True):
+                self._add_object(value.sites, frame, depth)
+            case Instance(made=Site() as made):
+                self._add_object((made,), frame, depth)
 
     def _add_record(self, record: Record, frame: Frame, depth: int, replaced: frozenset[str]) -> None:
         for name, field in record.fields.items():

@@ -9,6 +9,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.imports.versions import Version, version_of
 from ax_audit.resolve.kinds import Data, Values, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
+from ax_audit.runs.frameworks.absence import is_absent
 from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
 from ax_audit.runs.frameworks.options import Options, left_open, values_at
 from ax_audit.syntax.facts import Attr, Record, Spread
@@ -71,11 +72,19 @@ class Setup:
 
     def _is_through(self, start: Site) -> bool:
         """Whether the object that a call starts may be the one that these callers got."""
-        givers = self.program.values.givers
-        objects = (each for each in self.program.calls.callees(start).foreign if self.site in each.sites)
-        return any(
-            all(call in each.via or givers[function].keys().isdisjoint(each.via) for function, call in self.callers)
-            for each in objects
+        program = self.program
+        if not self.callers:
+            return True
+        ways = [each.via for each in program.calls.callees(start).foreign if self.site in each.sites and each.via]
+        if not ways and start.receiver:
+            # The factory handed out something that was made from the object: `agent.with_config(...)`.
+            roots = program.origins.roots(start.receiver, Frame(start.scope))
+            ways = [tuple(each.site for each in frame.chain() if each.site) for _, frame in roots]
+        return not ways or any(
+            all(
+                call in via or program.values.givers[function].keys().isdisjoint(via) for function, call in self.callers
+            )
+            for via in ways
         )
 
     @cached_property
@@ -142,7 +151,8 @@ class Setup:
 
     def given(self, *names: str) -> list[Origin]:
         """The run's own values for these options, or else its hosts'."""
-        return self.options.origins(*names) or self.given_to_hosts(*names)
+        own = [origin for origin in self.options.origins(*names) if not is_absent(self.program, *origin)]
+        return own or self.given_to_hosts(*names)
 
     def given_to_hosts(self, *names: str) -> list[Origin]:
         return [origin for name in names for origin in self.host_options.get(name, ())]

@@ -2,35 +2,46 @@
 
 from collections.abc import Iterator
 
-from ax_audit.catalog.schema import Runner
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
-from ax_audit.flow.code import Site
+from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.index import Index
 from ax_audit.runs.frameworks.conditions import setup_at
 from ax_audit.runs.frameworks.setups import Setup
 
 
 def takes_steps(setup: Setup) -> bool:
-    """Whether the callers bring the tools or the number of steps, which makes each one's run its own."""
-    return bool(setup.supplied(*_step_options(setup.runner)))
+    """Whether the callers bring what makes it several steps, such as the tools. Each one's run is then its own."""
+    return bool(_next_out(setup, *(each.option for each in setup.runner.when)))
 
 
-def _step_options(runner: Runner) -> list[str]:
-    return [*runner.limit, *(each.option for each in (*runner.when, *runner.unless) if each.option)]
+def passes_options_on(setup: Setup) -> bool:
+    """Whether a wrapper hands its callers' options on whole, so that even one caller's run is its own."""
+    return any(each.option in setup.options.suppliers for each in setup.runner.when)
+
+
+def _next_out(setup: Setup, *options: str) -> Scope | None:
+    """The function around the set-up's place, or its class's constructor, whose callers give one of these options."""
+    scope, entered = setup.place.scope, [function for function, _ in setup.callers]
+    classes = setup.program.calls.classes.lineage(scope.owner) if scope.owner else []
+    for function in setup.supplied(*options):
+        is_constructor = function in classes or (function.name == "__init__" and function.parent in classes)
+        if function not in entered and (function in scope.enclosing or is_constructor):
+            return function
+    return None
 
 
 @remembered
 def ways_into(program: Program, root: Setup) -> dict[Setup, list[Setup]]:
     """For a set-up and each way into it, the ways that are one call longer. Each call is climbed once."""
     runner = root.runner
-    deciding = (*_step_options(runner), *runner.store.options, *runner.step_hooks, *runner.end_hooks)
+    deciding = [each.option for each in (*runner.when, *runner.unless)]
+    deciding += (*runner.store.options, *runner.step_hooks, *runner.end_hooks)
     climbed: set[Site] = set()
     found: dict[Setup, list[Setup]] = {}
 
     def longer(setup: Setup) -> list[Setup]:
-        entered = [function for function, _ in setup.callers]
-        function = next((each for each in setup.supplied(*deciding) if each not in entered), None)
+        function = _next_out(setup, *deciding)
         givers = program.values.givers.get(function, ()) if function else ()
         calls = sorted((site for site in givers if site not in climbed), key=lambda site: site.order)
         climbed.update(calls)
