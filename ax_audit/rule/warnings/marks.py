@@ -11,7 +11,7 @@ from ax_audit.flow.expressions import labels_of, last_name, place_of
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.warnings.ingredients import frames_of, given_to, ingredients, labels_among
 from ax_audit.rule.warnings.passing import Passing
-from ax_audit.syntax.facts import Attr, Const, Each, Expr, Name, Op, Record
+from ax_audit.syntax.facts import Attr, Choice, Const, Each, Expr, Name, Op, Record
 
 
 class Mark:
@@ -79,6 +79,9 @@ class Mark:
             return True
         access = self._write.access
         if (access.kind == "file" and (access.replaces or access.moves)) or not self._is_for_item:
+            return False
+        # `"done" if text else "new"`
+        if any(isinstance(expr, Choice) and any(map(_is_done, expr.options)) for expr, _ in self._given):
             return False
         fields = [*self._write.site.call.keywords.items()]
         fields += [field for expr, _ in self._given if isinstance(expr, Record) for field in expr.fields.items()]
@@ -148,7 +151,12 @@ class Mark:
         is_next = any(self._is_item(each, at) for expr, at in saved for each in _one_off(expr, "+")) or any(
             change.how == "update" and change.place in self._passing.each.counters for change, _ in self._changes
         )
-        return not self._starts_off("-") if is_next else self._starts_off("+") or self._starts_after()
+        if not is_next:
+            return self._starts_off("+") or self._starts_after()
+        # `if index + 1 < saved` counts from one on both sides.
+        parts = ((part, at) for test, at in self._passing.tests for part in at.scope.parts(test))
+        is_from_one = any(self._is_item(each, at) for part, at in parts for each in _one_off(part, "+"))
+        return not is_from_one and not self._starts_off("-")
 
     def _starts_off(self, sign: str) -> bool:
         """`range(saved + 1, n)`"""

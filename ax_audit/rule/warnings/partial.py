@@ -15,12 +15,23 @@ from ax_audit.syntax.facts import Attr, Bind, Exit, Expr, Index, Items, Name, Re
 def partial_snapshot(passing: Passing) -> Outcome | None:
     if passing.run.kind != "loop" or not passing.deciders(within_run=True):
         return None
+    if any(_may_deliver(passing, site) for site in passing.run.all_sites()):
+        return None
     for place, additions in _accumulated(passing).items():
         is_needed = place in passing.each.step_inputs or _is_output(passing, place)
         if is_needed and _lacks_earlier_results(passing, place, additions) and not _has_saved_parts(passing, place):
             this = "self" if passing.run.scope.module.language == "python" else "this"
             return passing.warn(Reason.PARTIAL_SNAPSHOT, this + place if place.startswith(".") else place)
     return None
+
+
+def _may_deliver(passing: Passing, site: Site) -> bool:
+    """`cms.publish(text)`: code that cannot be seen is given a result, and may keep it."""
+    each, callees = passing.each, passing.program.calls.callees(site)
+    is_plain = any(named(topic, site.name) for topic in ("plain-methods", "reports", "converts"))
+    is_builtin = any(named("pure-modules", callee.path[0]) for callee in callees.foreign)
+    is_unseen = callees.is_open and not (is_plain or is_builtin or passing.program.stores.access(site))
+    return is_unseen and site not in each.steps and each.has_result(*site.arguments)
 
 
 def _accumulated(passing: Passing) -> dict[str, list[Change]]:

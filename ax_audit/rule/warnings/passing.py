@@ -35,7 +35,9 @@ class Passing:
 
     def warn(self, reason: Reason, subject: str = "", site: Site | None = None, write: Touch | None = None) -> Outcome:
         outcome = self.outcome
-        return replace(outcome, reason=reason, subject=subject, site=site or outcome.site, write=write or outcome.write)
+        # Of a file that is filled and then renamed into place, the rename names the store.
+        write = write or next((each for each in outcome.writes if each.access.moves), outcome.write)
+        return replace(outcome, reason=reason, subject=subject, site=site or outcome.site, write=write)
 
     @property
     def each(self) -> Pass:
