@@ -132,7 +132,8 @@ class Paths:
             for other in self._onward[node]:
                 if len(best.setdefault(other, path)) < len(path):
                     best[other] = path
-        return list(max((best.get(node, ()) for node in sorted(wanted)), key=len, default=()))
+        paths = [list(best.get(node, ())) for node in sorted(wanted)]
+        return max(paths, key=len, default=[])
 
 
 def _case(branch: Branch) -> tuple[str, object] | None:
