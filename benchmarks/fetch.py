@@ -7,7 +7,6 @@ AX_CORPUS_CACHE    where sources are unpacked (default: ~/.cache/ax-audit-corpus
 AX_CORPUS_MIRRORS  a folder of local git copies, laid out as OWNER+NAME/repo; without it, GitHub is cloned
 """
 
-import json
 import os
 import re
 import subprocess
@@ -69,7 +68,10 @@ def from_github(spec: str, work: Path) -> Path:
         git = work / "git"
         run("git", "init", "-q", "--bare", git)
         run("git", "-C", git, "fetch", "-q", "--depth=1", f"https://github.com/{name}", commit)
-    wanted = re.compile(r"(\.(py|pyi|[cm]?[jt]s|[jt]sx|toml)|(^|/)(package|langgraph|[tj]sconfig[^/]*)\.json)$")
+    wanted = re.compile(
+        r"(\.(py|pyi|ipynb|[cm]?[jt]s|[jt]sx|vue|svelte|toml)|(^|/)requirements[^/]*\.txt"
+        r"|(^|/)(package|langgraph|deno|import_map|base|[tj]sconfig[^/]*)\.jsonc?)$"
+    )
     listing = subprocess.run(["git", "-C", git, "ls-tree", "-rz", commit], capture_output=True)
     if listing.returncode:
         raise Unavailable(f"commit {commit} is not in the copy of {name}")
@@ -105,7 +107,7 @@ def tree(source: str) -> Path:
 def sources_in(argument: str) -> list[str]:
     if not argument.endswith(".jsonl"):
         return [argument]
-    return sorted({json.loads(line)["source"] for line in Path(argument).read_text().splitlines() if line})
+    return sorted(set(re.findall(r'"source": "([^"]+)"', Path(argument).read_text())))
 
 
 if __name__ == "__main__":
