@@ -88,6 +88,7 @@ class Access(_Entry, frozen=True):
     key        the arguments that say where; those that are present are joined
     replaces   it truncates the file and then writes it
     anywhere   the name is distinctive enough to count on a receiver of unknown type (`write_text`)
+    selects    it is a read that returns only the unfinished items
     """
 
     call: Patterns
@@ -95,6 +96,7 @@ class Access(_Entry, frozen=True):
     kind: Literal["file", "table", "key", "object", "backend", "browser"]
     key: tuple[Argument, ...] = (0,)
     replaces: bool = False
+    selects: bool = False
     anywhere: bool = False
 
 

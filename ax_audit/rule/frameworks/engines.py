@@ -14,6 +14,7 @@ from ax_audit.model import Place
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Origin
+from ax_audit.resolve.project import Group
 from ax_audit.resolve.targets import is_proxy
 from ax_audit.rule.frameworks.hosts import host_of, listing
 from ax_audit.rule.frameworks.lasting import GivenStore, store_given
@@ -23,7 +24,7 @@ from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
 from ax_audit.runs.frameworks.options import Options, values_at
 from ax_audit.runs.frameworks.setups import Setup
 from ax_audit.runs.reasons import Reason
-from ax_audit.syntax.facts import Const, Imported, Result
+from ax_audit.syntax.facts import Const, Imported, Name, Result
 
 
 class Role(NamedTuple):
@@ -43,7 +44,7 @@ class Engines:
         self._role = memo(self._find_role)
         self.unit_of = memo(self._find_unit)
         self._declaring = memo(self._find_declaring)
-        self._engines_in = memo(lambda group: [(each, each.engine) for each in group.libraries if each.engine])
+        self._engines_in = memo(_engines_in)
 
     @cached_property
     def _all_engines(self) -> list[tuple[Library, Engine]]:
@@ -97,7 +98,9 @@ class Engines:
         library, store = workflow.library, self._store(workflow)
         match store.kind:
             case "durable":
-                return Outcome(Reason.DURABLE_ENGINE, library=library, site=store.site, place=_declared_at(workflow))
+                return Outcome(
+                    Reason.DURABLE_ENGINE, library=library, site=store.site, place=self._declared_at(workflow)
+                )
             case "volatile":
                 advice = workflow.engine.advice
                 return Outcome(
@@ -106,6 +109,21 @@ class Engines:
             case "outside":
                 return Outcome(Reason.EXTERNAL_STORE, library=library, subject=store.subject)
         return None
+
+    def _declared_at(self, workflow: Role) -> Place:
+        """The call or the decorator that makes a function a workflow, or else its own first line."""
+        function, library, marks = workflow.function, workflow.library, workflow.engine.workflow
+        for site in self._given_to(function, library, marks):
+            return Place(site.scope.module.path, site.call.name_line)
+        path = function.module.path
+        for scope in function.enclosing[:2]:
+            for decorator in scope.facts.decorators:
+                if _fits(
+                    foreign_in(self._program.values.of(decorator, scope.parent or scope)), library, marks.decorators
+                ):
+                    at = min((part.at for part in scope.parts(decorator) if isinstance(part, Name)), default=0)
+                    return Place(path, self._program.project.files[path].source.text.count(b"\n", 0, at) + 1)
+        return Place(path, function.body.line)
 
     def _find_role(self, scope: Scope) -> Role | None:
         workflow = self._marked(scope, is_unit=False)
@@ -261,12 +279,8 @@ class Engines:
             yield from self._program.calls.callees(site).foreign
 
 
-def _declared_at(workflow: Role) -> Place:
-    """The decorator or the call that makes a function a workflow, or else its own first line."""
-    function = workflow.function
-    for site in workflow.declared:
-        return Place(site.scope.module.path, site.call.name_line)
-    return Place(function.module.path, max(1, function.body.line - bool(function.facts.decorators)))
+def _engines_in(group: Group) -> list[tuple[Library, Engine]]:
+    return [(library, library.engine) for library in group.libraries if library.engine]
 
 
 def _literals(program: Program, origin: Origin) -> set[object]:
