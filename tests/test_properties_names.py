@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 from editing import edited, nodes
-from expectations import name_of, outcome, program_of, projects, read
+from expectations import FIXTURES, name_of, outcome, program_of, projects, read
 
 from ax_audit.catalog import load_rule
 from ax_audit.resolve.kinds import Data, Foreign, Parameter
@@ -130,3 +130,17 @@ def test_renaming_locals_and_parameters_changes_no_verdict(words, group, monkeyp
     names = {each: new_names(each, words(Random(name_of(each)))) for each in fixtures}
     changed = {name_of(each): new for each, new in names.items() if outcome(renamed(each, new)) != outcome(read(each))}
     assert changed == {}
+
+
+@pytest.mark.parametrize(
+    ("fixture", "name", "new"),
+    [
+        ("cases/parcel-desk/good", "response", "depot_agent"),
+        ("core/volatile-store/injected", "outs", "last_checkpoint"),
+        ("libraries/python-agno/knowledge_in_the_prompt.py", "question", "about_tools"),
+    ],
+)
+def test_a_word_that_other_seeds_found_to_matter_does_not(fixture, name, new):
+    before, after = read(FIXTURES / fixture), renamed(FIXTURES / fixture, {name: new})
+    assert before != after
+    assert outcome(after) == outcome(before)
