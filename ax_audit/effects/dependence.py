@@ -48,7 +48,8 @@ Sources = Iterable[Source]
 
 
 def selecting(sources: Sources) -> list[Source]:
-    return [each if each.selects else Source(each.what, each.path, True) for each in sources]
+    """What chose the things that are tested is too far from the test to be what it asks about."""
+    return [Source(each.what, each.path, True) for each in sources if not each.selects]
 
 
 def _root(source: Source) -> object:
@@ -140,7 +141,7 @@ class Dependence:
         # items[start:], and rows[~rows.id.isin(done)]
         held = [bind.value for bind in scope.names.get(expr.key.id, ())] if type(expr.key) is Name else [expr.key]
         is_filter = any(type(each) is Op and each.op in ("slice", *_CONDITIONS) for each in held)
-        return [*self.of(expr.of, scope, path), *(selecting(key) if is_filter else key)]
+        return [*self.of(expr.of, scope, path), *(selecting(key) if is_filter else () if path else key)]
 
     def _imported(self, module: str | None, name: str, path: Path) -> Sources:
         modules = exporters(self._calls.project, module, name) if module is not None and name else ()
@@ -154,7 +155,7 @@ class Dependence:
         binds, may_be_given = home.reaching(name, scope)
         found = [source for bind in binds for source in self.bound(bind, home, path)]
         if len(binds) + may_be_given > 1:
-            found += (each for bind in binds for each in self.conditions(home, home.graph.node_of[bind]))
+            found += (each for bind in binds for each in self._decided(bind.value, home, home.graph.node_of[bind]))
         if may_be_given:
             found += self._parameter(home, name.id, path)
         for change in home.changes_to(name.id):
@@ -166,9 +167,9 @@ class Dependence:
         for site in function.module.sites_given.get(function.index, ()):
             if site.receiver and (site.name in ITERATING or site.name == "then"):
                 return self.all(self._local.arguments(site, function, name, True), site.scope, path)
-        return [
-            Source(Parameter(function, name), path),
-            *(Source(site, path) for site in self._links.starting(function)[:1]),
+        if path and named("scalars", last_name(function.facts.params[function.params[name]].type)):
+            return ()
+        return [Source(Parameter(function, name), path), *(Source(site, path) for site in self._links.starting(function)[:1]),
         ]
 
     def _find_bound(self, bind: Bind, scope: Scope, path: Path) -> Sources:
@@ -192,13 +193,17 @@ class Dependence:
         members = tuple(filter(None, members))
         if members[: len(path)] != path[: len(members)]:
             return ()
-        keys = self.all(change.values[:-1], change.scope)
+        keys = self.all(change.values[:-1] if not path else (), change.scope)
         found = keys + self.all(change.values[-1:], change.scope, path[len(members) :])
-        is_flag = all(type(each) is Const for each in change.values[-1:])
-        is_decided = (
-            change.how not in ("whole", "set", "merge") or is_flag or (not change.member and change.how == "set")
-        )
-        return found + list(self.conditions(change.scope, change.node) if is_decided else ())
+        if change.how in ("whole", "set") and change.members[-1:] != ("",):
+            is_flag = type(change.values[-1]) is Const
+            return found + list(self.conditions(change.scope, change.node) if is_flag else ())
+        return found + selecting(self.conditions(change.scope, change.node))
+
+    def _decided(self, value: Expr | None, scope: Scope, node: int) -> Sources:
+        """A flag is as good as the test that sets it. Any other value is only chosen by it."""
+        found = self.conditions(scope, node)
+        return found if type(value) is Const else selecting(found)
 
     def _find_conditions(self, scope: Scope, node: int) -> Sources:
         """The tests on which a function does something or goes on without it. One that ends the function is none."""
@@ -211,15 +216,20 @@ class Dependence:
             if (paths.completes(other) if is_exit else paths.normal[other] & after)
             and not (branch.block and branch.block.kind != "if")
         ]
-        return selecting(self.all(tests, scope))
+        return self.all(tests, scope)
 
     def _this(self, scope: Scope, path: Path) -> Sources:
         if record := scope.module.record_holding(scope):
             return self.of(*record, path) if path else ()
         if not (cls := scope.owner):
             return ()
+        found = [Source(Field(cls, path[0] if path else ""), path[1:])]
         method = next((each for each in scope.enclosing if each.parent is cls), cls)
-        return [Source(Field(cls, path[0] if path else ""), path[1:]), Source(Parameter(method, THIS), path)]
+        return [*found, Source(Parameter(method, THIS), path)] if self._is_data(cls) else found
+
+    def _is_data(self, cls: Scope) -> bool:
+        """Whether an object of a class may be made whole from what was stored: no constructor sets its fields."""
+        return not any("__init__" in each.names for each in self._calls.classes.lineage(cls))
 
     def _member(self, expr: Attr, scope: Scope, path: Path) -> Sources:
         if access := self._stores.property_read(expr, scope):
@@ -228,17 +238,25 @@ class Dependence:
             return self.of(expr.of, scope)
         found = list(self.of(expr.of, scope, _below(expr.name, path)))
         if not is_this(expr.of):
-            found += (Source(Field(cls, expr.name), path) for cls in self._classes_of(expr.of, scope)[:1])
+            for cls in self._classes_of(expr.of, scope)[:1]:
+                kept = (each for each in found if self._is_data(cls) or not isinstance(each.what, Parameter | Field))
+                found = [*kept, Source(Field(cls, expr.name), path)]
             for holder in self._local.of(expr.of, scope):
                 found += self._imported(holder.path, expr.name, path) if type(holder) is Namespace else ()
         return found
 
     def _find_returned(self, function: Scope, path: Path) -> Iterator[Source]:
         exits = [each for each in function.facts.exits if each.how in ("return", "yield")]
+        steps = [site for site in self._steps.taken_in(function) if self._steps.is_own(site)]
         for each in exits:
+            node = function.graph.node_of[each]
+            # What a function returns after its step is that step's result, and hides whatever else went into it.
+            if steps and each.value and not function.paths.passes_by(0, node, (site.node for site in steps)):
+                yield Source(steps[0], path)
+                continue
             yield from self.all([each.value], function, path)
             if each.how == "yield" or (len(exits) > 1 and not path and type(each.value) is Const):
-                yield from self.conditions(function, function.graph.node_of[each])
+                yield from self._decided(each.value, function, node)
 
     def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]:
         """A callee's sources, in terms of the function that holds the call."""
@@ -306,7 +324,8 @@ class Dependence:
             named(topic, name) for topic in ("same-receiver", "same-arguments", "element-of-receiver", "converts")
         )
         kept = path if is_same else ()
-        given = self.all(args, scope, kept)
+        is_looked_up = site.receiver and (named("element-of-receiver", name) or named("selects", name))
+        given = self.all(args, scope, () if is_looked_up else kept) if not path or named("selects", name) or not is_looked_up else []
         for function in self._calls.handed(site):
             given += self.returned(function, path if name in ("map", "then") else ())
         yield from selecting(given) if named("selects", name) else given

@@ -117,7 +117,7 @@ class Keys:
         ):
             subject = site.receiver if is_method else next(iter(site.arguments), None)
             return self.of(subject, frame, depth + 1) if subject else []
-        if named("path-builders", site.name) or callees.foreign:
+        if named("path-builders", site.name) or callees.foreign or isinstance(site.receiver, Result):
             operands = [site.receiver, *site.call.args] if is_method and site.receiver else list(site.call.args)
             # What `replace` searches for is not in its result.
             operands = operands[::2] if site.name == "replace" and len(operands) == 3 else operands

@@ -32,7 +32,10 @@ class Suppliers:
     def settled(self, sources: Sources) -> list[Source]:
         """The reads and steps behind some sources. Those that no slot leads to come first."""
         near, slots = self._split(sources)
-        return list(dict.fromkeys(near + sorted(self._reach.of(slots), key=_order)))
+        found = near + self._reach.of(slots)
+        selectors = [each._replace(selects=False) for each in found if _is_slot(each)]
+        far = [*found[len(near) :], *selecting(self._reach.of(selectors))]
+        return list(dict.fromkeys(each for each in near + sorted(far, key=_order) if not _is_slot(each)))
 
     def along(self, sources: Sources, sites: Chain) -> list[Source]:
         """The sources of something at the last of these calls, in terms of the function that holds the first."""
@@ -45,7 +48,7 @@ class Suppliers:
     def _split(self, sources: Sources) -> tuple[list[Source], list[Source]]:
         ends, slots = [], []
         for source in sources:
-            if _is_slot(source):
+            if _is_slot(source) and not source.selects:
                 slots.append(source)
             elif type(source.what) is Touch:
                 ends.append(source._replace(what=self._touches.settled(source.what)))
@@ -54,8 +57,8 @@ class Suppliers:
         return ends, slots
 
     def _expand(self, slot: Source) -> tuple[list[Source], list[Source]]:
-        found = self.supplied(slot.what, slot.path)
-        return self._split(selecting(found) if slot.selects else found)
+        """A slot that selects is an end here, so that what selects for it in turn is not followed."""
+        return self._split(self.supplied(slot.what, slot.path))
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Parameter):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ax_audit.catalog.lookup import named
 from ax_audit.database import Database, Reachable, memo
 from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Stores
@@ -114,7 +115,11 @@ class Writes:
                 yield Write(touch.under(way), in_tool or any(map(self._is_tool, touch.sites[:-1])))
 
     def _is_tool(self, site: Site) -> bool:
-        return (step := self._steps.direct(site)) is not None and step.does == "tool"
+        if step := self._steps.direct(site):
+            return step.does == "tool"
+        # tools[name].execute(arguments)
+        is_dispatched = len(self._calls.callees(site).functions) > 2 and named("runs-tool", site.name)
+        return is_dispatched and not all(map(self._steps.steps_in, self._calls.callees(site).functions))
 
     def _entries(self, site: Site, way: Chain, in_tool: bool, with_passed: bool) -> Iterator[_Entry]:
         if self._is_write(site):

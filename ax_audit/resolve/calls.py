@@ -14,6 +14,7 @@ from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import File, Project
+from ax_audit.resolve.routes import handlers_of
 from ax_audit.resolve.targets import Callees, Targets
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax import facts
@@ -168,6 +169,9 @@ class Calls:
                     elif isinstance(value, Scope):
                         self._handed.setdefault(site, {})[value] = ()
                         self.values.add_giver(value, site, is_handed=True)
+                for route in self.project.routes.asked_by(site, self.values.local):
+                    for handler in handlers_of(route, self.project.files[route.file].module, self.values.local):
+                        self._handed.setdefault(site, {})[handler] = ()
                 if site.name == "partial":
                     for function in functions_in(self.values.local.all(site.call.args[:1], site.scope)):
                         self.values.add_giver(function, site, is_handed=True)

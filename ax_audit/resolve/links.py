@@ -64,6 +64,12 @@ class Links:
         for site in filter(self._is_step, index.sites):
             for link in self.of(site):
                 found.setdefault(link.function, []).append(site)
+        # result.toUIMessageStream({ onFinish }), and createUIMessageStream({ execute, onFinish })
+        for host in (site for site in index.sites if self._calls.callees(site).has_role("hosts")):
+            near = [site for callee in self._calls.callees(host).foreign for site in callee.sites]
+            near += (site for function in self._calls.given(host) for site in function.sites)
+            for link in self._given(host, "")[0]:
+                found.setdefault(link.function, []).extend(filter(self._is_step, near))
         return found
 
     def _find_nodes(self, index: Index) -> dict[Site, list[Site]]:

@@ -7,7 +7,7 @@ from functools import cache
 from posixpath import dirname
 
 from ax_audit.catalog import load_libraries, load_rule
-from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named
+from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named, names_command
 from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
 from ax_audit.database import closure, lazy
@@ -17,6 +17,7 @@ from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in, words_in
 from ax_audit.resolve.imports.resolution import Imports, is_source
 from ax_audit.resolve.index import Index
+from ax_audit.resolve.routes import Routes
 from ax_audit.syntax.loader import Loader
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -66,7 +67,9 @@ class Group:
             for file in self.files
         ):
             return True
-        return any(_names_step(file.source.text, self.declared) for file in self.files)
+        return any(
+            _names_step(each.source.text, self.declared) or names_command(each.source.text) for each in self.files
+        )
 
 
 class File:
@@ -114,6 +117,9 @@ class Project:
         self._indexes: dict[Group | Module, Index] = {}
         for file in self.files.values():
             self._link(file)
+        self.routes = Routes({path: file.source.text for path, file in self.files.items() if not file.source.is_test})
+        for client, server in self.routes.joined():
+            _join(self.files[client].group, self.files[server].group)
         for group in {file.group for file in self.files.values()}:
             group.files.sort(key=lambda file: file.path)
             group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)

@@ -5,6 +5,7 @@
 tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
+runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
 tool-batches: ['\w+_(tools|calls|uses)(_\w+)?']
 tool-bodies: ['\w*tool\w*', '(write|edit|create)_file']
 tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']

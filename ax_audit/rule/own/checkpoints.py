@@ -146,11 +146,11 @@ class Checkpoints:
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
-        for at, (write, in_tool) in enumerate(self.writes):
+        for at, (write, _) in enumerate(self.writes):
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
-                if decider.role is not Role.HISTORY or (not in_tool and self._holds_result(at)):
+                if self._is_checkpoint(at, decider.role):
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
         if not found or self._is_emptied(decider.read, found):
             return []
@@ -158,6 +158,20 @@ class Checkpoints:
             return []
         self._read_back.update(pair.write for pair in found)
         return found
+
+    def _is_checkpoint(self, at: int, role: Role) -> bool:
+        """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
+        write, in_tool = self.writes[at]
+        if role is Role.HISTORY:
+            return not in_tool and self._holds_result(at)
+        steps = self._program.steps
+        # The function in which the way to the write leaves the way to the steps.
+        site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)
+        if site is None or in_tool or (site in steps.taken_in(site.scope) and site is not write.site):
+            return self._holds_result(at)
+        paths = site.scope.paths
+        is_repeated = site.in_loop or site.scope in self._run.scopes()
+        return is_repeated or any(paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope))
 
     def _follows_step(self, read: Touch) -> bool:
         run, site = self._run, read.sites[0]
@@ -186,7 +200,7 @@ class Checkpoints:
             return True
         sources = [expr for expr in moved if expr and each.reads(expr) & each.items]
         keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
-        return any(same_key(key, other) for key in keys for other in read.keys)
+        return any(same_key(self._program, key, other) for key in keys for other in read.keys)
 
     def _is_emptied(self, read: Touch, pairs: list[Pair]) -> bool:
         """Whether each start wipes the store before it reads it: `write_text("")`, `DELETE FROM results`."""

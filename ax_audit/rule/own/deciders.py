@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.effects.dependence import Path, Sources, selecting
+from ax_audit.effects.dependence import Path, Source, Sources
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
@@ -105,17 +105,14 @@ def _stops(scope: Scope, branch: Branch) -> bool:
 def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
     """The reads that let a function, or the run in it, go on without one of its steps."""
     dependence, scope = program.dependence, step.scope
-    sources = []
+    work: list[Source] = []
+    tests: list[Source] = []
     for branch in skips(program, step, run):
-        found = dependence.of(branch.test, scope)
-        sources += found if branch.block and branch.block.kind == "for" else selecting(found)
-    if program.calls.handed(step):
-        # items.map((item) => ...), and pool(items, work)
-        lists = [step.receiver] if not program.calls.callees(step).functions else []
-        sources += dependence.all(
-            [*lists, *(step.arguments if not program.calls.callees(step).functions else ())], scope
-        )
-    return deciders(program, sources, Role.WORK)
+        (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
+    if program.calls.handed(step) and not program.calls.callees(step).functions:
+        # items.map((item) => ...), and pool.map(work, items)
+        work += dependence.all(step.operands, scope)
+    return deciders(program, tests, Role.TEST) + deciders(program, work, Role.WORK)
 
 
 @remembered
@@ -135,11 +132,11 @@ def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> list[De
     scope = run.scope
     binds = (bind for place in places for bind in scope.names.get(place, ()) if bind.value and bind.at < run.start)
     apart = [bind.value for bind in binds if not scope.paths.may_lead_to(scope.graph.node_of[bind], run.first_node)]
-    return deciders(program, selecting(program.dependence.all(apart, scope)), Role.WORK)
+    return deciders(program, program.dependence.all(apart, scope), Role.TEST)
 
 
 @remembered
 def replayed(program: Program, wrapper: Scope) -> list[Decider]:
     """The reads whose content a transport or middleware can return in place of a reply."""
     found = program.dependence.returned(wrapper, ())
-    return deciders(program, selecting(found), Role.WORK)
+    return deciders(program, found, Role.TEST)

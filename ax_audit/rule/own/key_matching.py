@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from ax_audit.effects.keys import Hole, Template, text_of
+from ax_audit.effects.program import Program, remembered
 
 _WORD = re.compile(r"[^\W_]+")
 _EXTENSION = re.compile(r"\.\w{1,7}$")
@@ -18,13 +19,7 @@ class _Path(Struct, frozen=True):
     words: set[str]
     holes: list[Hole]
     is_glob: bool
-
-    @staticmethod
-    def of(template: Template) -> "_Path":
-        folder, _, leaf = text_of(template).rpartition("/")
-        holes = [part for part in template if isinstance(part, Hole)]
-        is_glob = isinstance(template[-1], str) and "*" in template[-1]
-        return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob)
+    text: str
 
     @property
     def is_item(self) -> bool:
@@ -35,14 +30,23 @@ class _Path(Struct, frozen=True):
         return self.holes[: self.folder.count("*")]
 
 
-def same_key(written: Template, read: Template) -> bool:
+@remembered
+def _path_of(program: Program, template: Template) -> _Path:
+    text = text_of(template)
+    folder, _, leaf = text.rpartition("/")
+    holes = [part for part in template if isinstance(part, Hole)]
+    is_glob = isinstance(template[-1], str) and "*" in template[-1]
+    return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob, text)
+
+
+def same_key(program: Program, written: Template, read: Template) -> bool:
     """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
     if written == read:
         return True
-    mine, other = _Path.of(written), _Path.of(read)
+    mine, other = _path_of(program, written), _path_of(program, read)
     if mine.leaf == other.leaf and _WORD.search(_EXTENSION.sub("", mine.leaf)):
         return mine.words <= other.words or other.words <= mine.words
-    if text_of(read).rstrip("/") == mine.folder:
+    if other.text.rstrip("/") == mine.folder:
         # The folder that is written to is listed, or tested.
         is_known = bool(mine.words) and (other.leaf != "*" or other.is_item)
         return is_known or (bool(other.holes) and mine.holes[: len(other.holes)] == other.holes)

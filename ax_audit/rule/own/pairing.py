@@ -27,7 +27,9 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     # A backend's own client has no address, and is not what a plain request goes to.
     if kind == "backend" and bool(write.keys) != bool(read.keys):
         return False
-    if not write.keys or not read.keys or any(same_key(mine, other) for mine in write.keys for other in read.keys):
+    if kind == "backend" and write.keys and not any(char.isalpha() for key in write.keys for char in text_of(key)):
+        return False
+    if not write.keys or not read.keys or any(same_key(program, mine, other) for mine in write.keys for other in read.keys):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
     saver, loader = write.site.scope, read.site.scope
