@@ -169,7 +169,9 @@ class Dependence:
                 return self.all(self._local.arguments(site, function, name, True), site.scope, path)
         if path and named("scalars", last_name(function.facts.params[function.params[name]].type)):
             return ()
-        return [Source(Parameter(function, name), path), *(Source(site, path) for site in self._links.starting(function)[:1]),
+        return [
+            Source(Parameter(function, name), path),
+            *(Source(site, path) for site in self._links.starting(function)[:1]),
         ]
 
     def _find_bound(self, bind: Bind, scope: Scope, path: Path) -> Sources:
@@ -325,7 +327,11 @@ class Dependence:
         )
         kept = path if is_same else ()
         is_looked_up = site.receiver and (named("element-of-receiver", name) or named("selects", name))
-        given = self.all(args, scope, () if is_looked_up else kept) if not path or named("selects", name) or not is_looked_up else []
+        given = (
+            self.all(args, scope, () if is_looked_up else kept)
+            if not path or named("selects", name) or not is_looked_up
+            else []
+        )
         for function in self._calls.handed(site):
             given += self.returned(function, path if name in ("map", "then") else ())
         yield from selecting(given) if named("selects", name) else given

@@ -1,6 +1,7 @@
 """Follows the slots that a value depends on to all that supplies them: every caller, and every assignment to a field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ax_audit.database import Reachable, memo
 from ax_audit.effects.dependence import THIS, Dependence, Field, Path, Source, Sources, selecting
@@ -25,16 +26,28 @@ class Suppliers:
         self._origins = origins
         self._touches = touches
         self._dependence = dependence
-        self._reach: Reachable[Source, Source] = Reachable(self._expand)
+        self._reach = memo(lambda homes: Reachable(partial(self._expand, homes)))
         self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
         self.changes = memo(self._find_changes)
 
-    def settled(self, sources: Sources) -> list[Source]:
-        """The reads and steps behind some sources. Those that no slot leads to come first."""
+    def homes(self, scopes: Sequence[Scope]) -> frozenset[Scope]:
+        """The classes and modules that these functions belong to."""
+        classes = {cls for scope in scopes if scope.owner for cls in self._calls.classes.lineage(scope.owner)}
+        return frozenset({*classes, *(scope.module.top for scope in scopes)})
+
+    def settled(self, sources: Sources, homes: frozenset[Scope] | None = None) -> list[Source]:
+        """The reads and steps behind some sources. Those that no slot leads to come first.
+
+        State lives in the objects that use it, so only the fields of `homes` are followed all the way. Any other field
+        is one slot for every object of its class, and counts only for the reads and steps that are put straight into it.
+        """
         near, slots = self._split(sources)
-        found = near + self._reach.of(slots)
+        if homes is None:
+            homes = frozenset(each.what.home for each in slots if isinstance(each.what, Field))
+        reach = self._reach(homes)
+        found = near + reach.of(slots)
         selectors = [each._replace(selects=False) for each in found if _is_slot(each)]
-        far = [*found[len(near) :], *selecting(self._reach.of(selectors))]
+        far = [*found[len(near) :], *selecting(reach.of(selectors))]
         return list(dict.fromkeys(each for each in near + sorted(far, key=_order) if not _is_slot(each)))
 
     def along(self, sources: Sources, sites: Chain) -> list[Source]:
@@ -56,9 +69,17 @@ class Suppliers:
                 ends.append(source)
         return ends, slots
 
-    def _expand(self, slot: Source) -> tuple[list[Source], list[Source]]:
+    def _expand(self, homes: frozenset[Scope], slot: Source) -> tuple[list[Source], list[Source]]:
         """A slot that selects is an end here, so that what selects for it in turn is not followed."""
-        return self._split(self.supplied(slot.what, slot.path))
+        found = self.supplied(slot.what, slot.path)
+        if isinstance(slot.what, Field) and slot.what.home not in homes:
+            is_module = not slot.what.home.is_class
+            found = [
+                each
+                for each in found
+                if not _is_slot(each) or (is_module and isinstance(each.what, Field) and not each.what.home.is_class)
+            ]
+        return self._split(found)
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Parameter):

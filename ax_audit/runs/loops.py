@@ -55,7 +55,11 @@ def _starts_workers(program: Program, loop: Loop, steps: list[Site]) -> bool:
     """`[Thread(target=drain) for _ in range(4)]`: the run is the loop that each of them is in."""
     if not steps or not all(program.calls.handed(site) and site.name in ("Thread", "Process") for site in steps):
         return False
-    if any(isinstance(part, Name) and loop.block.start == bind.at for part in steps[0].scope.parts(*steps[0].arguments) for bind in steps[0].scope.names.get(getattr(part, "id", ""), ())):
+    if any(
+        isinstance(part, Name) and loop.block.start == bind.at
+        for part in steps[0].scope.parts(*steps[0].arguments)
+        for bind in steps[0].scope.names.get(getattr(part, "id", ""), ())
+    ):
         return False
     return any(named("counts-up", site.name) for site in steps[0].scope.sites_in(loop.block.test))
 

@@ -55,7 +55,7 @@ def _judge(run: Run, setup: Setup) -> Outcome:
     writes = [*program.writes.inside(hooks), *program.writes.under(events), *program.writes.inside(tools, in_tool=True)]
     checkpoints = Checkpoints(program, run, writes)
     given = setup.arguments(setup.runner.history)
-    transcripts = (each for expr, frame in given for each in history_in(program, [expr], frame.scope))
+    transcripts = (history_in(program, [expr], frame.scope) for expr, frame in given)
     if (resumed := checkpoints.resumed(transcripts)) and resumed.reason == Reason.OWN_CHECKPOINT:
         return resumed
     if kept := kept_for_reconnect(setup):

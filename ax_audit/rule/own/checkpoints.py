@@ -11,14 +11,24 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
-from ax_audit.resolve.calls import Way
+from ax_audit.resolve.calls import Chain, Way
 from ax_audit.resolve.links import LISTENER, NODE, TOOL
 from ax_audit.rule.guards.shapes import always_steps, on_every_pass
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
-from ax_audit.rule.own.deciders import Decider, Role, history, loaded_instead, replayed, tested
+from ax_audit.rule.own.deciders import (
+    Decider,
+    Role,
+    Uses,
+    deciders,
+    history,
+    history_in,
+    loaded_instead,
+    replayed,
+    tests_of,
+)
 from ax_audit.rule.own.key_matching import same_key
-from ax_audit.rule.own.pairing import changes
+from ax_audit.rule.own.pairing import changes, is_read_anywhere
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -38,9 +48,12 @@ class Checkpoints:
         self._run = run
         self._pass = pass_of(program, run)
         self.writes = list(writes)
-        self._kinds = {write.touch.access.kind for write in self.writes}
+        self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
+        self._kinds = {write.touch.access.kind for write in self._read}
+        scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
+        self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps)])
         self._pairs = memo(self._find_pairs)
-        self._holds_result = memo(lambda at: holds_result(program, self.writes[at].touch))
+        self._holds_result = memo(lambda at: holds_result(program, self._read[at].touch))
         self._read_back: set[Touch] = set()
         self._kept: dict[Scope, list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
@@ -50,13 +63,17 @@ class Checkpoints:
         """Reloading context does not help a loop that starts its list of items over."""
         return self._run.kind == "loop" and not self._pass.has_items
 
-    def resumed(self, transcripts: Iterable[Decider] = ()) -> Outcome | None:
+    def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
-        if not self.writes:
+        if not self._read:
             return None
         run = self._run
         steps = self._steps_of(run.steps)
-        if not (pairs := self._paired(transcripts) or self._enough(steps, run) or self._loaded_instead()):
+        if not (
+            pairs := [pair for each in transcripts for pair in self._paired(each)]
+            or self._enough(steps, ())
+            or self._loaded_instead()
+        ):
             return None
         write, read = next((pair for pair in pairs if not is_volatile(self._program, pair.write)), pairs[0])
         reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
@@ -72,11 +89,13 @@ class Checkpoints:
         run = self._run
         return self._paired(loaded_instead(self._program, run, self._pass.carried)) if run.loop else []
 
-    def _enough(self, steps: list[Site], run: Run | None) -> list[Pair]:
+    def _enough(self, steps: list[Site], chain: Chain) -> list[Pair]:
         """A cache inside one step does not keep the others. A step that is taken only now and then counts for half."""
-        found = {site: self._keeping(site, run) for site in steps}
-        lost = sum(2 if self._is_usual(site, run) else 1 for site, pairs in found.items() if not pairs)
-        return [pair for pairs in found.values() for pair in pairs] if 2 * sum(map(bool, found.values())) > lost else []
+        found = {site: self._keeping((*chain, site)) for site in steps}
+        if not (kept := sum(map(bool, found.values()))):
+            return []
+        lost = sum(2 if self._is_usual(site, None if chain else self._run) else 1 for site in steps if not found[site])
+        return [pair for pairs in found.values() for pair in pairs] if 2 * kept > lost else []
 
     def _is_usual(self, site: Site, run: Run | None) -> bool:
         paths, own = site.scope.paths, run if run and run.scope is site.scope else None
@@ -92,42 +111,42 @@ class Checkpoints:
         """One of the many functions that a call may run says little of the others."""
         return [pair for each in found for pair in each] if 2 * sum(map(bool, found)) >= len(found) else []
 
-    def _keeping(self, site: Site, run: Run | None = None) -> list[Pair]:
-        """What spares a restart this step: a test on the way to it, or else inside it."""
-        if own := self._own_pairs(site, run):
+    def _keeping(self, chain: Chain) -> list[Pair]:
+        """What spares a restart the step that a chain of calls ends in: a test on the way to it, or else inside it."""
+        program, site = self._program, chain[-1]
+        if own := self._own_pairs(chain):
             return own
-        program = self._program
         if program.steps.direct(site):
             nodes = [link.function for link in program.links.of(site) if link.role == NODE]
-            return self._most([self._kept_in(node) for node in program.steps.nearest(nodes)])
-        return self._most([self._along(way) for way in self._ways(site, run)])
+            return self._most([self._kept_in(node, chain) for node in program.steps.nearest(nodes)])
+        # Below the run, what a caller passes in is among the ways of the call that hands it over.
+        runs = program.calls.runs(site)
+        ways = [way for way in program.steps.below(site) if len(chain) == 1 or way.function in runs]
+        return self._most([self._along(way, chain) for way in ways])
 
-    def _ways(self, site: Site, run: Run | None) -> list[Way]:
-        runs = self._program.calls.runs(site)
-        return [way for way in self._program.steps.below(site) if run or way.function in runs]
+    def _along(self, way: Way, chain: Chain) -> list[Pair]:
+        inner = [(*chain, *way.through[: at + 1]) for at in range(len(way.through))]
+        inner += ((*chain, wrapper) for wrapper in self._program.calls.wrappers(way.function))
+        return next(filter(None, map(self._own_pairs, inner)), None) or self._kept_in(way.function, chain + way.through)
 
-    def _along(self, way: Way) -> list[Pair]:
-        wrappers = (*way.through, *self._program.calls.wrappers(way.function))
-        return next(filter(None, map(self._own_pairs, wrappers)), None) or self._kept_in(way.function)
-
-    def _kept_in(self, function: Scope) -> list[Pair]:
+    def _kept_in(self, function: Scope, chain: Chain) -> list[Pair]:
         if function not in self._kept:
             self._kept[function] = []
             steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
             # A step in an error handler only stands in for another.
             usual = [site for site in steps if function.paths.leads_to(0, site.node)] or steps
-            self._kept[function] = self._enough(self._steps_of(usual), None)
+            self._kept[function] = self._enough(self._steps_of(usual), chain)
         return self._kept[function]
 
-    def _own_pairs(self, site: Site, run: Run | None = None) -> list[Pair]:
-        program = self._program
-        is_top = run is not None and site.scope is run.scope and run.form != "framework"
-        found = self._paired(tested(program, site, run if is_top else None))
+    def _own_pairs(self, chain: Chain) -> list[Pair]:
+        program, run, site = self._program, self._run, chain[-1]
+        is_top = len(chain) == 1 and site.scope is run.scope and run.form != "framework"
+        found = self._paired(tests_of(program, site, run if is_top else None), chain)
         if not found and program.steps.direct(site):
             wrappers = (link.function for link in program.links.of(site) if link.role not in (NODE, TOOL, LISTENER))
-            found = self._paired(each for function in wrappers for each in replayed(program, function))
+            found = [pair for function in wrappers for pair in self._paired(replayed(program, function))]
         if not found and self._is_conversation and (is_top or program.steps.direct(site)):
-            found = self._paired(history(program, site))
+            found = self._paired(history_in(program, site.arguments, site.scope), chain)
         self._own[site] = found
         return found
 
@@ -141,12 +160,13 @@ class Checkpoints:
 
         return set(closure((site for site in steps if self._own.get(site) == []), below))
 
-    def _paired(self, found: Iterable[Decider]) -> list[Pair]:
+    def _paired(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
+        found = deciders(self._program, uses, self._homes, chain)
         return [pair for each in found if each.read.access.kind in self._kinds for pair in self._pairs(each)]
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
-        for at, (write, _) in enumerate(self.writes):
+        for at, (write, _) in enumerate(self._read):
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
@@ -154,14 +174,16 @@ class Checkpoints:
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
         if not found or self._is_emptied(decider.read, found):
             return []
-        if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and _is_model_chosen(self._program, decider.read):
+        if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and _is_model_chosen(
+            self._program, decider.read
+        ):
             return []
         self._read_back.update(pair.write for pair in found)
         return found
 
     def _is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
-        write, in_tool = self.writes[at]
+        write, in_tool = self._read[at]
         if role is Role.HISTORY:
             return not in_tool and self._holds_result(at)
         steps = self._program.steps
@@ -181,14 +203,14 @@ class Checkpoints:
         """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
         if not self._pass.has_items or write.access.kind != "file" or named("content-reads", read.site.name):
             return False
-        given = (each.read for site in self._run.steps for each in history(self._program, site))
+        inputs = (each.read for site in self._run.steps for each in history(self._program, site))
         return any(
             each.keys == write.keys
             and named("content-reads", each.site.name)
             and each.sites[0] in self._run.sites
             and each.sites[0] not in self._run.steps
             and on_every_pass(self._run, each.sites[0])
-            for each in given
+            for each in inputs
         )
 
     def _is_taken_off(self, write: Touch, read: Touch) -> bool:

@@ -5,12 +5,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.effects.dependence import Path, Source, Sources
+from ax_audit.effects.dependence import Path, Source
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.flow.graph import Branch
+from ax_audit.resolve.calls import Chain
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr, Op, Result
 
@@ -29,14 +30,20 @@ class Decider(NamedTuple):
     role: Role
 
 
-def deciders(program: Program, sources: Sources, role: Role) -> list[Decider]:
-    """A read that only selects what goes into the work or the history is tested."""
-    found = program.suppliers.settled(sources)
-    return [
-        Decider(each.what, each.path, Role.TEST if role is Role.WORK and each.selects else role)
-        for each in found
-        if isinstance(each.what, Touch) and not (role is Role.HISTORY and each.selects)
-    ]
+Uses = dict[Role, list[Source]]
+
+
+def deciders(program: Program, uses: Uses, homes: frozenset[Scope], chain: Chain = ()) -> list[Decider]:
+    """The reads behind what the last of a chain of calls is decided by."""
+    found = []
+    for role, sources in uses.items():
+        for each in program.suppliers.settled(program.suppliers.along(sources, chain), homes):
+            # A service's answer is context for a step far more often than it is the step's own past.
+            if isinstance(each.what, Touch) and not (
+                role is Role.HISTORY and (each.selects or each.what.access.kind == "service")
+            ):
+                found.append(Decider(each.what, each.path, Role.TEST if role is Role.WORK and each.selects else role))
+    return found
 
 
 def skips(program: Program, step: Site, run: Run | None = None) -> list[Branch]:
@@ -102,8 +109,8 @@ def _stops(scope: Scope, branch: Branch) -> bool:
 
 
 @remembered
-def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
-    """The reads that let a function, or the run in it, go on without one of its steps."""
+def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
+    """What lets a function, or the run in it, go on without one of its steps."""
     dependence, scope = program.dependence, step.scope
     work: list[Source] = []
     tests: list[Source] = []
@@ -112,31 +119,29 @@ def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
     if program.calls.handed(step) and not program.calls.callees(step).functions:
         # items.map((item) => ...), and pool.map(work, items)
         work += dependence.all(step.operands, scope)
-    return deciders(program, tests, Role.TEST) + deciders(program, work, Role.WORK)
+    return {Role.TEST: tests, Role.WORK: work}
 
 
-@remembered
+def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
+    return deciders(program, tests_of(program, step, run), program.suppliers.homes([step.scope]))
+
+
 def history(program: Program, step: Site) -> list[Decider]:
-    """The reads that supply what a step is given."""
-    return history_in(program, step.arguments, step.scope)
+    return deciders(program, history_in(program, step.arguments, step.scope), program.suppliers.homes([step.scope]))
 
 
-def history_in(program: Program, exprs: Iterable[Expr], scope: Scope) -> list[Decider]:
-    found = deciders(program, program.dependence.all(exprs, scope), Role.HISTORY)
-    # A service's answer is context for a step far more often than it is the step's own past.
-    return [each for each in found if each.read.access.kind != "service"]
+def history_in(program: Program, exprs: Iterable[Expr], scope: Scope) -> Uses:
+    return {Role.HISTORY: program.dependence.all(exprs, scope)}
 
 
-def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> list[Decider]:
+def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> Uses:
     """`if exists(path): text = load(path)`, with the loop that makes `text` under `else`."""
     scope = run.scope
     binds = (bind for place in places for bind in scope.names.get(place, ()) if bind.value and bind.at < run.start)
     apart = [bind.value for bind in binds if not scope.paths.may_lead_to(scope.graph.node_of[bind], run.first_node)]
-    return deciders(program, program.dependence.all(apart, scope), Role.TEST)
+    return {Role.TEST: program.dependence.all(apart, scope)}
 
 
-@remembered
-def replayed(program: Program, wrapper: Scope) -> list[Decider]:
-    """The reads whose content a transport or middleware can return in place of a reply."""
-    found = program.dependence.returned(wrapper, ())
-    return deciders(program, found, Role.TEST)
+def replayed(program: Program, wrapper: Scope) -> Uses:
+    """What a transport or middleware can return in place of a reply."""
+    return {Role.TEST: list(program.dependence.returned(wrapper, ()))}

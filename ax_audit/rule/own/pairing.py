@@ -3,16 +3,57 @@
 import re
 
 from ax_audit.catalog.lookup import named, snake
+from ax_audit.database import closure
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import labels_of, place_of, spell, words_of
+from ax_audit.resolve.index import Index
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
+
+
+def is_read_anywhere(program: Program, write: Touch) -> bool:
+    """Whether any code reads a write's store. Most writes need no closer look."""
+    return write.access.moves or _is_read(program, write, tables_of(program, write))
+
+
+@remembered
+def _is_read(program: Program, write: Touch, _: frozenset[str]) -> bool:
+    module = write.site.scope.module
+    if module.has_mappings or not (write.keys or write.tables):
+        return True
+    reads = _reads(program, program.calls.link(module), write.access.kind)
+    # A read of a path that only its user knows may go with any write.
+    return any(
+        is_same_store(program, write, read)
+        or (
+            "*" in map(text_of, read.keys)
+            and write.access.replaces
+            and read.sites[0].scope.module is write.sites[0].scope.module
+        )
+        for read in reads
+    )
+
+
+@remembered
+def _reads(program: Program, index: Index, kind: str) -> list[Touch]:
+    """Each read, as each chain of callers settles its key."""
+    touches = program.touches
+    accesses = filter(None, map(program.stores.access, index.sites))
+
+    def lifted(read: Touch) -> list[Touch]:
+        callers = program.values.givers.get(read.sites[0].scope, ()) if read.is_open else ()
+        return [
+            touches.lifted(read, site) for site in callers if all(site.scope is not each.scope for each in read.sites)
+        ]
+
+    found = closure((touches.at(each) for each in accesses if each.reads and each.kind == kind), lifted)
+    return [*map(touches.settled, found), *(_reads(program, index.base, kind) if index.base else ())]
 
 
 def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
@@ -29,7 +70,11 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return False
     if kind == "backend" and write.keys and not any(char.isalpha() for key in write.keys for char in text_of(key)):
         return False
-    if not write.keys or not read.keys or any(same_key(program, mine, other) for mine in write.keys for other in read.keys):
+    if (
+        not write.keys
+        or not read.keys
+        or any(same_key(program, mine, other) for mine in write.keys for other in read.keys)
+    ):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
     saver, loader = write.site.scope, read.site.scope
@@ -97,7 +142,11 @@ def _tables_of_rows(program: Program, write: Touch, _: tuple[Site, ...]) -> froz
         [each for expr, scope in rows for each in program.dependence.of(expr, scope, ("id",))] if not names else []
     )
     reads = [
-        each.what for each in program.suppliers.settled(sources) if isinstance(each.what, Touch) and not each.selects
+        each.what
+        for each in program.suppliers.settled(
+            sources, program.suppliers.homes([site.scope for site in write.sites[-2:]])
+        )
+        if isinstance(each.what, Touch) and not each.selects
     ]
     return frozenset(names).union(*(read.tables for read in reads))
 
