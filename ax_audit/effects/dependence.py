@@ -48,8 +48,12 @@ Sources = Iterable[Source]
 
 
 def selecting(sources: Sources) -> list[Source]:
-    """What chose the things that are tested is too far from the test to be what it asks about."""
-    return [Source(each.what, each.path, True) for each in sources if not each.selects]
+    return [Source(each.what, each.path, True) for each in sources]
+
+
+def choosing(sources: Sources) -> list[Source]:
+    """`selecting`, from afar. What chose the things that are tested is too far from the test to be what it asks about."""
+    return selecting(each for each in sources if not each.selects)
 
 
 def _root(source: Source) -> object:
@@ -205,7 +209,7 @@ class Dependence:
     def _decided(self, value: Expr | None, scope: Scope, node: int) -> Sources:
         """A flag is as good as the test that sets it. Any other value is only chosen by it."""
         found = self.conditions(scope, node)
-        return found if type(value) is Const else selecting(found)
+        return found if type(value) is Const else choosing(found)
 
     def _find_conditions(self, scope: Scope, node: int) -> Sources:
         """The tests on which a function does something or goes on without it. One that ends the function is none."""

@@ -106,6 +106,8 @@ class Keys:
             ):
                 return self.joined(parts, frame, between, depth)
         callees = self._calls.callees(site)
+        if any(known.makes_id(site.call.args, site.call.keywords) for known in callees.known):
+            return [(Hole(site, "fresh"),)]
         if roles := [role for role in ("temporary", "fresh") if callees.has_role(role)]:
             is_made_from_input = site.name[:1].isupper() and site.call.args
             return [] if is_made_from_input else [tuple(Hole(site, role) for role in roles)]

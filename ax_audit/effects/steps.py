@@ -60,8 +60,8 @@ class Steps:
         return [(site, step) for site in index.sites if self._may_matter(site) and (step := self.direct(site))]
 
     def _is_aside(self, site: Site) -> bool:
-        """Whether a call starts a service or tells listeners, whose steps are not its caller's."""
-        return named("broadcasts", site.name) or _is_left_running(site)
+        """Whether a call starts a service, tells listeners or shows a component, whose steps are not its caller's."""
+        return site.call.form == "jsx" or named("broadcasts", site.name) or _is_left_running(site)
 
     def _may_matter(self, site: Site) -> bool:
         callees = self._calls.callees(site)

@@ -24,6 +24,13 @@ class Touch:
     tables: frozenset[str]
     is_open: bool
     sites: Chain = field(compare=False)
+    digest: int = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "digest", self.digest or hash((self.access, self.keys, self.tables)))
+
+    def __hash__(self) -> int:
+        return self.digest
 
     @property
     def site(self) -> Site:

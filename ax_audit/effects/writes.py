@@ -87,13 +87,13 @@ class Writes:
     def under(self, sites: Iterable[Site], with_passed: bool = True) -> Iterator[Write]:
         """The writes that these calls make, nearest first. `with_passed` adds those of what any caller passes in."""
         entries: list[_Entry] = []
-        seen: set[Touch] = set()
+        seen: set[object] = set()
         for site in sites:
             yield from self._new(self._at(site), (), self._is_tool(site), seen)
             entries += self._entries(site, (), False, with_passed)
         yield from self._walk(entries, seen)
 
-    def _walk(self, entries: list[_Entry], seen: set[Touch]) -> Iterator[Write]:
+    def _walk(self, entries: list[_Entry], seen: set[object]) -> Iterator[Write]:
         visited: set[tuple[Scope, bool]] = set()
         # What the run writes for itself comes before what its tools write.
         for in_tool in (False, True):
@@ -108,10 +108,10 @@ class Writes:
                     for entry in self._entries(site, way, in_tool, False):
                         (waiting if entry.in_tool is in_tool else entries).append(entry)
 
-    def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[Touch]) -> Iterator[Write]:
+    def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
         for touch in map(self._touches.settled, touches):
-            if touch.access.writes and (not way or touch not in seen):
-                seen.add(touch)
+            if touch.access.writes and (touch, way[-1:], touch.sites[0]) not in seen:
+                seen.add((touch, way[-1:], touch.sites[0]))
                 yield Write(touch.under(way), in_tool or any(map(self._is_tool, touch.sites[:-1])))
 
     def _is_tool(self, site: Site) -> bool:

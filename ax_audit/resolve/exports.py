@@ -16,7 +16,7 @@ def exporters(project: Project, path: str, name: str) -> list[Module]:
             if file := project.files.get(project.resolve(module.path, star) or ""):
                 yield file.module
 
-    if not (file := project.files.get(path)):
+    if not name or not (file := project.files.get(path)):
         return []
     home = file.module
     found = [module for module in closure([home], passed_on) if name in module.top.names]

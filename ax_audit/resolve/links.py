@@ -64,13 +64,17 @@ class Links:
         for site in filter(self._is_step, index.sites):
             for link in self.of(site):
                 found.setdefault(link.function, []).append(site)
-        # result.toUIMessageStream({ onFinish }), and createUIMessageStream({ execute, onFinish })
+        # result.toUIMessageStream({ onFinish }), createUIMessageStream({ execute, onFinish }), agent.subscribe(save)
+        steps = list(filter(self._is_step, index.sites))
         for host in (site for site in index.sites if self._calls.callees(site).has_role("hosts")):
-            near = [site for callee in self._calls.callees(host).foreign for site in callee.sites]
-            near += (site for function in self._calls.given(host) for site in function.sites)
+            made, inside = self._makers(host), self._calls.given(host)
+            near = [each for each in steps if each.scope in inside or made & {each, *self._makers(each)}]
             for link in self._given(host, "")[0]:
-                found.setdefault(link.function, []).extend(filter(self._is_step, near))
+                found.setdefault(link.function, []).extend(near)
         return found
+
+    def _makers(self, site: Site) -> set[Site]:
+        return {each for callee in self._calls.callees(site).foreign for each in callee.sites}
 
     def _find_nodes(self, index: Index) -> dict[Site, list[Site]]:
         found: dict[Site, list[Site]] = {}

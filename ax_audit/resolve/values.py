@@ -52,6 +52,7 @@ class Evaluator:
         self._field = database.query(self._find_field, root_of)
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
+        self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
         self._result = database.query(self.results.of, root_of)
         self._returned = database.query(self._find_returned, root_of)
         self._by_type: dict[type, Callable[[Any, Scope], Values]] = {
@@ -115,7 +116,7 @@ class Evaluator:
         if type(expr.key) is Const and type(at := expr.key.value) is int:
             # first, second = pair
             pairs = [each for each in holders if type(each) is Data and 0 <= at < len(getattr(each.expr, "items", ()))]
-            picked = [value for each in pairs for value in self.of(each.expr.items[at], each.scope)]  # type: ignore[union-attr]
+            picked = [value for each in pairs for value in self._item(each, at)]
             return widened([*picked, *self.items(tuple(each for each in holders if each not in pairs))])
         found = self.elements(holders)
         # client[method]

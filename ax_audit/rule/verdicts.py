@@ -162,5 +162,7 @@ def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> It
     if outcome.site:
         role, note = _SITE_NOTES.get(outcome.reason, ("write", "is the store"))
         yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {note}")
+    if outcome.place:
+        yield Hop(outcome.place.file, outcome.place.line, "write", "has each step recorded")
     if outcome.read:
         yield _hop(outcome.read.site, "read", "reads it back to decide what runs")

@@ -95,7 +95,7 @@ class Pass:
         if run.form == "fan-out" or (run.form == "for" and not any(named("counts-up", site.name) for site in calls)):
             return run.form == "fan-out" or bool(self.step_inputs & self.loop_variables)
         given = [*(value for change in self.changes if change.place in self.step_inputs for value in change.values)]
-        given += (operand for site in self.steps for operand in site.operands)
+        given += (operand for site in self.steps if site.scope.module is run.scope.module for operand in site.operands)
         positions = self.loop_variables | self.counters
         return any(self.reads(*_keys_of(run.scope, part)) & positions for part in run.scope.parts(*given))
 

@@ -115,7 +115,12 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
         site.node < first or not each.has_result(*tests_before(run, site.node))
         for site in run.sites
         if (site.node < first or not in_inner_loop(run, site))
-        and (waits(program, site) or (waits(program, site, surely=False) and _is_asked(run, each, site)))
+        and waits(program, site, surely=False)
+        # A pause that only some passes make gives a step nothing.
+        and (
+            _is_asked(run, each, site)
+            or (waits(program, site) and (site.node > first or not run.scope.tests_around(site.call.block)))
+        )
     )
 
 

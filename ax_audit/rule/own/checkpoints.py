@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, lazy, memo
-from ax_audit.effects.dependence import Field, Source
+from ax_audit.effects.dependence import THIS, Field, Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Chain, Way
+from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.links import LISTENER, NODE, TOOL
 from ax_audit.rule.guards.shapes import always_steps, on_every_pass
 from ax_audit.rule.outcome import Outcome
@@ -193,7 +194,13 @@ class Checkpoints:
             return self._holds_result(at)
         paths = site.scope.paths
         is_repeated = site.in_loop or site.scope in self._run.scopes()
-        return is_repeated or any(paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope))
+        given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
+        is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
+        return (
+            is_repeated
+            or is_for_item
+            or any(paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope))
+        )
 
     def _follows_step(self, read: Touch) -> bool:
         run, site = self._run, read.sites[0]

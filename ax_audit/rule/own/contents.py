@@ -1,13 +1,14 @@
 """What a write holds, and whether it outlives the process."""
 
 from ax_audit.catalog.lookup import expression, named
+from ax_audit.database import closure
 from ax_audit.effects.dependence import Field, Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import last_name
-from ax_audit.resolve.kinds import Instance
+from ax_audit.resolve.kinds import Instance, Parameter
 from ax_audit.syntax.facts import Attr, Expr
 
 
@@ -66,7 +67,14 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
         found += (Source(Field(each.of, "")) for each in objects if not program.steps.at(site))
         if is_last:
             found += program.suppliers.along(program.dependence.all(given, site.scope), write.sites[: depth + 1])
-    return found
+    # A callback on the way is given its arguments by a helper that the chain leaves out.
+    inner = {site.scope for site in write.sites if site.scope.is_inline}
+
+    def given(source: Source) -> list[Source]:
+        is_inner = isinstance(source.what, Parameter) and source.what.function in inner and not source.selects
+        return program.suppliers.supplied(source.what, source.path) if is_inner else []
+
+    return closure(found, given)
 
 
 def is_result(source: Source) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ax_audit.effects.keys import Hole, Template, text_of
 from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
 
 _WORD = re.compile(r"[^\W_]+")
 _EXTENSION = re.compile(r"\.\w{1,7}$")
@@ -39,11 +40,24 @@ def _path_of(program: Program, template: Template) -> _Path:
     return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob, text)
 
 
+@remembered
+def _paths_of(program: Program, touch: Touch) -> list[_Path]:
+    return [_path_of(program, key) for key in touch.keys]
+
+
+def same_place(program: Program, write: Touch, read: Touch) -> bool:
+    others = _paths_of(program, read)
+    return any(_agree(mine, other) for mine in _paths_of(program, write) for other in others)
+
+
 def same_key(program: Program, written: Template, read: Template) -> bool:
+    return _agree(_path_of(program, written), _path_of(program, read))
+
+
+def _agree(mine: _Path, other: _Path) -> bool:
     """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
-    if written == read:
+    if mine.text == other.text and mine.holes == other.holes:
         return True
-    mine, other = _path_of(program, written), _path_of(program, read)
     if mine.leaf == other.leaf and _WORD.search(_EXTENSION.sub("", mine.leaf)):
         return mine.words <= other.words or other.words <= mine.words
     if other.text.rstrip("/") == mine.folder:

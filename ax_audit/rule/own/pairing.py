@@ -13,7 +13,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
-from ax_audit.rule.own.key_matching import same_key
+from ax_audit.rule.own.key_matching import same_place
 from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
 
 
@@ -32,7 +32,7 @@ def _is_read(program: Program, write: Touch, _: frozenset[str]) -> bool:
     return any(
         is_same_store(program, write, read)
         or (
-            "*" in map(text_of, read.keys)
+            _is_unknown(program, read)
             and write.access.replaces
             and read.sites[0].scope.module is write.sites[0].scope.module
         )
@@ -70,16 +70,19 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return False
     if kind == "backend" and write.keys and not any(char.isalpha() for key in write.keys for char in text_of(key)):
         return False
-    if (
-        not write.keys
-        or not read.keys
-        or any(same_key(program, mine, other) for mine in write.keys for other in read.keys)
-    ):
+    if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
+    if not _is_unknown(program, read):
+        return False
     saver, loader = write.site.scope, read.site.scope
     is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
-    return any(text_of(key) == "*" for key in read.keys) and (is_pair or _is_for_resuming(program, write, read))
+    return is_pair or _is_for_resuming(program, write, read)
+
+
+@remembered
+def _is_unknown(program: Program, touch: Touch) -> bool:
+    return "*" in map(text_of, touch.keys)
 
 
 def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
@@ -93,6 +96,7 @@ def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     return any(isinstance(each.what, Touch) and each.what.site is read.site and not each.selects for each in sources)
 
 
+@remembered
 def _key_labels(program: Program, read: Touch) -> list[str]:
     roots = (root for expr in read.access.key for root in program.origins.roots(expr, read.frame))
     return [word for root, at in roots for word in labels_of(at.scope.module.facts, [root])]
