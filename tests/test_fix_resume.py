@@ -1,7 +1,8 @@
 """Patched programs, run for real: whole, and then crashed in their third step and started again."""
 
-import json
+import shutil
 import sys
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
@@ -229,11 +230,11 @@ def test_a_second_crash_keeps_the_steps_of_the_first_run(programs, tmp_path):
 
 
 @both
-@pytest.mark.parametrize("damage", ["", '{"version": 1, "do', "null", '{"version": 1, "done": {"a": 1}}', "version"])
+@pytest.mark.parametrize("damage", ["", '{"version": 2, "na', "null\n", '{"version": 2}\n["a", 1]\n', "version"])
 def test_a_damaged_checkpoint_starts_over_and_is_replaced(programs, damage, tmp_path):
     programs.run("plain", tmp_path, CRASH_AT="3")
     (path,) = checkpoints(tmp_path)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}) if damage == "version" else damage)
+    path.write_text(path.read_text().replace("2,", "3,", 1) if damage == "version" else damage)
     steps, _, warnings = programs.run("plain", tmp_path, CRASH_AT="4")
     assert (steps, warnings.count("\n"), warnings.count("starts over")) == (3, 1, 1)
     assert programs.run("plain", tmp_path) == (2, programs.run("plain", tmp_path, "before")[1], "")
@@ -245,3 +246,23 @@ def test_a_folder_that_cannot_be_made_costs_one_warning(programs, tmp_path):
     *outcome, warnings = programs.run("plain", tmp_path, CHECKPOINT_DIR="file/below")
     assert tuple(outcome) == programs.run("plain", tmp_path, "before")[:2]
     assert warnings.count("\n") == warnings.count("runs without a checkpoint") == 1
+
+
+@both
+def test_a_line_that_was_cut_short_costs_only_its_step(programs, tmp_path):
+    programs.run("plain", tmp_path, CRASH_AT="4")
+    (path,) = checkpoints(tmp_path)
+    path.write_text(path.read_text()[:-5])
+    programs.run("plain", tmp_path, CRASH_AT="2")
+    assert programs.run("plain", tmp_path) == (2, programs.run("plain", tmp_path, "before")[1], "")
+
+
+@both
+@pytest.mark.parametrize("name", ["plain", "objects"])
+def test_a_checkpoint_of_version_1_resumes(programs, name, tmp_path):
+    """The store of the first release wrote these, as the same programs crashed in their third step."""
+    shutil.copytree(Path(__file__).parent / "data" / "checkpoints-1", tmp_path / ".checkpoints")
+    others = len(checkpoints(tmp_path)) - 1
+    programs.run(name, tmp_path, CRASH_AT="2")
+    assert programs.run(name, tmp_path) == (2, programs.run(name, tmp_path, "before")[1], "")
+    assert len(checkpoints(tmp_path)) == others

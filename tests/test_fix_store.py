@@ -89,3 +89,26 @@ def test_a_generator_resumes_up_to_its_first_other_item():
         return [item for item in items if checkpoint.restore(item) or checkpoint.save()]
 
     assert [skipped("abc"), skipped("axc")] == [[], ["a"]]
+
+
+def test_an_object_of_which_no_field_is_named_counts_by_all_of_them():
+    owners = [Thing(agent=Thing(user=user), session=object()) for user in "aba"]
+    assert [resumes(inputs=[each], fields=["agent"]) for each in owners] == [False, False, True]
+
+
+def test_a_steps_work_does_not_grow_with_the_run(tmp_path):
+    class Item(str):
+        seen = 0
+
+        def __repr__(self):
+            Item.seen += 1
+            return str(self)
+
+    items, results, files = [Item(n) for n in range(5000)], [], set()
+    checkpoint = Checkpoint("job", items=items)
+    for item in items[:500]:
+        checkpoint.restore(item, results)
+        results.append(1)
+        checkpoint.save(results)
+        files.add(next(tmp_path.iterdir()).stat().st_ino)
+    assert (Item.seen < 500 * 500, len(files)) == (True, 1)

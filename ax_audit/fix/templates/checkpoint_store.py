@@ -1,6 +1,6 @@
 """Lets a loop continue after an interruption. Added by `ax-audit fix`, and yours to edit.
 
-Progress is one JSON file per run, in $CHECKPOINT_DIR or ./.checkpoints. Delete the file to start over.
+Progress is one file per run, in $CHECKPOINT_DIR or ./.checkpoints. Delete the file to start over.
 Trouble with a checkpoint never stops the loop: it logs one warning and goes on without.
 """
 
@@ -24,7 +24,8 @@ from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 from uuid import UUID
 
-VERSION = 1
+VERSION = 2
+_VALUES_PER_STEP = 200
 _SCALARS = (str, bytes, bytearray, Number, Enum, PurePath, date, time, timedelta, UUID, range)
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,8 @@ logger = logging.getLogger(__name__)
 class Checkpoint:
     """The progress of one loop, which only a run with the same name, items and inputs resumes.
 
-    Plain data counts by value. Any other object counts by its type and those of its attributes named in `fields`.
+    Plain data counts by value. Any other object counts by its type and those of its attributes named in `fields`,
+    or by all of them if none is named.
     """
 
     def __init__(self, name: str, items: Any = None, inputs: Sequence[Any] = (), fields: Sequence[str] = ()) -> None:
@@ -42,9 +44,13 @@ class Checkpoint:
         self.active = True
         self.step = ""
         self.done: dict[str, list[list[Any]]] = {}
+        self.is_written, self.is_thorough = False, True
+        self.described, self.credit, self.start = 0, 0, ""
         try:
             folder = Path(os.environ.get("CHECKPOINT_DIR") or ".checkpoints").absolute()
-            self.path = folder / f"{self._digest([name, *self.inputs])}.json"
+            self.first_path = folder / f"{self._digest([name, *self.inputs])}.json"  # of version 1
+            settings = self._digest([self._settings(each) for each in inputs])
+            self.path = folder / f"{self.first_path.stem}-{settings[:16]}.jsonl"
             self.done = self._load()
         except Exception as error:
             self._give_up(error)
@@ -66,6 +72,10 @@ class Checkpoint:
                         each.extend(values)
                 return True
             self.item, self.lists, self.sizes = item, lists, [len(each or []) for each in lists]
+            # Digesting everything at every step would take ever longer, so a large run does it now and then.
+            self.credit += _VALUES_PER_STEP
+            self.start = "" if self.is_thorough and self.credit > 0 else self.start
+            self.is_thorough = self.credit > 0
             self.before = self._surroundings(lists)
         except Exception as error:
             self._give_up(error)
@@ -82,36 +92,48 @@ class Checkpoint:
             if self._surroundings(lists) != self.before:
                 raise ValueError("a step changed the loop's input, which a resume could not repeat")
             self.done[self.step] = deepcopy(added)
-            self._write({"version": VERSION, "name": self.name, "done": self.done})
+            self._write()
         except Exception as error:
             self._give_up(error)
 
     def clear(self) -> None:
         """Forget the run, so that the next one starts from the beginning."""
-        with suppress(AttributeError, OSError):
-            self.path.unlink()
+        for name in ("path", "first_path"):
+            with suppress(AttributeError, OSError):
+                getattr(self, name).unlink()
 
     def _load(self) -> dict[str, list[list[Any]]]:
-        if not os.path.exists(self.path):
+        path, version = (self.path, VERSION) if os.path.exists(self.path) else (self.first_path, 1)
+        if not os.path.exists(path):
             return {}
         with suppress(ValueError, TypeError, KeyError, AttributeError):
-            state = json.loads(self.path.read_text(encoding="utf-8"))
-            if state["version"] == VERSION and all(type(v) is list for step in state["done"].values() for v in step):
-                return dict(state["done"])
-        logger.warning("%s starts over: %s is damaged or of another version", self.name, self.path)
+            text = path.read_text(encoding="utf-8")
+            # What follows the last line break is a line that a kill cut short.
+            state, *steps = map(json.loads, [text] if version == 1 else text.split("\n")[:-1])
+            done = dict(state["done"] if version == 1 else steps)
+            if state["version"] == version and all(type(values) is list for step in done.values() for values in step):
+                return done
+        logger.warning("%s starts over: %s is damaged or of another version", self.name, path)
         return {}
 
-    def _write(self, state: dict[str, Any]) -> None:
+    def _write(self) -> None:
+        """Add a line for the step. The first save writes the file anew, beside it and then in its place."""
+        is_new = not (self.is_written and self.path.exists())
+        head = {"version": VERSION, "name": self.name}
+        lines = [head, *self.done.items()] if is_new else [[self.step, self.done[self.step]]]
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = self.path.with_suffix(f".{os.getpid()}-{id(self)}.tmp")
         try:
-            with open(draft, "w", encoding="utf-8") as file:
-                json.dump(state, file)
+            with open(draft if is_new else self.path, "a", encoding="utf-8") as file:
+                file.write("".join(f"{json.dumps(line)}\n" for line in lines))
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(draft, self.path)
+            if is_new:
+                os.replace(draft, self.path)
+                self.first_path.unlink(missing_ok=True)
         finally:
             draft.unlink(missing_ok=True)
+        self.is_written = True
 
     def _give_up(self, error: Exception) -> None:
         logger.warning("%s runs without a checkpoint: %s", self.name, error)
@@ -120,13 +142,29 @@ class Checkpoint:
 
     def _surroundings(self, lists: Sequence[Any]) -> str:
         """A digest of all that a step must leave as it was."""
-        kept = [(each or [])[:size] for each, size in zip(lists, self.sizes)]
-        return self._digest([*self.inputs, [self.item], kept], hidden=self.lists)
+        sizes = [min(len(each or []), size) for each, size in zip(lists, self.sizes)]
+        if not self.is_thorough:
+            return self._digest([[self.item], sizes], hidden=self.lists)
+        self.described = 0
+        inputs = self._digest(self.inputs, hidden=self.lists)
+        self.start = self.start or inputs
+        if inputs != self.start:
+            raise ValueError("a step changed the loop's input, which a resume could not repeat")
+        digest = self._digest([[self.item], [(each or [])[:size] for each, size in zip(lists, sizes)]], self.lists)
+        self.credit = min(0, _VALUES_PER_STEP - self.described)
+        return digest
+
+    def _settings(self, value: Any, depth: int = 0) -> Any:
+        """All the attributes of an object, such as an agent, of which `fields` names none."""
+        own = {} if isinstance(value, (type, *_SCALARS)) else getattr(value, "__dict__", {})
+        named = [own[name] for name in own if name in self.fields]
+        return [self._settings(each, depth + 1) for each in named if depth < 3] if named else dict(own)
 
     def _digest(self, values: Sequence[Any], hidden: Sequence[Any] = ()) -> str:
         seen: dict[tuple[int, bool], tuple[int, Any]] = {}
 
         def describe(value: Any, is_item: bool = False) -> Any:
+            self.described += 1
             if value is None or isinstance(value, _SCALARS):
                 return repr(value)
             if isinstance(value, (type, FunctionType, BuiltinFunctionType)):
