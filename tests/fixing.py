@@ -16,13 +16,13 @@ from ax_audit.fix.plan import Site, plan_file
 from ax_audit.fix.source import apply
 from ax_audit.model import Hop
 
-Marked = namedtuple("Marked", "file line column end_line trace result kind")
+Marked = namedtuple("Marked", "file line column end_line trace result kind framework")
 NODE_MODULES = Path(__file__).parent / "node" / "node_modules"
 
 
 def marked(file, line, column):
     """As much of a finding as `fix` reads."""
-    return Marked(file, line, column, line, (Hop(file, line, "step", ""),), "fail", "loop")
+    return Marked(file, line, column, line, (Hop(file, line, "step", ""),), "fail", "loop", None)
 
 
 def places(text):

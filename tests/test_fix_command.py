@@ -7,26 +7,16 @@ import pytest
 from fixing import ax_audit, git_apply, node, run, tsc, write
 
 PYTHON = {
-    "llm.py": """
-        from openai import OpenAI
-
-        client = OpenAI()
-
-
-        def ask(prompt):
-            reply = client.responses.create(model="gpt-5", input=prompt)
-            return reply.output_text
-    """,
     "book.py": """
-        from llm import ask
+        from fake_agents import agent
 
 
-        def translate(chapters, language):
+        def translate(chapters, language: str):
             pages = []
             for number, chapter in enumerate(chapters, 1):
                 if not chapter.strip():
                     continue
-                text = ask(f"{language}: {chapter}")
+                text = agent.execute(f"{language}: {chapter}")
                 pages.append({"number": number, "text": text})
             return pages
 
@@ -34,19 +24,15 @@ PYTHON = {
         print("result", "|".join(page["text"] for page in translate(list("abc def"), "fr")))
     """,
 }
-FAKE_OPENAI = """
+FAKE_AGENTS = """
     import time
-    from types import SimpleNamespace
 
 
-    def create(model, input):
-        print("step", input[-1], flush=True)
-        time.sleep(0.15)
-        return SimpleNamespace(output_text=input.upper())
-
-
-    def OpenAI():
-        return SimpleNamespace(responses=SimpleNamespace(create=create))
+    class agent:
+        def execute(task):
+            print("step", task[-1], flush=True)
+            time.sleep(0.15)
+            return task.upper()
 """
 TYPESCRIPT = {
     "package.json": '{"type": "module"}',
@@ -85,10 +71,10 @@ def scan(folder):
     return json.loads(ax_audit(folder, "--format", "json").stdout)
 
 
-def fix_and_scan_clean(folder, *flags):
+def fix_and_scan_clean(folder):
     assert len(scan(folder)["findings"]) == 1
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    done = ax_audit(folder, "fix", *flags)
+    done = ax_audit(folder, "fix")
     assert (done.returncode, b"1 finding patched, 0 left" in done.stderr) == (0, True), done.stderr
     assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     git_apply(folder, done.stdout)
@@ -108,8 +94,8 @@ def drill(folder, *command):
 
 def test_python_is_patched_scans_clean_and_resumes(tmp_path):
     write(tmp_path / "app", PYTHON)
-    write(tmp_path / "site", {"openai.py": FAKE_OPENAI})
-    fix_and_scan_clean(tmp_path / "app", "--unsafe")
+    write(tmp_path / "site", {"fake_agents.py": FAKE_AGENTS})
+    fix_and_scan_clean(tmp_path / "app")
     drill(tmp_path / "app", "env", f"PYTHONPATH={tmp_path / 'site'}", sys.executable, "book.py")
 
 

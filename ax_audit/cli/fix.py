@@ -24,6 +24,10 @@ Examples:
 
 Exit codes: 0 whether or not there is a patch; 2 bad usage, bad config or an internal error.
 """
+_REPLAY_NOTES = (
+    "a restart replays model replies only: tools and other effects run again, as on any restart",
+    "a prompt with a timestamp or a random id differs at each start, so it is never replayed",
+)
 
 
 @click.command(epilog=_EXAMPLES)
@@ -41,10 +45,10 @@ Exit codes: 0 whether or not there is a patch; 2 bad usage, bad config or an int
 @click.option("--no-cache/--cache", help="Neither read nor write the cache.")
 @click.pass_context
 def fix(ctx: click.Context, /, paths: tuple[str, ...], unsafe: bool, **flags: Any) -> None:
-    """Print a patch that makes plain loops resumable. No file is changed.
+    """Print a patch that lets interrupted runs resume. No file is changed.
 
-    It patches a `for` over a collection whose only carried state is lists that it appends to. Every other finding is
-    listed on standard error, with the reason and the advice.
+    A patched run keeps its model replies, and a restart replays them. Where the client is not one that can replay, a
+    plain loop skips its finished items. Every other finding is listed on standard error, with its reason and advice.
     """
     from ax_audit.fix.patch import make_patch
     from ax_audit.pipeline import run
@@ -55,7 +59,7 @@ def fix(ctx: click.Context, /, paths: tuple[str, ...], unsafe: bool, **flags: An
     options = load_options(paths, given_flags(ctx, flags))
     with terminal.progress_bar() as progress:
         report = run(paths, options, progress)
-    patch = make_patch(report.active, Path.cwd(), unsafe)
+    patch = make_patch(report.active, Path.cwd(), unsafe, options)
     _print(patch.text)
     for problem in report.problems:
         terminal.say("warning", f"{problem.file}:{problem.line}: {problem.message}")
@@ -85,8 +89,12 @@ def _summarise(patch: "Patch") -> None:
         terminal.say("  help", finding.fix)
     for finding in patch.patched:
         terminal.say("patched", f"{finding.file}:{finding.line}")
-        for risk in patch.risks[finding]:
+        for risk in patch.risks.get(finding, ()):
             terminal.say("  risk", risk)
+        if finding.kind == "framework":
+            terminal.say("  help", f"{finding.fix} That also spares the tools a second run, which this patch does not.")
+    for note in dict.fromkeys(note for notes in patch.notes.values() for note in [*_REPLAY_NOTES, *notes]):
+        terminal.say("note", note)
     terminal.say("note", f"{counted(len(patch.patched), 'finding')} patched, {len(patch.left)} left")
     if patch.patched:
         here = Path.cwd().resolve()

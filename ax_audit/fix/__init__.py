@@ -1,1 +1,1 @@
-"""Patches that make a plain loop resumable. `patch.make_patch` is the way in."""
+"""Patches that let an interrupted run resume. `patch.make_patch` is the way in."""

@@ -1,75 +1,90 @@
 """From a scan's findings to one patch, and the reasons for those that it leaves."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 
+from ax_audit.discovery import Project, discover
 from ax_audit.fix import store_python, store_script
+from ax_audit.fix.locate import is_patchable
+from ax_audit.fix.marks import wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, Site, plan_file
+from ax_audit.fix.replay import Replayer, Unsupported
 from ax_audit.fix.source import Edit, Source, diff
-from ax_audit.fix.stores import Stores, Target
+from ax_audit.fix.stores import CHECKPOINTS, REPLIES, Stores, Target
+from ax_audit.options import Options
 from ax_audit.report.types import Finding
-
-_OTHER_KINDS = {
-    "framework": "the loop is the framework's own, and needs the framework's store",
-    "sequence": "the steps stand in a row, with no collection to walk",
-    "client": "the repair belongs on the server",
-}
 
 
 @dataclass
 class Patch:
-    """The paths in `text` are relative to `base`, where `git apply` is to be run."""
+    """The paths in `text` are relative to `base`, where `git apply` is to be run.
+
+    A finding in `patched` either replays replies, with `notes` for the user, or skips items, with `risks`.
+    """
 
     base: Path
     text: bytes = b""
     paths: list[Path] = field(default_factory=list)
     patched: list[Finding] = field(default_factory=list)
     left: list[tuple[Finding, Unfit]] = field(default_factory=list)
+    notes: dict[Finding, list[str]] = field(default_factory=dict)
     risks: dict[Finding, list[str]] = field(default_factory=dict)
 
 
-def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False) -> Patch:
-    """`findings` have paths relative to `cwd`."""
+def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, options: Options | None = None) -> Patch:
+    """`findings` have paths relative to `cwd`. `options` are those of the scan that found them."""
     cwd = cwd.resolve()
-    left: dict[Finding, Unfit] = {}
-    by_file: dict[Path, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.result != "fail":
-            left[finding] = Unfit("a warning", "the run has a checkpoint already, which needs a repair of its own")
-        elif finding.kind != "loop":
-            left[finding] = Unfit(f"a {finding.kind} run", _OTHER_KINDS[finding.kind])
-        else:
-            by_file[(cwd / finding.file).resolve()].append(finding)
-
-    targets = []
-    risks: dict[Finding, list[str]] = {}
-    with _Planner() as planner:
-        for path, found in sorted(by_file.items()):
+    patch, left = Patch(cwd), dict[Finding, Unfit]()
+    loops: dict[Path, list[Finding]] = defaultdict(list)
+    with _Files(cwd, options or Options()) as files:
+        replayer = Replayer(files.projects({finding.file for finding in findings}), cwd, files.target)
+        for finding in findings:
             try:
-                target = _target(path, found, cwd, planner, unsafe)
-                risks |= {each: target.plan.risks.get(_place(each), []) for each in found}
-                left |= {each: target.plan.left[_place(each)] for each in found if _place(each) in target.plan.left}
-                if target.plan.edits and path.suffix != ".py":
-                    store_script.check_runtime(target)
-                targets += [target] if target.plan.edits else []
+                with _contained():
+                    _check_kind(finding)
+                    patch.notes[finding] = replayer.patch(finding)
             except Unfit as unfit:
-                left = dict.fromkeys(found, unfit) | left
+                left[finding] = unfit
+                if isinstance(unfit, Unsupported) and finding.kind == "loop":
+                    loops[(cwd / finding.file).resolve()].append(finding)
+        for path, found in sorted(loops.items()):
+            try:
+                plan = files.skip_items(path, [*map(_site, found)], unsafe)
+            except Unfit as unfit:
+                left |= {each: _both(unfit, left[each]) for each in found}
+                continue
+            left |= {each: _both(plan.left[_place(each)], left[each]) for each in found if _place(each) in plan.left}
+            patch.risks |= {each: plan.risks[_place(each)] for each in found if _place(each) in plan.risks}
+    targets = [each for each in files.targets.values() if each.replays or each.plan.edits]
 
-    patch = Patch(_base([target.path for target in targets], cwd))
+    patch.base = _base([target.path for target in targets], cwd)
     for path, old, new in sorted(_changes(targets)):
         patch.paths.append(path)
         patch.text += diff(path.relative_to(patch.base).as_posix(), old, new)
-    patch.patched = [finding for finding in findings if finding not in left]
-    patch.risks = {finding: risks[finding] for finding in patch.patched}
-    patch.left = [(finding, left[finding]) for finding in findings if finding in left]
+    patch.patched = [finding for finding in findings if finding in patch.notes or finding in patch.risks]
+    patch.left = [(finding, left[finding]) for finding in findings if finding not in patch.patched]
     return patch
+
+
+def _check_kind(finding: Finding) -> None:
+    if finding.result != "fail":
+        raise Unfit("a warning", "the run has a checkpoint already, which needs a repair of its own")
+    if finding.kind == "client":
+        raise Unfit("a client run", "the repair belongs on the server")
+    if not is_patchable(finding.file):
+        raise Unfit("not a plain source file", "a notebook or a component is left alone")
+
+
+def _both(skip: Unfit, replay: Unfit) -> Unfit:
+    return Unfit(skip.cause, f"{skip.detail}. Nor can it replay: {replay.cause} ({replay.detail})")
 
 
 def _site(finding: Finding) -> Site:
@@ -82,46 +97,72 @@ def _place(finding: Finding) -> Place:
     return finding.line, finding.column
 
 
-class _Planner:
-    """Plans in a worker process, and starts another when one dies."""
+@contextmanager
+def _contained() -> Iterator[None]:
+    """One odd file must not cost the others their patch."""
+    try:
+        yield
+    except RecursionError:
+        raise Unfit("cannot be parsed", "the file is nested too deeply") from None
+    except Unfit:
+        raise
+    except Exception as error:
+        raise Unfit("a bug in ax-audit", f"{type(error).__name__}: {error}") from error
 
-    pool: ProcessPoolExecutor | None = None
 
-    def __enter__(self) -> "_Planner":
+class _Files:
+    """The files that the patch may change. Python is planned in a worker process, and another starts when one dies."""
+
+    def __init__(self, cwd: Path, options: Options) -> None:
+        self.cwd, self.options = cwd, options
+        self.targets: dict[Path, Target] = {}
+        self.pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> "_Files":
         return self
 
     def __exit__(self, *_: object) -> None:
         if self.pool:
             self.pool.shutdown(cancel_futures=True)
 
-    def plan(self, name: str, text: str, sites: list[Site], unsafe: bool) -> Plan:
-        try:
+    def projects(self, files: Iterable[str | Path]) -> list[Project]:
+        paths = sorted(str(self.cwd / each) for each in files if (self.cwd / each).exists())
+        return discover(paths, self.options) if paths else []
+
+    def target(self, path: Path) -> Target:
+        if path not in self.targets:
+            if self.options.exclude and any("excluded" in each.left_out.values() for each in self.projects([path])):
+                raise Unfit("an excluded file", f"the patch would change {path.name}")
+            try:
+                source = Source(path.read_bytes(), is_python=path.suffix == ".py")
+            except OSError as error:
+                raise Unfit("cannot be read", error.strerror or str(error)) from None
+            root = _marked(path.parent, ".git") or _marked(path.parent, "pyproject.toml", "package.json")
+            root = root or (self.cwd if path.is_relative_to(self.cwd) else path.parent)
+            # In a subfolder, `git apply` silently drops the files outside it.
+            floor = self.cwd if path.is_relative_to(self.cwd) and self.cwd.is_relative_to(root) else root
+            plan = self._plan(path.relative_to(root).as_posix(), source.text, [], False)
+            self.targets[path] = Target(path, root, floor, source, plan)
+        return self.targets[path]
+
+    def skip_items(self, path: Path, sites: list[Site], unsafe: bool) -> Plan:
+        target = self.target(path)
+        plan = self._plan(target.name, target.source.text, sites, unsafe)
+        if plan.edits and path.suffix != ".py":
+            store_script.check_runtime(target)
+        target.plan = plan
+        return plan
+
+    def _plan(self, name: str, text: str, sites: list[Site], unsafe: bool) -> Plan:
+        with _contained():
             if not name.endswith(".py"):
                 return plan_file(name, text, sites, unsafe)
             self.pool = self.pool or ProcessPoolExecutor(1, get_context("spawn"), signal, (SIGINT, SIG_IGN))
-            return self.pool.submit(plan_file, name, text, sites, unsafe).result()
-        except BrokenProcessPool:
-            self.pool = None
-            raise Unfit("cannot be parsed", "libcst crashed on the file") from None
-        except RecursionError:
-            raise Unfit("cannot be parsed", "the file is nested too deeply") from None
-        except Unfit:
-            raise
-        except Exception as error:  # one odd file must not cost the others their patch
-            raise Unfit("a bug in ax-audit", f"{type(error).__name__}: {error}") from error
-
-
-def _target(path: Path, findings: list[Finding], cwd: Path, planner: _Planner, unsafe: bool) -> Target:
-    try:
-        source = Source(path.read_bytes(), is_python=path.suffix == ".py")
-    except OSError as error:
-        raise Unfit("cannot be read", error.strerror or str(error)) from None
-    root = _marked(path.parent, ".git") or _marked(path.parent, "pyproject.toml", "package.json")
-    root = root or (cwd if path.is_relative_to(cwd) else path.parent)
-    plan = planner.plan(path.relative_to(root).as_posix(), source.text, [*map(_site, findings)], unsafe)
-    # In a subfolder, `git apply` silently drops the files outside it.
-    floor = cwd if path.is_relative_to(cwd) and cwd.is_relative_to(root) else root
-    return Target(path, root, floor, source, plan)
+            try:
+                return self.pool.submit(plan_file, name, text, sites, unsafe).result()
+            except BrokenProcessPool:
+                self.pool = None
+                raise Unfit("cannot be parsed", "libcst crashed on the file") from None
 
 
 def _marked(folder: Path, *marks: str) -> Path | None:
@@ -141,14 +182,15 @@ def _base(paths: list[Path], cwd: Path) -> Path:
 
 def _changes(targets: list[Target]) -> Iterator[tuple[Path, bytes | None, bytes]]:
     stores = Stores()
-    lacking = [target for target in targets if not target.plan.has_import]
-    imports: dict[Path, Edit] = {
-        target.path: store_python.attach(target, stores) for target in lacking if target.path.suffix == ".py"
-    }
-    scripts = [target for target in lacking if target.path.suffix != ".py"]
-    imports |= {target.path: edit for target, edit in store_script.attach(scripts, stores)}
+    imports: dict[Target, list[Edit]] = defaultdict(list)
+    for kind in (CHECKPOINTS, REPLIES):
+        lacking = [target for target in targets if target.imports(kind)]
+        for target in lacking:
+            imports[target] += [store_python.attach(target, kind, stores)] if target.path.suffix == ".py" else []
+        for target, edit in store_script.attach([each for each in lacking if each.path.suffix != ".py"], kind, stores):
+            imports[target].append(edit)
     for target in targets:
-        edits = [imports[target.path]] if target.path in imports else []
-        yield target.path, target.source.edited([]), target.source.edited(edits + target.plan.edits)
+        edits = wrapped(target.tree, [*target.replays, *target.plan.edits])
+        yield target.path, target.source.edited([]), target.source.edited(imports[target] + edits)
     for path, text in stores.added.items():
         yield path, None, text.encode()

@@ -72,7 +72,7 @@ def plan_file(name: str, text: str, sites: Sequence[Site], unsafe: bool = False)
             _check_syntax(text, apply(text, plan.edits + edits), suffix)
             risks = risks_of(scene, lists, step_line)
             if risks and not unsafe:
-                raise Unfit("skipping a pass may be unsafe", f"{risks[0]}; --unsafe patches it all the same")
+                raise Unfit("skipping a pass may be unsafe", f"{risks[0]}; --unsafe patches it anyway")
             plan.risks[place] = risks
             plan.edits += edits
             patched.append(loop)

@@ -7,13 +7,12 @@ from typing import Literal
 
 from ax_audit.fix.outline import Import
 from ax_audit.fix.source import Edit
-from ax_audit.fix.stores import Stores, Target, template
+from ax_audit.fix.stores import Module, Stores, Target, template
 
-_STEM = "checkpoint_store"
 _RUNS_ITSELF = re.compile(r"(?m)\A#!|^if __name__ ==|^for |^asyncio\.run\(|^main\(\)")
 
 
-def attach(target: Target, stores: Stores) -> Edit:
+def attach(target: Target, kind: Module, stores: Stores) -> Edit:
     """Find or add the store, and return the edit that imports it."""
     plan, here = target.plan, target.path.parent
     absolute = _absolute_package(target)
@@ -21,13 +20,13 @@ def attach(target: Target, stores: Stores) -> Edit:
     role = "member" if is_relative or absolute else _role(target)
     top = (absolute or _top_package(target)) if role == "member" else here
     reachable = [folder for folder in target.folders() if folder.is_relative_to(top)]
-    store = stores.find(reachable, _STEM, ".py")
+    store = stores.find(reachable, kind, ".py")
     if store is None:
-        text = re.sub(r"(?m)^(    )+", lambda found: plan.style.indent * (len(found[0]) // 4), template(f"{_STEM}.py"))
+        text = re.sub(r"(?m)^(    )+", lambda found: plan.style.indent * (len(found[0]) // 4), template(kind, ".py"))
         folder = target.floor if target.floor in reachable else top
-        store = stores.add(folder, _STEM, ".py", text.replace("\n", target.source.newline))
+        store = stores.add(folder, kind, ".py", text.replace("\n", target.source.newline))
 
-    name = "Checkpoint" if plan.store_class == "Checkpoint" else f"Checkpoint as {plan.store_class}"
+    name = ", ".join(name if name == local else f"{name} as {local}" for name, local in target.imports(kind).items())
     relative = "." * (reachable.index(store.parent) + 1) + store.stem
     if role == "script":
         module = store.stem
@@ -79,7 +78,7 @@ def _top_package(target: Target) -> Path:
 
 def _insertion(target: Target, module: str, lines: str) -> Edit:
     """Among the project's own imports in sorted order, or else in a group of its own below the others."""
-    text, leading = target.source.text, [each for each in target.plan.imports if each.leads]
+    text, leading = target.source.text, target.leading_imports()
     if not leading:
         is_definition = re.match(r"(#.*\n)*(def |async def |class |@)", text[target.plan.top :])
         return Edit(target.plan.top, target.plan.top, lines + ("\n\n" if is_definition else "\n"))

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.source import Edit
-from ax_audit.fix.stores import Stores, Target, read_text, template
+from ax_audit.fix.stores import Module, Stores, Target, read_text, template
 
-_STEM = "checkpoint-store"
 _NODE = re.compile(r"node:|(fs|path|os|child_process|readline|http|net|server-only|express|dotenv|commander)(/|$)")
 _NO_FILES = re.compile(r"""(?m)^\s*["']use (client|workflow)["']|\bruntime\s*=\s*["']edge["']""")
 _SANDBOXES = ("@temporalio/workflow", "cloudflare:", "react-native")
@@ -41,22 +40,22 @@ def check_runtime(target: Target) -> None:
         raise Unfit(cause, "the file uses React, and nothing shows that it runs on Node")
 
 
-def attach(targets: Sequence[Target], stores: Stores) -> Iterator[tuple[Target, Edit]]:
+def attach(targets: Sequence[Target], kind: Module, stores: Stores) -> Iterator[tuple[Target, Edit]]:
     """Find or add one store for each package and dialect, and give the edit that imports it into each file."""
     groups = defaultdict(list)
     for target in targets:
         groups[_boundary(target), _suffix(target), _is_commonjs(target)].append(target)
     for (boundary, suffix, is_commonjs), group in groups.items():
         folders = {folder: None for each in group for folder in each.folders() if folder.is_relative_to(boundary)}
-        store = stores.find([*folders, *_subfolders_with_store(boundary, suffix)], _STEM, suffix)
+        store = stores.find([*folders, *_subfolders_with_store(boundary, kind, suffix)], kind, suffix)
         if store is None or ("module.exports" in (stores.added.get(store) or read_text(store))) != is_commonjs:
             folder = Path(os.path.commonpath([each.path.parent for each in group]))
-            store = stores.add(folder, _STEM, suffix, _store_text(group[0], suffix, is_commonjs))
+            store = stores.add(folder, kind, suffix, _store_text(group[0], kind, suffix, is_commonjs))
         for target in group:
-            yield target, _import(target, store, is_commonjs)
+            yield target, _import(target, target.imports(kind), store, is_commonjs)
 
 
-def _subfolders_with_store(boundary: Path, suffix: str) -> Iterator[Path]:
+def _subfolders_with_store(boundary: Path, kind: Module, suffix: str) -> Iterator[Path]:
     for folder, children, names in os.walk(boundary):
         if Path(folder) != boundary and "package.json" in names:
             children.clear()
@@ -64,7 +63,7 @@ def _subfolders_with_store(boundary: Path, suffix: str) -> Iterator[Path]:
         children[:] = sorted(
             name for name in children if name[0] != "." and name not in ("node_modules", "dist", "build")
         )
-        if _STEM + suffix in names:
+        if kind.stem.replace("_", "-") + suffix in names:
             yield Path(folder)
 
 
@@ -118,20 +117,15 @@ def _import_suffix(target: Target, suffix: str) -> str:
     return "" if is_bundled or (settings and not _is_module_package(target)) else compiled
 
 
-def _import(target: Target, store: Path, is_commonjs: bool) -> Edit:
+def _import(target: Target, names: dict[str, str], store: Path, is_commonjs: bool) -> Edit:
     plan, text = target.plan, target.source.text
     path = Path(os.path.relpath(store.with_suffix(""), target.path.parent)).as_posix()
     module = plan.style.string((path if path.startswith("../") else f"./{path}") + _import_suffix(target, store.suffix))
-    alias = "" if plan.store_class == "Checkpoint" else f"{': ' if is_commonjs else ' as '}{plan.store_class}"
-    line = (
-        f"const {{ Checkpoint{alias} }} = require({module})"
-        if is_commonjs
-        else f"import {{ Checkpoint{alias} }} from {module}"
-    )
+    alias = ": " if is_commonjs else " as "
+    taken = ", ".join(name if name == local else name + alias + local for name, local in names.items())
+    line = f"const {{ {taken} }} = require({module})" if is_commonjs else f"import {{ {taken} }} from {module}"
     line += f"{plan.style.semicolon}\n"
-    ends = [
-        each.span.end for each in plan.imports if each.leads and re.match(r"[ \t]*(//.*)?\n", text[each.span.end :])
-    ]
+    ends = [each.span.end for each in target.leading_imports() if re.match(r"[ \t]*(//.*)?\n", text[each.span.end :])]
     if ends:
         end = text.index("\n", ends[-1]) + 1
         return Edit(end, end, line)
@@ -141,13 +135,14 @@ def _import(target: Target, store: Path, is_commonjs: bool) -> Edit:
     return Edit(top, top, f"{line}\n")
 
 
-def _store_text(target: Target, suffix: str, is_commonjs: bool) -> str:
-    text, style = template(f"{_STEM}.ts"), target.plan.style
+def _store_text(target: Target, kind: Module, suffix: str, is_commonjs: bool) -> str:
+    text, style = template(kind, ".ts"), target.plan.style
     if "j" in suffix:
         text = _without_types(text)
     if is_commonjs:
         text = re.sub(r"(?m)^import (\{.*\}) from (.*);$", r"const \1 = require(\2);", text)
-        text = text.replace("export class", "class") + "\nmodule.exports = { Checkpoint };\n"
+        exports = ", ".join(re.findall(r"(?m)^export (?:async )?\w+ (\w+)", text))
+        text = re.sub(r"(?m)^export ", "", text) + f"\nmodule.exports = {{ {exports} }};\n"
     text = re.sub(r"(?m)^(  )+", lambda found: style.indent * (len(found[0]) // 2), text)
     text = re.sub(r"(?m);$", style.semicolon, text.replace('"', style.quote))
     return text.replace("\n", target.source.newline)
@@ -161,10 +156,15 @@ def _without_types(text: str) -> str:
     cuts, pending = [], [parse(text, ".ts")]
     while pending:
         node = pending.pop()
-        if node.type == "type_annotation":
+        if (
+            node.type in ("type_annotation", "type_parameters", "?")
+            and node.parent
+            and node.parent.type != "ternary_expression"
+        ):
             cuts.append(Edit(node.start_byte, node.end_byte, ""))
         elif node.type == "as_expression":
             cuts.append(Edit(node.children[0].end_byte, node.end_byte, ""))
+            pending.append(node.children[0])
         else:
             pending += node.children
     return re.sub(r"(?m)^(type .*\n)+\n|^/// .*\n|private (readonly )?", "", apply(text, cuts))

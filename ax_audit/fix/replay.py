@@ -1,0 +1,116 @@
+"""The replay patch for one finding: a mark on its run, and a transport for its clients."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ax_audit.discovery import Project
+from ax_audit.fix import store_script
+from ax_audit.fix.locate import Locator, Making, Spot, is_patchable
+from ax_audit.fix.marks import Wrap, mark, wrapped
+from ax_audit.fix.outline import Unfit
+from ax_audit.fix.source import Edit, apply
+from ax_audit.fix.stores import Target, read_text
+from ax_audit.fix.transport import give_transport
+from ax_audit.fix.tree import parse
+from ax_audit.report.types import Finding
+
+_MANIFESTS = ("requirements*.txt", "pyproject.toml", "*.lock", "package.json", "package-lock.json", "pnpm-lock.yaml")
+_Change = tuple[Target, Edit | Wrap]
+
+
+class Unsupported(Unfit):
+    """The step is opaque, or its client is not one that replays."""
+
+
+class Replayer:
+    """Adds its edits to the targets that `target_of` gives."""
+
+    def __init__(self, projects: list[Project], cwd: Path, target_of: Callable[[Path], Target]) -> None:
+        self.projects, self.cwd, self.target_of = projects, cwd, target_of
+        self.locator: Callable[[int], Locator] = cache(lambda number: Locator(projects[number]))
+
+    def patch(self, finding: Finding) -> list[str]:
+        """Returns what the user must know of the patch. Raises `Unfit`, and then changes nothing."""
+        path = (self.cwd / finding.file).resolve()
+        number = next((n for n, each in enumerate(self.projects) if path.is_relative_to(each.root)), None)
+        hops = [hop for hop in finding.trace if hop.role in ("run", "call", "step")]
+        if number is None or not hops or hops[-1].role != "step":
+            raise Unsupported("its step is opaque", "the scan found no model call behind it")
+        root, locator = self.projects[number].root, self.locator(number)
+        paths = [(self.cwd / hop.file).resolve() for hop in hops]
+        hops = [replace(hop, file=at.relative_to(root).as_posix()) for hop, at in zip(hops, paths, strict=True)]
+        if not all(hop.file in locator.files and is_patchable(hop.file) for hop in hops):
+            raise Unfit("not a plain source file", "a notebook or a component is left alone")
+        makings = locator.clients(finding.framework, finding.kind == "framework", hops)
+        if not makings:
+            raise Unsupported("no supported client was found", f"the step is at {paths[-1].name}:{hops[-1].line}")
+
+        changes, faults = [], []
+        notes: list[str] = []
+        for making in makings:
+            try:
+                changes += self._client(number, making)
+                notes += filter(None, [making.client.note, _needs(making)])
+            except Unfit as unfit:
+                faults.append(Unsupported(unfit.cause, f"{making.spot.file}:{making.spot.line}: {unfit.detail}"))
+        if len(faults) == len(makings):
+            raise faults[0]
+        notes += [f"one of its clients does not replay: {each.detail}" for each in faults]
+
+        run = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
+        starts = locator.starts(finding.framework, run) if finding.kind == "framework" else [run]
+        if not starts:
+            raise Unfit("its start was not found", "the framework's run is set up here, and started elsewhere")
+        for file, line, column in starts:
+            target = self._target(root / file)
+            last = line if finding.kind == "framework" else finding.end_line
+            found = mark(target.tree, target.name, (line, column), last, finding.kind == "sequence")
+            changes += [(target, found)] if found else []
+        _commit(changes)
+        return notes
+
+    def _target(self, path: Path) -> Target:
+        target = self.target_of(path)
+        if path.suffix != ".py":
+            store_script.check_runtime(target)
+        return target
+
+    def _client(self, number: int, making: Making) -> list[_Change]:
+        target = self._target(self.projects[number].root / making.spot.file)
+        _check_version(target, making)
+        return [(target, each) for each in give_transport(target.tree, making)]
+
+
+def _commit(changes: list[_Change]) -> None:
+    """Findings share clients and functions, so a change may be there already."""
+    if not changes:
+        raise Unfit("it replays already", "its client and its run have the patch")
+    for target in {target for target, _ in changes}:
+        together = dict.fromkeys([*target.replays, *(change for each, change in changes if each is target)])
+        text = apply(target.source.text, wrapped(target.tree, [*together]))
+        if parse(text, target.path.suffix).has_error and not target.tree.root.has_error:
+            raise Unfit("unusual layout", "the patch for this layout would not parse")
+    for target, change in changes:
+        target.replays += [] if change in target.replays else [change]
+
+
+def _needs(making: Making) -> str:
+    return making.client.needs and f"the patch needs {making.client.needs} or later"
+
+
+def _check_version(target: Target, making: Making) -> None:
+    """An older client may refuse the option. The highest version that the project names is that of its lock file."""
+    package, _, needed = making.client.needs.partition(" ")
+    name = package.replace("-", "[-_]")
+    named = re.compile(rf"""{name}(?![\w-])(\[.*?\])?\W{{1,9}}(version\W+)?(\d[\d.]*)""")
+    files = [path for folder in target.folders() for each in _MANIFESTS for path in folder.glob(each)] if needed else []
+    versions = [found[3] for path in files for found in named.finditer(read_text(path))]
+    if versions and max(map(_numbers, versions)) < _numbers(needed):
+        raise Unfit("its client is too old", f"{_needs(making)}, and the project has {max(versions, key=_numbers)}")
+
+
+def _numbers(version: str) -> list[int]:
+    return [*map(int, re.findall(r"\d+", version))]
