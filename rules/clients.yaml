@@ -75,6 +75,7 @@
   modules: [langchain_anthropic]
   checked: langchain-anthropic 1.9.3
   needs: langchain-anthropic 1.8
+  needs_proof: true
   serves: *langchain
   step: *langchain-step
   calls: [ChatAnthropic]

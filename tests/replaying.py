@@ -25,6 +25,7 @@ def events(*items):
 def openai_reply(text, is_stream):
     head = {
         "id": "1",
+        "object": "chat.completion.chunk" if is_stream else "chat.completion",
         "created": 0,
         "model": "m",
         "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},

@@ -76,7 +76,7 @@ def test_a_script_clients_own_options_stay(given, expected, tmp_path):
                 "a.py": "from langchain_anthropic import ChatAnthropic\nllm = ChatAnthropic()\n" + CHAIN_PY,
                 "requirements.txt": "langchain_anthropic==0.3.1\n",
             },
-            "needs langchain-anthropic 1.8 or later, and the project has 0.3.1",
+            "it needs langchain-anthropic 1.8, not 0.3.1",
             id="too old",
         ),
         pytest.param(

@@ -30,6 +30,7 @@ class Client(msgspec.Struct, forbid_unknown_fields=True, eq=False):
     instances       ready-made clients that the module exports, and the constructor of each
     conflicts       a regular expression for the options that a transport would switch off
     needs           the package, and its first version that is known to have these options
+    needs_proof     the project must show that it has that version, as most installed ones would fail
     note            what the user must know of the patch
     """
 
@@ -45,6 +46,7 @@ class Client(msgspec.Struct, forbid_unknown_fields=True, eq=False):
     restores: tuple[Default, ...] = ()
     conflicts: str = ""
     needs: str = ""
+    needs_proof: bool = False
     note: str = ""
 
     def has_module(self, module: str) -> bool:

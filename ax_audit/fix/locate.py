@@ -4,7 +4,7 @@ Both go by imports and names, not by values. A client that is given a transport 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from posixpath import dirname
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from ax_audit.fix.clients import Client, load_clients
 from ax_audit.model import Hop
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in
-from ax_audit.resolve.imports.resolution import PythonImports, ScriptImports
+from ax_audit.resolve.imports.resolution import Imports
 from ax_audit.syntax.facts import Attr, Call, Expr, FileFacts, Imported, Name, Result
 from ax_audit.syntax.lower import lower
 
@@ -45,12 +45,13 @@ class Locator:
     def __init__(self, project: Project) -> None:
         self.files = {file.path: file for file in project.files}
         texts = {path: file.text for path, file in self.files.items()}
-        self._imports = PythonImports(texts), ScriptImports(texts, Manifests(texts))
+        self.manifests = Manifests(texts)
+        self._imports = Imports([*filter(is_patchable, texts)], self.manifests)
         self.facts: Callable[[str], FileFacts] = cache(lambda path: lower(path, texts[path]))
         self.imported: Callable[[str], list[str]] = cache(self._imported)
         self.makings: Callable[[str], list[Making]] = cache(lambda path: list(self._makings(path)))
 
-    def clients(self, library: str | None, is_framework: bool, hops: list[Hop]) -> list[Making]:
+    def clients(self, library: str | None, is_framework: bool, hops: Sequence[Hop]) -> list[Making]:
         """The clients that could send the last hop's step, or another provider's in its place. `hops` lead to it."""
         step, way = hops[-1], list(dict.fromkeys(hop.file for hop in hops))
         lines = self._text(step.file).split("\n")[step.line - 1 : step.line + 2]
@@ -62,11 +63,12 @@ class Locator:
             return is_open and bool(re.search(each.client.step, "".join(map(str.strip, lines))))
 
         found = self._nearest(way, step.file, serves)
+        places = [(step.file, step.line), *(each.spot[:2] for each in found)] if found else []
         others = [
             each
-            for path in ([step.file, *self._twins(step)] if found else [])
+            for path in dict.fromkeys(path for place in places for path in [place[0], *self._twins(*place)])
             for each in self.makings(path)
-            if each.client.options and re.search(each.client.step, self._text(path))
+            if each.client.options and (serves(each) or re.search(each.client.step, self._text(path)))
         ]
         return list(dict.fromkeys(found + others))
 
@@ -81,12 +83,13 @@ class Locator:
                 seen.update(level)
         return []
 
-    def _twins(self, step: Hop) -> list[str]:
-        """The files beside the step's that have a method of the same name: one for each provider, as a rule."""
-        facts = self.facts(step.file)
-        holders = {facts.blocks[call.block].scope for call in facts.calls if step.line in (call.line, call.name_line)}
-        methods = {facts.scopes[n].name for n in holders if facts.scopes[facts.scopes[n].parent].kind == "class"}
-        beside = [path for path in self.files if dirname(path) == dirname(step.file) and is_patchable(path)]
+    def _twins(self, file: str, line: int) -> list[str]:
+        """The files beside this one that have a method like the one at `line`: one for each provider, as a rule."""
+        facts = self.facts(file)
+        holders = [facts.scopes[facts.blocks[c.block].scope] for c in facts.calls if line in (c.line, c.name_line)]
+        methods = {each.name for each in holders if each.parent >= 0 and facts.scopes[each.parent].kind == "class"}
+        methods -= {"__init__"}
+        beside = [path for path in self.files if dirname(path) == dirname(file) and is_patchable(path)]
         return [
             path
             for path in (beside if methods else [])
@@ -138,9 +141,8 @@ class Locator:
         return found
 
     def _imported(self, path: str) -> list[str]:
-        resolver = self._imports[self.files[path].language != "python"]
-        found = (resolver.resolve(path, module) for module in self._modules(path))
-        return [each for each in dict.fromkeys(found) if each and each in self.files and is_patchable(each)]
+        found = (self._imports.resolve(path, module) for module in self._modules(path))
+        return [each for each in dict.fromkeys(found) if each and each in self.files]
 
     def _modules(self, path: str) -> Iterator[str]:
         for module, names in imports_in(self.files[path].language, self.files[path].text):

@@ -10,16 +10,18 @@ from multiprocessing import get_context
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 
-from ax_audit.discovery import Project, discover
+from ax_audit.config import Configs
+from ax_audit.discovery import Project
 from ax_audit.fix import store_python, store_script
 from ax_audit.fix.locate import is_patchable
 from ax_audit.fix.marks import wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, Site, plan_file
-from ax_audit.fix.replay import Replayer, Unsupported
+from ax_audit.fix.replay import Replay, Replayer, Unsupported
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import CHECKPOINTS, REPLIES, Stores, Target
 from ax_audit.options import Options
+from ax_audit.policy.packages import find_projects
 from ax_audit.report.types import Finding
 
 
@@ -27,7 +29,7 @@ from ax_audit.report.types import Finding
 class Patch:
     """The paths in `text` are relative to `base`, where `git apply` is to be run.
 
-    A finding in `patched` either replays replies, with `notes` for the user, or skips items, with `risks`.
+    A finding in `patched` is either in `replays`, or skips items and is in `risks`.
     """
 
     base: Path
@@ -35,7 +37,7 @@ class Patch:
     paths: list[Path] = field(default_factory=list)
     patched: list[Finding] = field(default_factory=list)
     left: list[tuple[Finding, Unfit]] = field(default_factory=list)
-    notes: dict[Finding, list[str]] = field(default_factory=dict)
+    replays: dict[Finding, Replay] = field(default_factory=dict)
     risks: dict[Finding, list[str]] = field(default_factory=dict)
 
 
@@ -50,7 +52,7 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
             try:
                 with _contained():
                     _check_kind(finding)
-                    patch.notes[finding] = replayer.patch(finding)
+                    patch.replays[finding] = replayer.patch(finding)
             except Unfit as unfit:
                 left[finding] = unfit
                 if isinstance(unfit, Unsupported) and finding.kind == "loop":
@@ -69,7 +71,7 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
     for path, old, new in sorted(_changes(targets)):
         patch.paths.append(path)
         patch.text += diff(path.relative_to(patch.base).as_posix(), old, new)
-    patch.patched = [finding for finding in findings if finding in patch.notes or finding in patch.risks]
+    patch.patched = [finding for finding in findings if finding in patch.replays or finding in patch.risks]
     patch.left = [(finding, left[finding]) for finding in findings if finding not in patch.patched]
     return patch
 
@@ -127,11 +129,12 @@ class _Files:
 
     def projects(self, files: Iterable[str | Path]) -> list[Project]:
         paths = sorted(str(self.cwd / each) for each in files if (self.cwd / each).exists())
-        return discover(paths, self.options) if paths else []
+        return find_projects(paths, self.options) if paths else []
 
     def target(self, path: Path) -> Target:
         if path not in self.targets:
-            if self.options.exclude and any("excluded" in each.left_out.values() for each in self.projects([path])):
+            may_be_excluded = self.options.exclude or Configs(self.options).of(str(path.parent)).exclude
+            if may_be_excluded and any("excluded" in each.left_out.values() for each in self.projects([path])):
                 raise Unfit("an excluded file", f"the patch would change {path.name}")
             try:
                 source = Source(path.read_bytes(), is_python=path.suffix == ".py")

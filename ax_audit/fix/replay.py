@@ -1,10 +1,11 @@
 """The replay patch for one finding: a mark on its run, and a transport for its clients."""
 
-import re
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ax_audit.discovery import Project
 from ax_audit.fix import store_script
@@ -12,17 +13,24 @@ from ax_audit.fix.locate import Locator, Making, Spot, is_patchable
 from ax_audit.fix.marks import Wrap, mark, wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.source import Edit, apply
-from ax_audit.fix.stores import Target, read_text
+from ax_audit.fix.stores import Target
 from ax_audit.fix.transport import give_transport
 from ax_audit.fix.tree import parse
 from ax_audit.report.types import Finding
+from ax_audit.resolve.imports.versions import version_of
 
-_MANIFESTS = ("requirements*.txt", "pyproject.toml", "*.lock", "package.json", "package-lock.json", "pnpm-lock.yaml")
 _Change = tuple[Target, Edit | Wrap]
 
 
 class Unsupported(Unfit):
     """The step is opaque, or its client is not one that replays."""
+
+
+class Replay(NamedTuple):
+    """Where a finding's clients are made, and what the user must know of its patch."""
+
+    clients: list[str]
+    notes: list[str]
 
 
 class Replayer:
@@ -32,8 +40,8 @@ class Replayer:
         self.projects, self.cwd, self.target_of = projects, cwd, target_of
         self.locator: Callable[[int], Locator] = cache(lambda number: Locator(projects[number]))
 
-    def patch(self, finding: Finding) -> list[str]:
-        """Returns what the user must know of the patch. Raises `Unfit`, and then changes nothing."""
+    def patch(self, finding: Finding) -> Replay:
+        """Raises `Unfit`, and then changes nothing."""
         path = (self.cwd / finding.file).resolve()
         number = next((n for n, each in enumerate(self.projects) if path.is_relative_to(each.root)), None)
         hops = [hop for hop in finding.trace if hop.role in ("run", "call", "step")]
@@ -48,17 +56,19 @@ class Replayer:
         if not makings:
             raise Unsupported("no supported client was found", f"the step is at {paths[-1].name}:{hops[-1].line}")
 
-        changes, faults = [], []
-        notes: list[str] = []
+        changes: list[_Change] = []
+        faults, done = [], Replay([], [])
         for making in makings:
             try:
-                changes += self._client(number, making)
-                notes += filter(None, [making.client.note, _needs(making)])
+                target, needs = self._target(root / making.spot.file), _check_version(locator, making)
+                changes += [(target, each) for each in give_transport(target.tree, making)]
+                done.clients.append(f"{os.path.relpath(target.path, self.cwd)}:{making.spot.line}")
+                done.notes.extend(filter(None, [making.client.note, *needs]))
             except Unfit as unfit:
                 faults.append(Unsupported(unfit.cause, f"{making.spot.file}:{making.spot.line}: {unfit.detail}"))
         if len(faults) == len(makings):
             raise faults[0]
-        notes += [f"one of its clients does not replay: {each.detail}" for each in faults]
+        done.notes.extend(f"a client does not replay: {each.cause}: {each.detail}" for each in faults)
 
         run = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
         starts = locator.starts(finding.framework, run) if finding.kind == "framework" else [run]
@@ -70,18 +80,13 @@ class Replayer:
             found = mark(target.tree, target.name, (line, column), last, finding.kind == "sequence")
             changes += [(target, found)] if found else []
         _commit(changes)
-        return notes
+        return done
 
     def _target(self, path: Path) -> Target:
         target = self.target_of(path)
         if path.suffix != ".py":
             store_script.check_runtime(target)
         return target
-
-    def _client(self, number: int, making: Making) -> list[_Change]:
-        target = self._target(self.projects[number].root / making.spot.file)
-        _check_version(target, making)
-        return [(target, each) for each in give_transport(target.tree, making)]
 
 
 def _commit(changes: list[_Change]) -> None:
@@ -97,20 +102,14 @@ def _commit(changes: list[_Change]) -> None:
         target.replays += [] if change in target.replays else [change]
 
 
-def _needs(making: Making) -> str:
-    return making.client.needs and f"the patch needs {making.client.needs} or later"
-
-
-def _check_version(target: Target, making: Making) -> None:
-    """An older client may refuse the option. The highest version that the project names is that of its lock file."""
-    package, _, needed = making.client.needs.partition(" ")
-    name = package.replace("-", "[-_]")
-    named = re.compile(rf"""{name}(?![\w-])(\[.*?\])?\W{{1,9}}(version\W+)?(\d[\d.]*)""")
-    files = [path for folder in target.folders() for each in _MANIFESTS for path in folder.glob(each)] if needed else []
-    versions = [found[3] for path in files for found in named.finditer(read_text(path))]
-    if versions and max(map(_numbers, versions)) < _numbers(needed):
-        raise Unfit("its client is too old", f"{_needs(making)}, and the project has {max(versions, key=_numbers)}")
-
-
-def _numbers(version: str) -> list[int]:
-    return [*map(int, re.findall(r"\d+", version))]
+def _check_version(locator: Locator, making: Making) -> list[str]:
+    """An older client may refuse the option. Returns a note where the project does not tell its version."""
+    package, _, first = making.client.needs.partition(" ")
+    if not package:
+        return []
+    version, needed = version_of(locator.manifests, making.spot.file, package), tuple(map(int, first.split(".")))
+    if version < needed[: len(version)]:
+        raise Unfit("its client is too old", f"it needs {package} {first}, not {'.'.join(map(str, version))}")
+    if version < needed and making.client.needs_proof:
+        raise Unfit("its client may be too old", f"no manifest or lock file shows {package} {first} or later")
+    return [f"the patch needs {package} {first} or later"] if version < needed else []
