@@ -127,6 +127,7 @@ def test_clients_are_found_where_they_are_made(files, expected, tmp_path):
     ("name", "code", "expected"),
     [
         ("a.py", "@app.get('/')\n" + LOOP_PY, "@app.get('/')\n@resumable(\"a.py:job\")\ndef job"),
+        ("a.py", f"def job(items):\n    return ({STEP_PY} for item in items)\n", "before they are taken"),
         ("a.py", "resumable = 1\n" + LOOP_PY, "@resumable_("),
         (
             "a.py",

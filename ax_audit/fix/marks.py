@@ -21,6 +21,8 @@ _FUNCTIONS = frozenset(
 _LOOPS = ("for_statement", "for_in_statement", "for_in_clause", "while_statement", "do_statement")
 _STRINGS = frozenset({"string", "template_string"})
 _DECLARATIONS = ("lexical_declaration", "variable_declaration", "function_declaration", "class_declaration")
+_LAZY = re.compile(r"(map|(asyncio\.)?gather)\(")
+_PROCESSES = re.compile("ProcessPoolExecutor|Pool")
 _ELSEWHERE = "its run goes on after its function returns"
 
 
@@ -54,10 +56,10 @@ def mark(tree: Tree, file: str, place: tuple[int, int], end_line: int, is_sequen
     # A chat or a worker never ends, so each of its turns is a run.
     turns = [each for each in within if each.type == "while_statement" and _lines(each)[0] < place[0]]
     body = turns[0].child_by_field_name("body") if turns and not _yields(function) else None
+    if body is None and function and tree.is_python:
+        return _python_function(tree, function, name)
     if body is None and function:
-        return (
-            _python_function(tree, function, name) if tree.is_python else _script_function(tree, function, within, name)
-        )
+        return _script_function(tree, function, within, name)
     block = parts(body or tree.root)
     chosen = [each for each in block if _lines(each)[0] <= end_line and place[0] <= _lines(each)[1]]
     if not tree.is_python:
@@ -102,21 +104,17 @@ def _check_waits(tree: Tree, node: Node, within: list[Node], function: Node | No
         raise Unfit(_ELSEWHERE, "nothing waits for the steps of `forEach`")
     if any("stream" in name.lower() for name in names) and not any(each.type in _LOOPS for each in later):
         raise Unfit(_ELSEWHERE, "its stream is read elsewhere")
-    if any(
-        "ProcessPool" in text_of(each) or text_of(each) == "Pool"
-        for each in _own(function)
-        if each.type == "identifier"
-    ):
+    returned = next((parts(each)[0] for each in within if each.type == "return_statement"), None)
+    if returned and (returned.type == "generator_expression" or _LAZY.match(text_of(returned))):
+        raise Unfit(_ELSEWHERE, "it returns its steps before they are taken")
+    if any(each.type == "identifier" and _PROCESSES.fullmatch(text_of(each)) for each in _own(function)):
         raise Unfit("its steps run in other processes", "a run's replies are kept by the process that started it")
 
 
 def _python_function(tree: Tree, function: Node, name: str) -> Edit | Wrap:
-    decorators = (
-        parts(function.parent)[:-1] if function.parent and function.parent.type == "decorated_definition" else []
-    )
-    annotations = text_of(function.child_by_field_name("parameters")) + text_of(
-        function.child_by_field_name("return_type")
-    )
+    field, parent = function.child_by_field_name, function.parent or function
+    decorators = [each for each in parts(parent) if each.type == "decorator"]
+    annotations = text_of(field("parameters")) + text_of(field("return_type"))
     is_postponed = "from __future__ import annotations" in tree.text or re.search(r"""^["']|[:\[] ?["']""", annotations)
     # FastAPI and its like look up a postponed annotation in the globals of the function that they are given.
     if is_postponed and any(text_of(each) not in ("@staticmethod", "@classmethod") for each in decorators):
