@@ -163,7 +163,8 @@ def drill(
 def _why_unproved(outcome: Outcome) -> str:
     plan, steps = outcome.plan, len(outcome.initial.steps)
     if outcome.recovery:
-        return "a restart that gives up looks the same; interrupt it earlier, or check its result with --expect"
+        advice = "" if plan.expect else ", or check its result with --expect"
+        return f"the second run may have given up, or had nothing left to do; interrupt it earlier{advice}"
     if steps == 0 and plan.step:
         return f"no line of the output matched --step '{plan.step.pattern}'"
     if steps < plan.interrupt_after:

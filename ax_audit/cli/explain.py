@@ -26,7 +26,8 @@ _EXAMPLES = """\b
 Examples:
   ax-audit explain                   the rule, and every reason
   ax-audit explain no-resume         one reason, and its remedy
-  ax-audit explain src/agent.ts:12   why that place was flagged, passed or skipped
+  ax-audit explain src/agent.ts:12   why that place was flagged, passed or skipped,
+                                     with a worked repair if there is one
 """
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from textwrap import fill
+from textwrap import fill, indent
 
 from ax_audit.catalog import load_rule
 from ax_audit.cli import terminal
@@ -17,6 +17,8 @@ from ax_audit.policy.judged import Judged
 from ax_audit.policy.reporting import build_report
 from ax_audit.policy.suppressions import suppress
 from ax_audit.report.escaping import printable
+from ax_audit.report.repairs import repairs_for
+from ax_audit.report.sources import Sources
 from ax_audit.report.text import render_run
 from ax_audit.userfiles import shown
 
@@ -85,7 +87,7 @@ def _no_run(judged: Judged, path: str, line: int) -> Iterator[str]:
 
 
 def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
-    """The run as a scan shows it, even where the config hides it, then what its reason means."""
+    """The run as a scan shows it, even where the config hides it, then what its reason means and how to repair it."""
     cases = [case for case in judged.cases if case.verdict is verdict]
     alone = Judged(
         judged.project,
@@ -93,7 +95,7 @@ def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
         [replace(case, turned_off=False) for case in cases],
     )
     report = build_report([alone], options, ())
-    remarks = [fill(f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}", 100, break_on_hyphens=False)]
+    remarks = [_wrapped(f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}")]
     for case in cases:
         if case.turned_off:
             key = "disable" if verdict.reason in options.disable else "min-confidence"
@@ -102,8 +104,14 @@ def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
             remarks.append("This finding is suppressed by an ax-audit-ignore comment.")
         elif case.baselined:
             remarks.append("This finding is in the baseline, so it does not fail a scan.")
+    for repair in repairs_for(report.runs[0], Sources(report)):
+        remarks += ["", f"{repair.heading}:", "", indent(repair.code, "    "), _wrapped(repair.remarks)]
     block = render_run(report, report.runs[0], color=terminal.use_color(options.color))
     return "\n".join([block, *remarks, ""])
+
+
+def _wrapped(text: str) -> str:
+    return fill(text, 100, break_on_hyphens=False)
 
 
 def _name(project: Project, path: str, line: int) -> str:

@@ -30,7 +30,8 @@ def run(plan: Plan) -> Outcome:
     with serving(plan) as endpoint, supervised() as descendants:
         first = _attempt("first", plan.command, plan, descendants, endpoint, kill_after=plan.interrupt_after)
         if endpoint and not endpoint.was_called:
-            raise DrillError(f"{NEVER_CALLED}. The command ended with {first.ending}")
+            failure = f"the first run failed ({first.ending}), and " if first.status > 0 else ""
+            raise DrillError(f"nothing was proved: {failure}{NEVER_CALLED}")
         second = None
         if len(first.steps) >= plan.interrupt_after and first.status == -signal.SIGKILL:
             _echo(f"ax-audit: killed after {counted(len(first.steps), 'step')}; starting again\n".encode())

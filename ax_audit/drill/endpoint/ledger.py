@@ -45,19 +45,17 @@ class Ledger:
         self.notes: dict[str, None] = {}
 
     def admit(self, request: Likeness, client_left: Callable[[], bool]) -> Ticket | None:
-        """Waits while the request is held. None if it came from a process that has been killed since."""
-        ticket: Ticket | None
+        """Waits while the request is held. None if its sender has given up, or has been killed since."""
         with self._changed:
-            if self._is_first_run:
+            if came_in_first_run := self._is_first_run:
                 self._comparison.see_in_first(request)
                 while self._is_first_run and self._limit and len(self.steps) + len(self._open) >= self._limit:
                     self._held_at = self._held_at or time.monotonic()
                     self._changed.wait()
-                ticket = Ticket(request) if self._is_first_run else None
-            else:
-                ticket = None if client_left() else self._second_run_ticket(request)
-            if ticket:
-                self._open.add(ticket)
+            if came_in_first_run != self._is_first_run or client_left():
+                return None
+            ticket = Ticket(request) if self._is_first_run else self._second_run_ticket(request)
+            self._open.add(ticket)
             return ticket
 
     def _second_run_ticket(self, request: Likeness) -> Ticket:

@@ -1,0 +1,28 @@
+"""The checkpointer is in memory, so a restart finds no thread to continue."""
+
+import time
+
+from langchain.agents import create_agent
+from langgraph.checkpoint.memory import InMemorySaver
+
+
+def read_invoice(number: int) -> int:
+    """Return the amount of an invoice."""
+    print(f"reading invoice {number}")
+    time.sleep(0.3)
+    return number
+
+
+def main(task: str):
+    checkpointer = InMemorySaver()
+    agent = create_agent("openai:gpt-5", tools=[read_invoice], checkpointer=checkpointer)
+    config = {"configurable": {"thread_id": "march-invoices"}}
+    if agent.get_state(config).tasks:
+        result = agent.invoke(None, config, durability="sync")
+    else:
+        result = agent.invoke({"messages": [("user", task)]}, config, durability="sync")
+    print("done:", result["messages"][-1].text)
+
+
+if __name__ == "__main__":
+    main("Add up the invoices.")

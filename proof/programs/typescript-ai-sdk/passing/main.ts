@@ -1,0 +1,35 @@
+// The messages are saved before each model call, and loaded again at the start.
+
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openai } from "@ai-sdk/openai";
+import { generateText, isStepCount, tool } from "ai";
+import { z } from "zod";
+
+async function read({ number }: { number: number }) {
+  console.log(`reading invoice ${number}`);
+  await sleep(300);
+  return String(number);
+}
+
+const readInvoice = tool({ inputSchema: z.object({ number: z.number() }), execute: read });
+
+async function main(task: string) {
+  const state = "march-invoices.json";
+  const messages = existsSync(state) ? JSON.parse(readFileSync(state, "utf8")) : [{ role: "user", content: task }];
+  const result = await generateText({
+    model: openai("gpt-5"),
+    messages,
+    tools: { readInvoice },
+    stopWhen: isStepCount(20),
+    prepareStep(step) {
+      writeFileSync(`${state}.tmp`, JSON.stringify(step.messages));
+      renameSync(`${state}.tmp`, state);
+      return {};
+    },
+  });
+  rmSync(state);
+  console.log("done:", result.text);
+}
+
+await main("Add up the invoices.");
