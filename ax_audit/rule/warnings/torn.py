@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
+from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.expressions import place_of
@@ -19,7 +20,7 @@ def torn_write(passing: Passing) -> Outcome | None:
     write, outcome = passing.outcome.write, passing.outcome
     if not write or not write.keys or not all(each.access.replaces for each in outcome.writes if each.keys):
         return None
-    if not _is_one_file(passing, write) or _holds_one_result(passing, write) or _is_backed_up(passing, write):
+    if not _is_one_file(passing, write) or not _holds_progress(passing, write) or _is_backed_up(passing, write):
         return None
     parsed = next((read for read in _reads(passing, write) if _is_parsed(passing.program, read)), None)
     return replace(passing.warn(Reason.TORN_WRITE), read=parsed) if parsed and passing.is_only_state else None
@@ -41,10 +42,17 @@ def _is_one_file(passing: Passing, write: Touch) -> bool:
     return not any(varies(*origin) for origin in key)
 
 
-def _holds_one_result(passing: Passing, write: Touch) -> bool:
-    """A file that takes nothing over from its earlier self is a cache entry, and costs only its own step."""
-    earlier = passing.reads_among(sources_of(passing.program, write))
-    return not any(passing.is_same(write, read) for read in earlier) and holds_result(passing.program, write)
+def _holds_progress(passing: Passing, write: Touch) -> bool:
+    """A file that holds a result and takes nothing over from its earlier self is a cache entry, and costs one step.
+
+    What a step writes on its own is the run's state only if it gathers the results under one fixed name.
+    """
+    program = passing.program
+    gathers = any(passing.is_same(write, read) for read in passing.reads_among(sources_of(program, write)))
+    if passing.written_at(write) not in passing.each.steps:
+        return gathers or not holds_result(program, write)
+    is_fixed = all("*" not in text_of(key).rpartition("/")[2] for key in write.keys)
+    return is_fixed and gathers and holds_result(program, write)
 
 
 def _is_backed_up(passing: Passing, write: Touch) -> bool:
