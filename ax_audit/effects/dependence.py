@@ -82,6 +82,7 @@ class Dependence:
         self._touches = touches
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
+        self._is_data = memo(self._find_is_data)
         self.bound = database.query(self._find_bound, _root)
         self.changed = database.query(self._find_changed, _root)
         self._result = database.query(self._find_result, _root)
@@ -233,7 +234,7 @@ class Dependence:
         method = next((each for each in scope.enclosing if each.parent is cls), cls)
         return [*found, Source(Parameter(method, THIS), path)] if self._is_data(cls) else found
 
-    def _is_data(self, cls: Scope) -> bool:
+    def _find_is_data(self, cls: Scope) -> bool:
         """Whether an object of a class may be made whole from what was stored: no constructor sets its fields."""
         return not any("__init__" in each.names for each in self._calls.classes.lineage(cls))
 

@@ -8,6 +8,7 @@ from math import prod
 from msgspec import Struct
 
 from ax_audit.catalog.lookup import named
+from ax_audit.database import memo
 from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.kinds import foreign_in
@@ -19,8 +20,8 @@ MOST_TEMPLATES, DEEPEST_PART = 12, 10
 _PLACEHOLDER = re.compile(r"%[\d.]*[sdf]|\{[^{}]*\}")
 
 
-class Hole(Struct, frozen=True, gc=False, cache_hash=True):
-    """An unknown part. Two are equal when they come from the same value.
+class Hole(Struct, frozen=True, gc=False, eq=False):
+    """An unknown part. There is one for each value that such a part can come from.
 
     `role` is `fresh` or `temporary` for a library call of that sort, and `item` for a loop's element. One that
     `is_given` comes from a parameter of the function whose summary it is in.
@@ -39,13 +40,14 @@ class Keys:
         self._calls = calls
         self._origins = origins
         self._found: dict[tuple[Expr, Frame, int], list[Template]] = {}
+        self._hole_for = memo(Hole)
         self._roots: dict[tuple[Expr, Frame, int], list[Template]] = {}
 
     def joined(self, exprs: Sequence[Expr], frame: Frame, between: str = "/", depth: int = 0) -> list[Template]:
         choices = [self.of(expr, frame, depth + 1) for expr in exprs]
         while prod(map(len, choices)) > MOST_TEMPLATES:
             at = max(range(len(choices)), key=lambda each: len(choices[each]))
-            choices[at] = [(_any_of(choices[at]),)]
+            choices[at] = [(self._any_of(choices[at]),)]
         return [
             tuple(part for at, piece in enumerate(pieces) for part in ((between, *piece) if at and between else piece))
             for pieces in product(*choices)
@@ -55,16 +57,18 @@ class Keys:
         """The templates that an expression may spell, never none."""
         if (found := self._found.get((expr, frame, depth))) is None:
             roots = [root for root in self._origins.roots(expr, frame) if not _is_nothing(root[0])]
-            spelt = (self._spelt(*root, depth) for root in (roots if depth < DEEPEST_PART else ()))
-            found = list(dict.fromkeys(each for templates in spelt for each in templates if each))
+            if len(roots) > MOST_TEMPLATES or depth >= DEEPEST_PART:
+                found = [(self._any_of([(self._hole(*root),) for root in roots]),)] if roots else []
+            else:
+                found = list(dict.fromkeys(each for root in roots for each in self._spelt(*root, depth) if each))
             if len(found) > MOST_TEMPLATES:
-                found = [(_any_of(found),)]
-            found = self._found[expr, frame, depth] = found or [(_hole(expr, frame),)]
+                found = [(self._any_of(found),)]
+            found = self._found[expr, frame, depth] = found or [(self._hole(expr, frame),)]
         return found
 
     def _spelt(self, root: Expr, frame: Frame, depth: int) -> list[Template]:
         if (found := self._roots.get((root, frame, depth))) is None:
-            found = self._roots[root, frame, depth] = list(self._spell(root, frame, depth)) or [(_hole(root, frame),)]
+            found = self._roots[root, frame, depth] = list(self._spell(root, frame, depth)) or [(self._hole(root, frame),)]
         return found
 
     def _spell(self, expr: Expr, frame: Frame, depth: int) -> Iterable[Template]:
@@ -85,7 +89,7 @@ class Keys:
         if isinstance(expr, Attr | Index) and not is_this(expr.of):
             # A part of an unknown value is as fresh as the value, and is told from its other parts by its name.
             name = expr.name if isinstance(expr, Attr) else expr.key.value if isinstance(expr.key, Const) else None
-            return [(_made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]
+            return [(self._made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]
         return []
 
     def _filled(self, text: str, given: Sequence[Expr], frame: Frame, depth: int) -> list[Template]:
@@ -107,10 +111,10 @@ class Keys:
                 return self.joined(parts, frame, between, depth)
         callees = self._calls.callees(site)
         if any(known.makes_id(site.call.args, site.call.keywords) for known in callees.known):
-            return [(Hole(site, "fresh"),)]
+            return [(self._hole_for(site, "fresh"),)]
         if roles := [role for role in ("temporary", "fresh") if callees.has_role(role)]:
             is_made_from_input = site.name[:1].isupper() and site.call.args
-            return [] if is_made_from_input else [tuple(Hole(site, role) for role in roles)]
+            return [] if is_made_from_input else [tuple(self._hole_for(site, role) for role in roles)]
         holders = foreign_in(self._calls.values.local.of(site.receiver, frame.scope))
         # `path.join(a, b)` is a module's function, and `path.joinpath(b)` an object's method.
         is_method = site.receiver and (not holders or any(each.is_object for each in holders))
@@ -126,29 +130,27 @@ class Keys:
             between = "" if named("path-editors", site.name) else "/"
             if named("path-builders", site.name):
                 return self.joined(operands, frame, between, depth)
-            wholes = self.joined(operands, frame, between, depth)
-            return [(_made_from(whole, site.name),) for whole in wholes if whole]
+            # What goes into any other call matters only as its identity.
+            wholes = self.joined(operands, frame, between, depth + DEEPEST_PART // 3)
+            return [(self._made_from(whole, site.name),) for whole in wholes if whole]
         return []
 
+    def _hole(self, expr: Expr, frame: Frame) -> Hole:
+        if isinstance(expr, Name):
+            home = frame.scope.declaring(expr.id)
+            return self._hole_for((home, expr.id), "", home is not None and frame.at(home).is_sealed and expr.id in home.params)
+        if isinstance(expr, Attr):
+            if is_this(expr.of):
+                return self._hole_for((frame.scope.owner, expr.name))
+            return self._made_from((self._hole(expr.of, frame),), expr.name)
+        return self._hole_for(expr, "item" if isinstance(expr, Each) else "")
 
-def _hole(expr: Expr, frame: Frame) -> Hole:
-    if isinstance(expr, Name):
-        home = frame.scope.declaring(expr.id)
-        return Hole((home, expr.id), "", home is not None and frame.at(home).is_sealed and expr.id in home.params)
-    if isinstance(expr, Attr):
-        if is_this(expr.of):
-            return Hole((frame.scope.owner, expr.name))
-        return _made_from((_hole(expr.of, frame),), expr.name)
-    return Hole(expr, "item" if isinstance(expr, Each) else "")
+    def _made_from(self, whole: Template, how: object) -> Hole:
+        return self._hole_for((whole, how), role_in(whole), is_given(whole))
 
-
-def _made_from(whole: Template, how: object) -> Hole:
-    return Hole((whole, how), role_in(whole), is_given(whole))
-
-
-def _any_of(templates: list[Template]) -> Hole:
-    roles = {role_in(each) for each in templates}
-    return Hole(frozenset(templates), roles.pop() if len(roles) == 1 else "", any(map(is_given, templates)))
+    def _any_of(self, templates: list[Template]) -> Hole:
+        roles = {role_in(each) for each in templates}
+        return self._hole_for(frozenset(templates), roles.pop() if len(roles) == 1 else "", any(map(is_given, templates)))
 
 
 def is_given(template: Template) -> bool:

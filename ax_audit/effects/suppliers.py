@@ -19,6 +19,10 @@ def _is_slot(source: Source) -> bool:
     return isinstance(source.what, Parameter | Field)
 
 
+def _is_global(source: Source) -> bool:
+    return isinstance(source.what, Field) and not source.what.home.is_class
+
+
 class Suppliers:
     def __init__(self, calls: Calls, links: Links, origins: Origins, touches: Touches, dependence: Dependence) -> None:
         self._calls = calls
@@ -26,7 +30,8 @@ class Suppliers:
         self._origins = origins
         self._touches = touches
         self._dependence = dependence
-        self._reach = memo(lambda homes: Reachable(partial(self._expand, homes)))
+        self._reach = memo(lambda homes, kind: Reachable(partial(self._expand, homes, kind)))
+        self._onward = memo(self._find_onward)
         self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
         self.changes = memo(self._find_changes)
 
@@ -35,16 +40,18 @@ class Suppliers:
         classes = {cls for scope in scopes if scope.owner for cls in self._calls.classes.lineage(scope.owner)}
         return frozenset({*classes, *(scope.module.top for scope in scopes)})
 
-    def settled(self, sources: Sources, homes: frozenset[Scope] | None = None) -> list[Source]:
-        """The reads and steps behind some sources. Those that no slot leads to come first.
+    def settled(self, sources: Sources, homes: frozenset[Scope] | None = None, kind: type = Touch) -> list[Source]:
+        """The reads behind some sources, or with `Site` as the `kind` the steps. Those that no slot leads to come first.
 
         State lives in the objects that use it, so only the fields of `homes` are followed all the way. Any other field
         is one slot for every object of its class, and counts only for the reads and steps that are put straight into it.
         """
-        near, slots = self._split(sources)
+        near, slots = self._split(sources, kind)
+        if not slots and not any(map(_is_slot, near)):
+            return list(dict.fromkeys(near))
         if homes is None:
             homes = frozenset(each.what.home for each in slots if isinstance(each.what, Field))
-        reach = self._reach(homes)
+        reach = self._reach(homes, kind)
         found = near + reach.of(slots)
         selectors = [each._replace(selects=False) for each in found if _is_slot(each)]
         far = [*found[len(near) :], *selecting(reach.of(selectors))]
@@ -58,28 +65,30 @@ class Suppliers:
                 found = list(dict.fromkeys(self._dependence.filled_in(found, inner.scope, outer)))
         return found
 
-    def _split(self, sources: Sources) -> tuple[list[Source], list[Source]]:
+    def _split(self, sources: Sources, kind: type) -> tuple[list[Source], list[Source]]:
         ends, slots = [], []
         for source in sources:
             if _is_slot(source) and not source.selects:
                 slots.append(source)
+            elif not _is_slot(source) and type(source.what) is not kind:
+                continue
             elif type(source.what) is Touch:
                 ends.append(source._replace(what=self._touches.settled(source.what)))
             else:
                 ends.append(source)
         return ends, slots
 
-    def _expand(self, homes: frozenset[Scope], slot: Source) -> tuple[list[Source], list[Source]]:
+    def _expand(self, homes: frozenset[Scope], kind: type, slot: Source) -> tuple[list[Source], list[Source]]:
+        return self._onward(slot, kind, isinstance(slot.what, Field) and slot.what.home not in homes)
+
+    def _find_onward(self, slot: Source, kind: type, is_far: bool) -> tuple[list[Source], list[Source]]:
         """A slot that selects is an end here, so that what selects for it in turn is not followed."""
         found = self.supplied(slot.what, slot.path)
-        if isinstance(slot.what, Field) and slot.what.home not in homes:
-            is_module = not slot.what.home.is_class
-            found = [
-                each
-                for each in found
-                if not _is_slot(each) or (is_module and isinstance(each.what, Field) and not each.what.home.is_class)
-            ]
-        return self._split(found)
+        if is_far:
+            # A module's variable may be another module's, under a new name.
+            found = [each for each in found if not _is_slot(each) or (_is_global(slot) and _is_global(each))]
+        ends, slots = self._split(found, kind)
+        return [each for each in ends if kind is Touch or not each.selects], slots
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Parameter):

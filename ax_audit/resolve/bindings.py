@@ -10,6 +10,7 @@ from ax_audit.resolve.kinds import OTHER, Data, Foreign, Instance, Parameter, Pa
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax.facts import Expr
 
+LONGEST_PATH = 4
 _UNKNOWN = Foreign("python", (OTHER,))
 
 
@@ -58,7 +59,9 @@ class Bindings:
         elif not givers:
             default = local.of(default_of(function, parameter.name), function.parent or function)
             found, outside = list(local.along(default, parameter.path)), [Parameter(function, parameter.name)]
-        passed_on = [value for value in found if type(value) is Parameter]
+        # A path that a caller has made longer than this has gone round a cycle, or is about data and no objects.
+        longest = max(len(parameter.path), LONGEST_PATH)
+        passed_on = [value for value in found if type(value) is Parameter and len(value.path) <= longest]
         return outside + [value for value in found if type(value) is not Parameter], passed_on
 
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:

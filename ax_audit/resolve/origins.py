@@ -234,7 +234,8 @@ class Origins:
         """The project classes that may give an object its fields."""
         values = self._values.local.of(holder, scope)
         if not any(isinstance(each, Instance | Scope) for each in values):
-            values = self._values.settled(values)
+            given = (each for each in values if isinstance(each, Parameter) and len(each.path) < 2)
+            values = tuple(value for each in given for value in self._values.callable(each))
         found = [
             each.of if isinstance(each, Instance) else each for each in values if isinstance(each, Instance | Scope)
         ]

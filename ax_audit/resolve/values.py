@@ -53,6 +53,7 @@ class Evaluator:
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
         self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
+        self._argument = database.query(self._find_argument, root_of)
         self._result = database.query(self.results.of, root_of)
         self._returned = database.query(self._find_returned, root_of)
         self._by_type: dict[type, Callable[[Any, Scope], Values]] = {
@@ -90,15 +91,16 @@ class Evaluator:
 
     def filled_in(self, parameter: Parameter, site: Site, is_handed: bool = False) -> Values:
         """What a parameter holds at one call, in terms of the caller's own parameters."""
-        function, name = parameter.function, parameter.name
+        return self.along(self._argument(site, parameter.function, parameter.name, is_handed), parameter.path)
+
+    def _find_argument(self, site: Site, function: Scope, name: str, is_handed: bool) -> Values:
         given = self.arguments(site, function, name, is_handed)
-        found = (
-            self.all(given, site.scope) if given else self.of(default_of(function, name), function.parent or function)
-        )
-        return self.along(found, parameter.path)
+        return self.all(given, site.scope) if given else self.of(default_of(function, name), function.parent or function)
 
     def along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
         for step in path:
+            if not values:
+                break
             if isinstance(step, Site):
                 values = widened(self.results.called(values, step))
             else:

@@ -65,9 +65,7 @@ class Runs:
                 first = min(run.steps, key=lambda site: not self._program.steps.on_model(site))
                 left_out.update(site for site in run.steps if site is not first)
         steps = [site for site in steps if site not in left_out]
-        if len(steps) < SHORTEST or (
-            steps[0].scope.module.is_test and not self._program.project.settings.include_tests
-        ):
+        if len(steps) < SHORTEST or self._is_skipped(steps[0].scope):
             return steps
         return [site for site in steps if not self._passes_alone(site)]
 
@@ -81,7 +79,12 @@ class Runs:
                 return True
         return False
 
+    def _is_skipped(self, scope: Scope) -> bool:
+        return scope.module.is_test and not self._program.project.settings.include_tests
+
     def _guarded(self, run: Run) -> Run:
+        if self._is_skipped(run.scope):
+            return run
         if run.form in ("for", "while", "fan-out") and not run.guard:
             run.bound = bounds.passes(self._program, run)
         run.guard = run.guard or guard_of(self._program, run)

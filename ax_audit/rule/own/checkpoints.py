@@ -52,6 +52,7 @@ class Checkpoints:
         self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
         self._kinds = {write.touch.access.kind for write in self._read}
         scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
+        self._writers = set(scopes)
         self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps)])
         self._pairs = memo(self._find_pairs)
         self._holds_result = memo(lambda at: holds_result(program, self._read[at].touch))
@@ -123,7 +124,9 @@ class Checkpoints:
         # Below the run, what a caller passes in is among the ways of the call that hands it over.
         runs = program.calls.runs(site)
         ways = [way for way in program.steps.below(site) if len(chain) == 1 or way.function in runs]
-        return self._most([self._along(way, chain) for way in ways])
+        # Where a call may run any of several functions, a cache that they all share lies on the way to a write.
+        is_wide = len(ways) > 2 and len(chain) > 1
+        return self._most([self._along(way, chain) if not is_wide or way.function in self._writers else [] for way in ways])
 
     def _along(self, way: Way, chain: Chain) -> list[Pair]:
         inner = [(*chain, *way.through[: at + 1]) for at in range(len(way.through))]

@@ -131,11 +131,11 @@ def _row_changes(write: Touch) -> list[Change]:
 
 
 def tables_of(program: Program, write: Touch) -> frozenset[str]:
-    return write.tables or _tables_of_rows(program, write, write.sites[-2:])
+    return write.tables or _tables_of_rows(program, write, write.sites[-3:])
 
 
 @remembered
-def _tables_of_rows(program: Program, write: Touch, _: tuple[Site, ...]) -> frozenset[str]:
+def _tables_of_rows(program: Program, write: Touch, sites: tuple[Site, ...]) -> frozenset[str]:
     """A row that was read and then changed goes back to the table that it came from."""
     rows: list[tuple[Expr, Scope]] = [
         (each, write.site.scope) for each in write.access.key if write.site.name != "commit"
@@ -145,13 +145,7 @@ def _tables_of_rows(program: Program, write: Touch, _: tuple[Site, ...]) -> froz
     sources = (
         [each for expr, scope in rows for each in program.dependence.of(expr, scope, ("id",))] if not names else []
     )
-    reads = [
-        each.what
-        for each in program.suppliers.settled(
-            sources, program.suppliers.homes([site.scope for site in write.sites[-2:]])
-        )
-        if isinstance(each.what, Touch) and not each.selects
-    ]
+    reads = [each.what for each in program.suppliers.along(sources, sites) if isinstance(each.what, Touch) and not each.selects]
     return frozenset(names).union(*(read.tables for read in reads))
 
 
