@@ -68,7 +68,9 @@ class Keys:
 
     def _spelt(self, root: Expr, frame: Frame, depth: int) -> list[Template]:
         if (found := self._roots.get((root, frame, depth))) is None:
-            found = self._roots[root, frame, depth] = list(self._spell(root, frame, depth)) or [(self._hole(root, frame),)]
+            found = self._roots[root, frame, depth] = list(self._spell(root, frame, depth)) or [
+                (self._hole(root, frame),)
+            ]
         return found
 
     def _spell(self, expr: Expr, frame: Frame, depth: int) -> Iterable[Template]:
@@ -138,7 +140,9 @@ class Keys:
     def _hole(self, expr: Expr, frame: Frame) -> Hole:
         if isinstance(expr, Name):
             home = frame.scope.declaring(expr.id)
-            return self._hole_for((home, expr.id), "", home is not None and frame.at(home).is_sealed and expr.id in home.params)
+            return self._hole_for(
+                (home, expr.id), "", home is not None and frame.at(home).is_sealed and expr.id in home.params
+            )
         if isinstance(expr, Attr):
             if is_this(expr.of):
                 return self._hole_for((frame.scope.owner, expr.name))
@@ -150,7 +154,9 @@ class Keys:
 
     def _any_of(self, templates: list[Template]) -> Hole:
         roles = {role_in(each) for each in templates}
-        return self._hole_for(frozenset(templates), roles.pop() if len(roles) == 1 else "", any(map(is_given, templates)))
+        return self._hole_for(
+            frozenset(templates), roles.pop() if len(roles) == 1 else "", any(map(is_given, templates))
+        )
 
 
 def is_given(template: Template) -> bool:

@@ -10,6 +10,7 @@ from ax_audit.effects.climbing import Effect
 from ax_audit.effects.commands import Commands
 from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
+from ax_audit.effects.requests import Requests
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, labels_of, last_name, spell
 from ax_audit.resolve.calls import Calls, Way
@@ -19,7 +20,7 @@ from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.project import File
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
-from ax_audit.syntax.facts import Attr, Const, Items, Name, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Items, Record, Result, Spread
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,7 @@ class Steps:
     def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
         self._calls = calls
         self._keys = keys
+        self._requests = Requests(calls, keys)
         self._runs_agent = memo(Commands(calls, origins, keys).runs_agent)
         self.direct = memo(self._classify)
         self.at = memo(self._is_step)
@@ -158,9 +160,7 @@ class Steps:
                     return Step("tool" if entry.tool else "model", library)
             elif known.starts and (not known.starts[0][1].nodes or self._has_models(callees)):
                 return Step("agent", known.starts[0][0])
-            elif known.access and known.access.does == "request" and self._asks_model(site):
-                return Step("model")
-        return None
+        return Step("model") if self._requests.asks_model(site) else None
 
     def _is_given(self, site: Site, wanted: Patterns) -> bool:
         given = self._calls.values.of(next(iter(site.arguments), None), site.scope) if wanted else ()
@@ -187,27 +187,6 @@ class Steps:
         given += values.elements(given)
         words += [str(each.expr.value) for each in given if isinstance(each, Data) and isinstance(each.expr, Const)]
         return any(word in each.lower() and " " not in each for each in words)
-
-    def _asks_model(self, site: Site) -> bool:
-        """Whether an HTTP request goes to a model, by its address or by the shape of its body."""
-        project, frame = self._calls.project, Frame(site.scope)
-        home = project.files[site.scope.module.path]
-        if not any(file.asks_models for file in (home, *home.imports, *home.importers)):
-            return False
-        options = [site.call.keywords, *(arg.fields for arg in site.call.args[:1] if isinstance(arg, Record))]
-        addresses = [*site.call.args[:2], *(each["url"] for each in options if "url" in each)]
-        urls = [text_of(key) for address in addresses for key in self._keys.of(address, frame)]
-        if any(expression("other-endpoints").search(url) for url in urls) or site.name in ("get", "head"):
-            return False
-        if any(expression("model-endpoints").search(url) for url in urls):
-            return True
-        if any(url.startswith("/") for url in urls) or "embed" in site.scope.symbol.lower():
-            return False
-        fields: set[str] = set()
-        for part in site.scope.parts(*site.arguments):
-            for value in self._calls.values.of(part, site.scope) if isinstance(part, Name | Record | Result) else ():
-                fields.update(value.expr.fields if isinstance(value, Data) and isinstance(value.expr, Record) else ())
-        return {"model", "messages"} <= fields
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> Step | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():

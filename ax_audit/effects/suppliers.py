@@ -98,7 +98,8 @@ class Suppliers:
         elif isinstance(slot, Field):
             top, name = slot
             yield from (each for bind in top.names.get(name, ()) for each in self._dependence.bound(bind, top, path))
-            for change in top.changes_to(name):
+            # A library's module is no value of the project's, though some of its members may be: `st.session_state.x`.
+            for change in top.changes_to(name) if path or not top.defines(name) else ():
                 if change.members or change.scope is not top:
                     yield from self._dependence.changed(change, change.members, path)
 

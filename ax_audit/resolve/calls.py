@@ -156,7 +156,13 @@ class Calls:
             reach: set[File] = set()
             for site in module.sites:
                 callees = self._callees[site]
-                if callees.is_open and site.receiver and not callees.foreign and index.defines(site.name):
+                if (
+                    callees.is_open
+                    and site.receiver
+                    and not callees.foreign
+                    and site.name != "__init__"
+                    and index.defines(site.name)
+                ):
                     reach = reach or set(self.project.files[module.path].reach())
                     self._targets.by_name(site, callees, reach)
                     self._set(site, callees)

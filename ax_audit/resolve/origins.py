@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from ax_audit.catalog.lookup import named
 from ax_audit.database import Database, memo
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this
@@ -87,6 +88,7 @@ class Origins:
         self.roots = database.query(self._find_roots)
         self.field_changes = memo(self._find_field_changes)
         self._members = memo(Attr)
+        self._items = memo(Each)
 
     def _find_roots(self, expr: Expr, frame: Frame) -> list[Origin]:
         """The ends of every chain of copies."""
@@ -122,6 +124,8 @@ class Origins:
                     made = frame.scope.module.scopes[factory.scope]
                     yield from ((each.value, Frame(made)) for each in made.facts.exits if each.value)
                 callees = self._calls.callees(site)
+                if site.receiver and named("takes-off", site.name) and not site.arguments and not callees.functions:
+                    yield self._items(site.receiver), frame
                 for function in () if callees.classes or callees.is_guessed else callees.functions:
                     if frame.can_enter(function):
                         inner = frame.enter(site, function)

@@ -78,7 +78,7 @@ class Results:
                 yield value
         # const patientAsk = withRetries(ask)
         if any(each.parent is function for each in functions_in(returned)):
-            yield from self._functions_given(site)
+            yield from functions_in(self._values.all(site.arguments, site.scope))
 
     def _from_library(self, called: Foreign, site: Site) -> Iterator[Value]:
         if called.known.is_library:

@@ -95,7 +95,9 @@ class Evaluator:
 
     def _find_argument(self, site: Site, function: Scope, name: str, is_handed: bool) -> Values:
         given = self.arguments(site, function, name, is_handed)
-        return self.all(given, site.scope) if given else self.of(default_of(function, name), function.parent or function)
+        return (
+            self.all(given, site.scope) if given else self.of(default_of(function, name), function.parent or function)
+        )
 
     def along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
         for step in path:

@@ -53,7 +53,9 @@ class Checkpoints:
         self._kinds = {write.touch.access.kind for write in self._read}
         scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
         self._writers = set(scopes)
-        self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps)])
+        # What a store's module defines is what it saves and loads.
+        models = (each for write in self._read for each in write.touch.site.scope.module.top.children if each.is_class)
+        self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps), *models])
         self._pairs = memo(self._find_pairs)
         self._holds_result = memo(lambda at: holds_result(program, self._read[at].touch))
         self._read_back: set[Touch] = set()
@@ -126,7 +128,9 @@ class Checkpoints:
         ways = [way for way in program.steps.below(site) if len(chain) == 1 or way.function in runs]
         # Where a call may run any of several functions, a cache that they all share lies on the way to a write.
         is_wide = len(ways) > 2 and len(chain) > 1
-        return self._most([self._along(way, chain) if not is_wide or way.function in self._writers else [] for way in ways])
+        return self._most(
+            [self._along(way, chain) if not is_wide or way.function in self._writers else [] for way in ways]
+        )
 
     def _along(self, way: Way, chain: Chain) -> list[Pair]:
         inner = [(*chain, *way.through[: at + 1]) for at in range(len(way.through))]
@@ -188,7 +192,8 @@ class Checkpoints:
     def _is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
         write, in_tool = self._read[at]
-        if role is Role.HISTORY:
+        # What a tool stores can take an item off a list, but spares a conversation none of its turns.
+        if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
             return not in_tool and self._holds_result(at)
         steps = self._program.steps
         # The function in which the way to the write leaves the way to the steps.

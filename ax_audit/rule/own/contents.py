@@ -90,4 +90,6 @@ def holds_result(program: Program, write: Touch) -> bool:
     sources = sources_of(program, write)
     homes = program.suppliers.homes([site.scope for site in write.sites])
     objects = {each.what.home for each in sources if isinstance(each.what, Field) and not each.what.name}
-    return any(map(is_result, sources)) or any(map(is_result, program.suppliers.settled(sources, homes | objects, Site)))
+    return any(map(is_result, sources)) or any(
+        map(is_result, program.suppliers.settled(sources, homes | objects, Site))
+    )

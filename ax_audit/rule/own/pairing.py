@@ -4,6 +4,7 @@ import re
 
 from ax_audit.catalog.lookup import named, snake
 from ax_audit.database import closure
+from ax_audit.effects.dependence import Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -85,6 +86,11 @@ def _is_unknown(program: Program, touch: Touch) -> bool:
     return "*" in map(text_of, touch.keys)
 
 
+@remembered
+def _sources_of(program: Program, write: Touch, _: tuple[Site, ...]) -> list[Source]:
+    return sources_of(program, write)
+
+
 def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     """The option is named so, or what is loaded only on request is the very thing that is saved."""
     if any(named("resume-files", word) for word in _key_labels(program, read)):
@@ -92,7 +98,7 @@ def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     is_optional = any(
         not site.scope.paths.dominates(site.node, site.scope.graph.end) and not site.in_loop for site in read.sites
     )
-    sources = sources_of(program, write) if is_optional and read.site_in(write.sites[0].scope) else []
+    sources = _sources_of(program, write, write.sites) if is_optional and read.site_in(write.sites[0].scope) else []
     return any(isinstance(each.what, Touch) and each.what.site is read.site and not each.selects for each in sources)
 
 
@@ -145,14 +151,18 @@ def _tables_of_rows(program: Program, write: Touch, sites: tuple[Site, ...]) -> 
     sources = (
         [each for expr, scope in rows for each in program.dependence.of(expr, scope, ("id",))] if not names else []
     )
-    reads = [each.what for each in program.suppliers.along(sources, sites) if isinstance(each.what, Touch) and not each.selects]
+    reads = [
+        each.what
+        for each in program.suppliers.along(sources, sites)
+        if isinstance(each.what, Touch) and not each.selects
+    ]
     return frozenset(names).union(*(read.tables for read in reads))
 
 
 def changes(program: Program, write: Touch, decider: Decider) -> bool:
     """Whether the write can make a difference to what a step is decided by."""
     read = decider.read
-    if not is_same_store(program, write, read):
+    if write.access.kind != read.access.kind or not is_same_store(program, write, read):
         return False
     if read.access.kind == "table":
         return _changes_rows(program, write, decider)
