@@ -304,7 +304,7 @@ class Dependence:
 
     def _read(self, access: Access, path: Path) -> Iterator[Source]:
         touch, site = self._touches.at(access), access.site
-        yield Source(touch, path)
+        yield Source(touch, path, access.selects)
         # A query may hold others, and a file may be the newest of a listing or be named by another.
         if access.kind == "table":
             yield from selecting(self.all(site.operands, site.scope))

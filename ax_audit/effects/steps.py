@@ -12,10 +12,10 @@ from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
 from ax_audit.effects.requests import Requests
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import is_this, labels_of, last_name, spell
+from ax_audit.flow.expressions import is_this, labels_of, last_name, place_of, spell
 from ax_audit.resolve.calls import Calls, Way
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data, Foreign, foreign_in
+from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.project import File
 from ax_audit.resolve.targets import Callees
@@ -63,11 +63,16 @@ class Steps:
 
     def _is_aside(self, site: Site) -> bool:
         """Whether a call starts a service, tells listeners or shows a component, whose steps are not its caller's."""
-        return site.call.form == "jsx" or named("broadcasts", site.name) or _is_left_running(site)
+        return (
+            site.call.form == "jsx"
+            or (site.receiver is not None and named("broadcasts", site.name))
+            or _tells_listeners(self._calls, site)
+            or _is_left_running(site)
+        )
 
     def _may_matter(self, site: Site) -> bool:
         callees = self._calls.callees(site)
-        if self._runs_agent(site):
+        if self._runs_agent(site) or self._requests.asks_model(site):
             return True
         if callees.functions or callees.passed:
             is_named = (
@@ -218,7 +223,11 @@ class Steps:
     def _is_unseen(self, site: Site) -> bool:
         """Whether a receiver may be an object with no body in sight, for which its name stands in."""
         held = self._calls.values.of(site.receiver, site.scope)
-        return not held or not all(isinstance(each, Data) and not isinstance(each.expr, Record) for each in held)
+        seen = (
+            each.known.is_library if type(each) is Foreign else type(each) is Data and not isinstance(each.expr, Record)
+            for each in held
+        )
+        return not held or not all(seen)
 
 
 def _is_agent_object(callee: Foreign) -> bool:
@@ -232,6 +241,20 @@ def _only_shows(site: Site, callees: Callees) -> bool:
     """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing."""
     returns = (each.value for function in callees.functions for each in function.facts.exits)
     return snake(site.name).startswith("tool") and bool(callees.functions) and not any(returns)
+
+
+def _tells_listeners(calls: Calls, site: Site) -> bool:
+    """`for hook in hooks[event]: hook(...)`, over functions that are added to a registry while the program runs."""
+    placed = place_of(site.call.callee) if site.in_loop else None
+    if not placed or not any(bind.how == "loop" for bind in site.scope.names.get(placed[0], ())):
+        return False
+    is_method = site.receiver is not None and all(each.parent and each.parent.is_class for each in calls.runs(site))
+    is_added = any(
+        type(each) is Parameter and not each.is_own(site.scope) and each.function.name != "__init__"
+        for each in calls.values.local.of(site.call.callee, site.scope)
+    )
+    held = calls.values.local.of(site.receiver, site.scope) if site.receiver and not is_added else ()
+    return not is_method and (is_added or (any(type(each) is Instance for each in held) and len(calls.runs(site)) > 2))
 
 
 def _is_left_running(site: Site) -> bool:

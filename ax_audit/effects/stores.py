@@ -36,6 +36,7 @@ class Access:
     replaces: bool = False
     moves: bool = False
     by_name: bool = False
+    selects: bool = False
 
 
 def table_name(name: str) -> str:
@@ -157,7 +158,12 @@ class Stores:
         # yaml.dump(data) with no stream only makes a string.
         if entry.key and not key and not owner and entry.kind == "file":
             return None
-        return replace(access, replaces=entry.replaces or self._truncates(key, site), moves=entry.does == "move")
+        return replace(
+            access,
+            replaces=entry.replaces or self._truncates(key, site),
+            moves=entry.does == "move",
+            selects=entry.selects,
+        )
 
     def _truncates(self, key: tuple[Expr, ...], site: Site) -> bool:
         """Whether the handle that is written to was opened, in the same function, to start the file over."""

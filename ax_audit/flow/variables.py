@@ -31,7 +31,10 @@ def binds_at(file: FileFacts, binds: list[Bind], at: int) -> tuple[list[Bind], b
     if not any(_is_local(file, bind) for bind in binds):
         return binds, True
     home = _home_at(file, binds, at)
-    return [bind for bind in binds if _home_of_bind(file, binds, bind) == home], home == _ANYWHERE
+    homes = {home}
+    if home == _ANYWHERE:
+        homes |= {bind.block for bind in binds if file.blocks[bind.block].leaks}
+    return [bind for bind in binds if _home_of_bind(file, binds, bind) in homes], home == _ANYWHERE
 
 
 def _home_of_bind(file: FileFacts, binds: list[Bind], bind: Bind) -> int:

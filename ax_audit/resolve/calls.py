@@ -187,8 +187,13 @@ class Calls:
         waiting: list[tuple[Site, Scope, Parameter]] = []
 
         def use(site: Site, parameter: Parameter, chain: Chain) -> None:
-            given = self._targets.add(Callees(), self.values.callable(parameter), site)
-            if parameter.function not in site.scope.enclosing:
+            values = self.values.callable(parameter)
+            given = self._targets.add(Callees(), values, site)
+            if chain and chain[-1].receiver and not given.functions and Parameter in map(type, values):
+                # No scanned code gives this object, so it may be any that the method is seen to be called on.
+                for function in self._callees[chain[-1]].passed:
+                    hand(site, function, chain)
+            if not parameter.is_own(site.scope):
                 for function in given.functions:
                     hand(site, function, chain)
             elif given.functions or any(each.known.steps for each in given.foreign):

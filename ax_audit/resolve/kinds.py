@@ -99,6 +99,10 @@ class Parameter(Struct, frozen=True, gc=False, cache_hash=True):
     name: str
     path: tuple[str | Site, ...] = ()
 
+    def is_own(self, scope: Scope) -> bool:
+        """Whether it is given anew at each call of a function around `scope`. What a constructor was given stays."""
+        return self.function in scope.enclosing and not self.function.is_class
+
     def then(self, step: str | Site) -> tuple["Parameter", ...]:
         """A path that meets the same member or call again goes round a cycle, and leads to nothing new."""
         if step in (ITEM, ELEMENT) and self.path[-1:] in ((ITEM,), (ELEMENT,)):

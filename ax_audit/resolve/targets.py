@@ -70,8 +70,7 @@ class Targets:
                 continue
             given = self._values.callable(value)
             found.is_outside |= Parameter in map(type, given)
-            # What a constructor was given is the object's own by now.
-            if value.function not in site.scope.enclosing:
+            if not value.is_own(site.scope):
                 self.add(found, given, site)
                 continue
             passed = self.add(Callees(), given, site)

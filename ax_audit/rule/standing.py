@@ -45,6 +45,9 @@ class Runs:
         if (recursion := recursion_in(program, scope)) and not self._guarded(recursion).guard:
             repeating = [run for run in loops if any(site in run.sites for site in recursion.again)]
             is_direct = any(scope in program.calls.callees(site).functions for site in recursion.all_sites())
+            # Of the functions in one cycle, the run is in the one that takes the step.
+            if not is_direct and recursion.steps == recursion.again and not any(map(program.calls.handed, steps)):
+                return runs
             if (is_direct and (not repeating or len(loops) > 1)) or not loops:
                 return [*runs, recursion]
         elif recursion:

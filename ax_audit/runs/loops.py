@@ -185,10 +185,7 @@ def recursion_in(program: Program, scope: Scope) -> Run | None:
         for site in steps
         if scope in closure(_entered(program, site, scope), lambda each: _onward(program, each, scope))
     ]
-    # Of the functions in one cycle, the run is in the one that takes the step.
-    if not again or (
-        again == steps and not any(scope in program.calls.runs(site) or program.calls.handed(site) for site in again)
-    ):
+    if not again:
         return None
     run = at_block(
         "recursion", scope, scope.body, scope.name, scope.sites, [s for s in steps if s not in again] or again

@@ -226,7 +226,8 @@ class Block(_Fact):
 
     A loop's range covers its header and body, and a comprehension's covers the whole expression. A loop's `line`,
     `column` and `header` (white space collapsed, no comments, no body, at most 200 characters) are those of its
-    `for`, `while` or `do`. Other blocks cover their statements, and have no `header`.
+    `for`, `while` or `do`. Other blocks cover their statements, and have no `header`. The variable of a
+    loop that `leaks` outlives it, as in Python's `for` statement.
     """
 
     kind: Literal["body", "for", "while", "if", "try", "catch", "finally", "with"]
@@ -243,6 +244,7 @@ class Block(_Fact):
     is_async: bool = False
     test_end: int = 0
     body_start: int = 0
+    leaks: bool = False
 
 
 class Param(_Fact):

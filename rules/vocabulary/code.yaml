@@ -6,8 +6,6 @@ tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
 runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
-tool-batches: ['\w+_(tools|calls|uses)(_\w+)?']
-tool-bodies: ['\w*tool\w*', '(write|edit|create)_file']
 tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']
 tool-lists: ['(\w+_)?tools']
 tool-routers: [tools_condition]
@@ -55,8 +53,6 @@ plain-methods:
   - append|push|extend|keys|values|items|entries|includes|join|split|warn|warning|error|info|get|add|update|pop|copy
   - set|has|format|replace|remove|log|match|test|slice|stringify|sort|filter|find|some|every|concat|to_string|setdefault
   - map|flat_map|flat|for_each|reduce|at|find_(last_)?index|find_last|search|then|catch|finally|shift|unshift|splice|replace_all|clear|delete
-collection-methods:
-  - 'append|push|extend|keys|values|items|entries|includes|join|split|len|isinstance|str|print|warn|warning|error|info|get|add|update|pop|copy|set|has|format|replace|remove|log|match|test|slice|stringify'
 common-methods:
   - get|set|add|has|append|push|pop|extend|update|keys|values|items|entries|copy|clear|remove|delete|insert|join|split
   - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
@@ -84,19 +80,14 @@ agent-packages: ['(?!\w*(user|https?|proxy|keep_?alive|base)_?agent)\w*agents?(_
 support-packages: ['\w*(token\w*|telemetry|instrumentation|otel|ui|icons?|eslint|types|provider\w*|base|keepalive)']
 keeps-order: [sorted, sort, max, min, filter, find, find_index, some, every]
 fan-outs: ['(p_)?map(_(limit|series|async|concurrent))?', 'imap(_unordered)?', 'starmap', '(progress_)?apply', 'from']
-callable-objects: ['\w*(agent|swarm|graph|react|program|module|executor|orchestrator)\w*']
 payloads: ['messages|prompt|inputs?|instructions|system|description|parameters|(\w+_)?schema|metadata|context|env']
 option-bags: ['(\w+_)?(options|opts|config|kwargs)']
 counts: ['\w*(count|limit)\w*']
 
 # Guards
 retries: ['(\w+_)?(attempts?|retry|retries|retrying|retried|tries|try|trying|backoff|fallback)(_\w+)?']
-fallbacks: ['(\w+_)?(provider|model|backend|endpoint|client|key|llm)s?(_\w+)?']
 conversations: ['send(_\w+)?', 'chat', '(\w+_)?(step|turn)']
 waits: ['(raw_|a)?input', 'question', 'prompt_async', '(get|read|wait_for|ask|prompt)_(for_)?(user|human)(_\w+)?', 'ask_question', 'read_line']
-asks: ['\w*(input|prompt|ask|question|read_line|menu|select|choose)\w*']
-terminals: ['stdin']
-readers: ['(\w+_)?reader']
 takes-job:
   - \w*(queue|inbox|channel|mailbox|bus)_(get|get_nowait|take|next|receive|dequeue|read)
   - (recv|receive|consume|dequeue|b[lr]pop|xread(group)?|accept|get_updates|listen)(_\w+)?
@@ -107,9 +98,7 @@ sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
 polls: ['(\w+_)?(retrieve|poll|status|ready)(_\w+)?']
 streams: ['\w*(stream|events|chat|query|run|process|receive|generate|send|complet)\w*']
 completions: [as_completed, wait]
-deadlines: [max_duration]
 selects: ['range|slice|splice|islice|filter|difference|skip|find_index|some|every|has|includes']
-model-methods: ['create|parse|a?run(_sync|_async)?']
 scalars: ['str|int|float|bool|bytes|string|number|boolean|void']
 plain-types: ['path|base_model|datetime|enum|exception|error|uuid|event|lock']
 same-receiver:
@@ -122,7 +111,6 @@ runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
 starters: ['promise|thread|process|\w*stream']
 broadcasts:
   - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
-handle-methods: ['write|read|put|insert|find']
 resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
 dispatches: ['send']
 jumps: ['goto|ends|destinations']
@@ -148,8 +136,6 @@ writing-requests: ['post|put|patch']
 exit-hooks: ['on|once|register|signal|add_event_listener']
 exits: ['atexit|sig(int|term)|(before_?)?(exit|unload)']
 line-readers: ['create_interface|iter|enumerate']
-never-steps:
-  - '(get|set|is|has|add|to|from|with)_\w+|\w+(error|exception)|debug|strip|lower|startswith|endswith|int|list|dict|type|super|field'
 
 # Stores
 saves:

@@ -79,7 +79,8 @@ class Checkpoints:
             or self._loaded_instead()
         ):
             return None
-        write, read = next((pair for pair in pairs if not is_volatile(self._program, pair.write)), pairs[0])
+        # A file that is staged and then renamed is written by the rename.
+        write, read = min(pairs, key=lambda pair: (is_volatile(self._program, pair.write), not pair.write.access.moves))
         reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
         writes = list(dict.fromkeys(pair.write for pair in pairs if pair.read == read))
         reads = list(dict.fromkeys(pair.read for pair in pairs if pair.write == write))

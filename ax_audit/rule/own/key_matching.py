@@ -74,5 +74,7 @@ def _agree(mine: _Path, other: _Path) -> bool:
 def _leaves_agree(written: _Path, read: _Path) -> bool:
     if read.leaf == "*":
         return read.is_item or (written.leaf == "*" and written.holes[-1:] == read.holes[-1:])
+    if written.leaf == "*" and written.words:
+        return True
     extension = "".join(_EXTENSION.findall(written.leaf))
     return read.leaf == f"*{extension}" and (written.leaf == read.leaf or read.is_glob)

@@ -71,6 +71,9 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return False
     if kind == "backend" and write.keys and not any(char.isalpha() for key in write.keys for char in text_of(key)):
         return False
+    # What one call both sends and fetches, such as a search, is no store.
+    if kind == "backend" and write.site is read.site and write.sites[0] is read.sites[0]:
+        return False
     if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.

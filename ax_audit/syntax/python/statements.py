@@ -70,7 +70,7 @@ def loop(b: Builder, node: Node) -> None:
     if is_for:
         over = b.expr(field(node, "right"))
         block = b.enter("for", start, end, over)
-        block.is_async = b.text.startswith(b"async", start)
+        block.is_async, block.leaks = b.text.startswith(b"async", start), True
         assign(b, field(node, "left"), Each(over), start, block.line, "loop")
     else:
         block = b.enter("while", start, end)

@@ -158,12 +158,14 @@ def update(b: Builder, node: Node) -> Expr:
     """`a += b`, `a ??= b` and `a++`."""
     symbol = b.word(field(node, "operator"))[:-1]
     target = b.expr(field(node, "left") or field(node, "argument"))
-    operand = b.optional(field(node, "right")) or Const(1)
+    right, at, line = field(node, "right"), node.end_byte, b.line(node.start_byte)
+    if right and symbol in ("??", "||", "&&") and isinstance(target, Name | Attr | Index):
+        block = b.enter("if", right.start_byte, at, target if symbol == "&&" else Op("not", (target,)), len(b.blocks))
+        b.bind(target, operand := b.expr(right), at, line)
+        b.block = block.parent
+        return Choice((target, operand), None, symbol == "&&")
+    operand = b.optional(right) or Const(1)
     if isinstance(target, Name | Attr | Index):
-        at, line = node.end_byte, b.line(node.start_byte)
-        if symbol in ("??", "||", "&&"):
-            b.bind(target, operand, at, line)
-            return Choice((target, operand))
         b.bind(target, Op(common.spelling(symbol), (target, operand)), at, line, "update")
     return target
 
