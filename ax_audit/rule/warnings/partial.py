@@ -6,7 +6,7 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this, place_of
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.contents import holds_result, is_log, is_result
+from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result
 from ax_audit.rule.warnings.passing import Passing, is_literal
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Attr, Bind, Exit, Expr, Index, Items, Name, Result
@@ -15,7 +15,10 @@ from ax_audit.syntax.facts import Attr, Bind, Exit, Expr, Index, Items, Name, Re
 def partial_snapshot(passing: Passing) -> Outcome | None:
     if passing.run.kind != "loop" or not passing.deciders(within_run=True):
         return None
-    if any(_may_deliver(passing, site) for site in passing.run.all_sites()):
+    # A request that is not known to be a save holds no position.
+    if all(map(is_request, passing.outcome.writes)) or any(
+        _may_deliver(passing, site) for site in passing.run.all_sites()
+    ):
         return None
     for place, additions in _accumulated(passing).items():
         is_needed = place in passing.each.step_inputs or _is_output(passing, place)

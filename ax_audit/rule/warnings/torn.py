@@ -6,6 +6,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import place_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
@@ -83,6 +84,12 @@ def _reads(passing: Passing, write: Touch) -> list[Touch]:
 def _is_parsed(program: Program, read: Touch) -> bool:
     if named("parsers", read.site.name) or not named("content-reads", read.site.name):
         return named("parsers", read.site.name)
-    parsers = (site for each in read.sites for site in each.scope.sites if named("parsers", site.name))
+    parsers = (site for each in read.sites for site in each.scope.sites if _is_parser(program, site))
     sources = (source.what for site in parsers for source in program.dependence.all(site.arguments, site.scope))
     return any(isinstance(each, Touch) and each.site is read.site for each in sources)
+
+
+def _is_parser(program: Program, site: Site) -> bool:
+    """A library's parser refuses a text that is cut short. The project's own may take what there is."""
+    inner = [each for function in program.calls.callees(site).functions for each in function.sites]
+    return any(named("parsers", each.name) and not program.calls.callees(each).functions for each in (site, *inner))

@@ -13,9 +13,21 @@ from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Block, Expr, Op, Result
 
 
+def _marks(passing: Passing) -> list[Touch]:
+    """The writes that a loop's tests depend on. One inside an inner loop is about that loop's item."""
+    run = passing.run
+
+    def is_inner(site: Site) -> bool:
+        loops = site.scope.paths.loops_around(site.node)
+        return any(loop.head > run.first_node for loop in loops) if site.scope is run.scope else bool(loops)
+
+    writes = passing.outcome.writes if run.kind == "loop" and passing.deciders() else []
+    return [write for write in writes if not any(map(is_inner, write.sites))]
+
+
 def checkpoint_before_step(passing: Passing) -> Outcome | None:
     run = passing.run
-    for write in passing.outcome.writes if run.kind == "loop" and passing.deciders() else ():
+    for write in _marks(passing):
         if write.sites[0].scope is not run.scope or not (parting := _parting(passing, write)):
             continue
         site, step = parting
@@ -58,9 +70,7 @@ def _is_saved_again(passing: Passing, write: Touch, parting: Site) -> bool:
 
 
 def failed_marked_done(passing: Passing) -> Outcome | None:
-    if passing.run.kind != "loop" or not passing.each.has_items or not passing.deciders():
-        return None
-    for write in passing.outcome.writes:
+    for write in (each for each in _marks(passing) if passing.each.has_items):
         for depth, site in enumerate(write.sites):
             for since in _failures_before(passing, site) if is_certain(write.sites[depth + 1 :]) else ():
                 mark = Mark(passing, write, site.scope, since)
