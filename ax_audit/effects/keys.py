@@ -46,7 +46,8 @@ class Keys:
     def joined(self, exprs: Sequence[Expr], frame: Frame, between: str = "/", depth: int = 0) -> list[Template]:
         choices = [self.of(expr, frame, depth + 1) for expr in exprs]
         while prod(map(len, choices)) > MOST_TEMPLATES:
-            at = max(range(len(choices)), key=lambda each: len(choices[each]))
+            # The last part says most about a key, so it is kept longest.
+            at = next(each for each in range(len(choices)) if len(choices[each]) > 1)
             choices[at] = [(self._any_of(choices[at]),)]
         return [
             tuple(part for at, piece in enumerate(pieces) for part in ((between, *piece) if at and between else piece))
@@ -62,7 +63,7 @@ class Keys:
             else:
                 found = list(dict.fromkeys(each for root in roots for each in self._spelt(*root, depth) if each))
             if len(found) > MOST_TEMPLATES:
-                found = [(self._any_of(found),)]
+                found = self._widened(found)
             found = self._found[expr, frame, depth] = found or [(self._hole(expr, frame),)]
         return found
 
@@ -151,6 +152,16 @@ class Keys:
 
     def _made_from(self, whole: Template, how: object) -> Hole:
         return self._hole_for((whole, how), role_in(whole), is_given(whole))
+
+    def _widened(self, templates: list[Template]) -> list[Template]:
+        """Fewer templates, with one hole for all the folders of each last part; or else one hole for all."""
+        folders: dict[Template, list[Template]] = {}
+        for template in templates:
+            at = max((at for at, part in enumerate(template) if type(part) is str and "/" in part), default=0)
+            folders.setdefault(template[at:], []).append(template[:at])
+        if len(folders) > MOST_TEMPLATES:
+            return [(self._any_of(templates),)]
+        return [(*(each[0] if len(each) == 1 else (self._any_of(each),)), *leaf) for leaf, each in folders.items()]
 
     def _any_of(self, templates: list[Template]) -> Hole:
         roles = {role_in(each) for each in templates}

@@ -120,6 +120,9 @@ class Steps:
         below = self.below(site)
         return (self._rank(below[0].function) or ())[0] < len(self._models) if below else self.at(site)
 
+    def runs_tools(self, site: Site) -> bool:
+        return self._effects[-1].at(site)
+
     def path(self, site: Site) -> list[Site]:
         """The calls from `site` down to a step, which is a model call where there is one."""
         if self.direct(site) or not (below := self.below(site)):

@@ -10,10 +10,11 @@ An exception leads straight to the `catch` that takes it. A `finally` on its way
 from collections import deque
 from dataclasses import dataclass, field
 
-from ax_audit.flow.expressions import walk
-from ax_audit.syntax.facts import Bind, Block, Call, Const, Exit, Expr, FileFacts, Op, Result, Scope
+from ax_audit.flow.expressions import last_name, walk
+from ax_audit.syntax.facts import Attr, Bind, Block, Call, Const, Exit, Expr, FileFacts, Op, Result, Scope
 
 LOOPS = ("for", "while")
+_EXITING = ("sys", "os", "process", "Deno")
 _THE_END = 1 << 60
 Event = Call | Bind | Exit | Block
 # An event, or the arms of one `if` or `try`, or a loop or `with` by itself; and the offset at which it takes its turn.
@@ -101,6 +102,8 @@ class Graph:
                 node = self._add(item)
                 if self._raising is not None and type(item) is Call:
                     self._raising.append(node)
+                if type(item) is Call and _ends_process(item):
+                    self._tails = []
 
     def _compound(self, arms: list[int], around: deque[_Item]) -> None:
         block = self._blocks[arms[0]]
@@ -233,6 +236,11 @@ class Graph:
     def _catch(self, raising: list[int], handler: int) -> None:
         for node in raising:
             self.handlers.setdefault(node, []).append(handler)
+
+
+def _ends_process(call: Call) -> bool:
+    callee = call.callee
+    return type(callee) is Attr and callee.name in ("exit", "_exit") and last_name(callee.of) in _EXITING
 
 
 def _items_by_block(file: FileFacts, scope: Scope) -> dict[int, deque[_Item]]:

@@ -63,13 +63,16 @@ class Targets:
 
     def of(self, site: Site, local: Values) -> Callees:
         """`local` is what the callee holds in terms of parameters."""
-        found = Callees()
+        found, may_be_other = Callees(), False
         for value in local:
             if type(value) is not Parameter:
                 self.add(found, (value,), site)
                 continue
             given = self._values.callable(value)
             found.is_outside |= Parameter in map(type, given)
+            may_be_other |= found.is_outside or not any(
+                type(each) is not Foreign or each.known.is_library for each in given
+            )
             if not value.is_own(site.scope):
                 self.add(found, given, site)
                 continue
@@ -88,7 +91,10 @@ class Targets:
         if found.passed:
             found.passed = [each for each in _bodies(found.passed) if each not in found.functions]
         is_known = (
-            found.functions or found.passed or found.classes or any(each.known.is_library for each in found.foreign)
+            found.functions
+            or found.passed
+            or found.classes
+            or any(_does_something(known) if may_be_other else known.is_library for known in found.known)
         )
         found.is_open = not is_known
         return found
@@ -191,6 +197,11 @@ class Targets:
                 for bind in top.names[name]:
                     yield from functions_in(self._local.of(bind.value, top))
                     yield from (function for made in top.sites_in(bind.value)[:1] for function in self.given(made))
+
+
+def _does_something(known: Known) -> bool:
+    """In `(model | parser).invoke(...)`, a known parser says nothing of an unknown model."""
+    return bool(known.steps or known.access or known.starts or known.builds or known.roles)
 
 
 def _bodies(functions: list[Scope]) -> list[Scope]:

@@ -46,7 +46,7 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
     sites = [site for site in scope.sites if loop.holds(site.node)]
     run = at_block("for" if block.kind == "for" else "while", scope, block, block.header, sites, inside or stream)
     run.loop, run.source = loop, block.test
-    if stream and not (inside and _yields_work(program, stream[0], inside)):
+    if stream and not _yields_work(program, loop, stream[0], inside):
         run.guard = Reason.STREAM
     return run
 
@@ -87,10 +87,14 @@ def _is_streaming(program: Program, site: Site) -> bool:
     return is_started or "stream" in site.call.keywords or "stream" in site.name.lower()
 
 
-def _yields_work(program: Program, stream: Site, inside: list[Site]) -> bool:
-    """Whether the stream is a project generator, whose items are a work list for a model."""
-    if program.steps.direct(stream) or not (works := [site for site in inside if program.steps.on_model(site)]):
+def _yields_work(program: Program, loop: Loop, stream: Site, inside: list[Site]) -> bool:
+    """Whether what a call streams is a work list for a model: a project generator's items, or a parsed reply's."""
+    if not (works := [site for site in inside if program.steps.on_model(site)]):
         return False
+    if program.steps.direct(stream) or not loop.block.is_async:
+        return (
+            not loop.block.is_async and stream not in stream.scope.sites_in(loop.block.test)
+        ) or not program.steps.direct(stream)
     # A loop over events picks out the few that it acts on.
     is_sure = any(not site.scope.tests_around(site.call.block) for site in works)
     return is_sure or not named("streams", stream.name)

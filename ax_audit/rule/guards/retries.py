@@ -60,7 +60,7 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.RETRY if _checks_reply(run, each) and _is_counted(run, each) and not run.bound else None
     if each.has_items and not _is_taken_out(run, each, successes):
         return None
-    is_same_each_time = all(is_plain(program, site) and not _keeps_state(program, site) for site in run.steps)
+    is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
 
 
@@ -202,14 +202,15 @@ def _effects(program: Program) -> Reachable[Scope, bool]:
     return Reachable(expand)
 
 
-def _keeps_state(program: Program, site: Site) -> bool:
-    """Whether the callee adds to its object or its argument, so that the same call does something new."""
-    for hop in program.steps.path(site)[1:3]:
-        is_given = (each.place in hop.scope.params and each.how in ("add", "merge") for each in hop.scope.own_changes)
-        if kept_by(hop.scope) or any(is_given):
-            return True
-    # A plain function that is given its input has no object to keep a conversation in.
-    return named("conversations", site.name) and bool(site.receiver or not site.arguments)
+def _moves_on(program: Program, site: Site) -> bool:
+    """Whether the same call does something new each time: it adds to its argument or its object, or runs tools."""
+    hops = [hop.scope for hop in program.steps.path(site)[1:3]]
+    if any(each.place in scope.params and each.how in ("add", "merge") for scope in hops for each in scope.own_changes):
+        return True
+    if any(isinstance(arg, Name) for arg in site.arguments):
+        # It is given its input, so only a whole agent run goes on from the last.
+        return not is_plain(program, site) and (program.steps.runs_tools(site) or bool(program.steps.direct(site)))
+    return not is_plain(program, site) or any(map(kept_by, hops)) or named("conversations", site.name)
 
 
 def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:

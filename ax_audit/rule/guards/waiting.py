@@ -1,6 +1,7 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
 from ax_audit.catalog.lookup import named, snake
+from ax_audit.database import closure
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
@@ -84,7 +85,11 @@ def _sources(program: Program, run: Run) -> list[Origin]:
     """What a `for` iterates over, as written and as made."""
     if run.form == "while" or not run.source:
         return []
-    return [(run.source, Frame(run.scope)), *program.origins.roots(run.source, Frame(run.scope))]
+    start = (run.source, Frame(run.scope))
+    near = closure(
+        [start], lambda each: program.origins.of(*each) if type(each[0]) is Name and each[1] == start[1] else ()
+    )
+    return [*near, *program.origins.roots(*start)]
 
 
 def _comes_from_person(program: Program, source: Expr, frame: Frame) -> bool:
@@ -117,10 +122,7 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
         if (site.node < first or not in_inner_loop(run, site))
         and waits(program, site, surely=False)
         # A pause that only some passes make gives a step nothing.
-        and (
-            _is_asked(run, each, site)
-            or (waits(program, site) and (site.node > first or not run.scope.tests_around(site.call.block)))
-        )
+        and (_is_asked(run, each, site) or (waits(program, site) and not run.scope.tests_around(site.call.block)))
     )
 
 

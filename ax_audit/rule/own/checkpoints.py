@@ -196,6 +196,9 @@ class Checkpoints:
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
             return not in_tool and self._holds_result(at)
+        # A request that is given nothing of a step's is a question, such as a search.
+        if write.access.kind == "backend" and write.keys and write.site.scope not in self._run.scopes():
+            return any(map(is_result, sources_of(self._program, write))) or write.sites[0] not in self._run.steps
         steps = self._program.steps
         # The function in which the way to the write leaves the way to the steps.
         site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)

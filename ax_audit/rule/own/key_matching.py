@@ -67,7 +67,7 @@ def _agree(mine: _Path, other: _Path) -> bool:
     if mine.words != other.words or not mine.folder:
         return False
     if mine.leaf == other.leaf and len(mine.holes) > 2:
-        return mine.holes[:1] == other.holes[:1]
+        return bool(mine.words) or mine.holes[:1] == other.holes[:1]
     return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
 
 

@@ -69,11 +69,8 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     # A backend's own client has no address, and is not what a plain request goes to.
     if kind == "backend" and bool(write.keys) != bool(read.keys):
         return False
-    if kind == "backend" and write.keys and not any(char.isalpha() for key in write.keys for char in text_of(key)):
-        return False
-    # What one call both sends and fetches, such as a search, is no store.
-    if kind == "backend" and write.site is read.site and write.sites[0] is read.sites[0]:
-        return False
+    if kind == "backend" and write.keys:
+        return bool(_routes(program, write) & _routes(program, read))
     if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
@@ -92,6 +89,13 @@ def _is_unknown(program: Program, touch: Touch) -> bool:
 @remembered
 def _sources_of(program: Program, write: Touch, _: tuple[Site, ...]) -> list[Source]:
     return sources_of(program, write)
+
+
+@remembered
+def _routes(program: Program, touch: Touch) -> set[str]:
+    """The paths of a request's addresses, without the host and the id at the end."""
+    paths = (re.sub(r"^\w+:/[^/]*|[?#].*", "", text_of(key)).strip("*/") for key in touch.keys)
+    return {path for path in paths if any(map(str.isalpha, path))}
 
 
 def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
