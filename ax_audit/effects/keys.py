@@ -16,7 +16,7 @@ from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Result, Spread, Text
 
 # A part with more spellings than this, or built more deeply, becomes a hole.
-MOST_TEMPLATES, DEEPEST_PART = 12, 10
+MOST_TEMPLATES, DEEPEST_PART, MOST_PARTS = 12, 10, 60
 _PLACEHOLDER = re.compile(r"%[\d.]*[sdf]|\{[^{}]*\}")
 
 
@@ -49,10 +49,12 @@ class Keys:
             # The last part says most about a key, so it is kept longest.
             at = next(each for each in range(len(choices)) if len(choices[each]) > 1)
             choices[at] = [(self._any_of(choices[at]),)]
-        return [
+        spelt = (
             tuple(part for at, piece in enumerate(pieces) for part in ((between, *piece) if at and between else piece))
             for pieces in product(*choices)
-        ]
+        )
+        # A text of very many parts is a document, and no key.
+        return [each if len(each) <= MOST_PARTS else (self._any_of([each]),) for each in spelt]
 
     def of(self, expr: Expr, frame: Frame, depth: int = 0) -> list[Template]:
         """The templates that an expression may spell, never none."""

@@ -40,6 +40,15 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     # try: return parse(reply), with the step in the handler
     if not paths.leads_to(head, latch):
         return Reason.RETRY
+    # A generator that hands out one attempt after another for the same question, until its caller has enough.
+    if (
+        run.form == "while"
+        and isinstance(run.source, Const)
+        and run.scope.is_generator
+        and not ways_out(run)
+        and not (each.feeds_back or is_tool_loop(program, run))
+    ):
+        return Reason.RETRY
     if is_tool_loop(program, run) or not (successes := _successes(run, each)):
         return None
     are_attempts = _counts_attempts(program, run)
@@ -223,8 +232,11 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.RETRY
     steps = [site for site in run.steps if site not in run.again]
     fans_out = len(run.longest_path(calls)) > 1 or any(site.scope is not scope or site.in_loop for site in calls)
-    if steps and len(run.longest_path(steps + run.again)) < 2:
-        # It steps or it calls itself: once to take a lock, or to divide the work.
+    pairs = (
+        (one.node, other.node) for step in steps for each in run.again for one, other in ((step, each), (each, step))
+    )
+    if steps and not any(scope.paths.may_lead_to(*pair) for pair in pairs):
+        # It steps or it calls itself: once to take a lock or put its arguments in order, or to divide the work.
         return None if fans_out else Reason.SINGLE_STEP
     if has_tools or fans_out or each.accumulated or each.handed_over or len(run.longest_path(steps)) > 1:
         return None
