@@ -32,9 +32,14 @@ class FrameworkRuns:
         found: list[Run] = []
         for site in scope.sites:
             builds = any(each.builds for each in self._program.calls.callees(site).known)
-            for root in [site] if builds else reached_from(self._program, site):
-                found += (run for run in self.set_up_at(root) if run.sites[0] is site)
+            roots = [site] if builds else reached_from(self._program, site)
+            runs = [run for root in roots for run in self.set_up_at(root) if run.sites[0] is site]
+            # A factory may build its object in several branches, and one call of it is still one run.
+            found += sorted(runs, key=self._rank)[:1] if len(runs) > 1 else runs
         return found
+
+    def _rank(self, run: Run) -> tuple[bool, bool]:
+        return bool(run.guard), not run.guard and self._result(run) != "fail"
 
     def started_by(self, start: Site) -> list[Run]:
         runs = (run for setup in setups_started_by(self._program, start)[:1] for run in self._ways(setup))

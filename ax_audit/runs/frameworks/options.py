@@ -4,11 +4,9 @@ from ax_audit.catalog.lookup import Known, named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, Part, Value, Values, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.runs.frameworks.absence import types_in
-from ax_audit.runs.frameworks.matching import makers_of
 from ax_audit.syntax.facts import Collected, Const, Expr, Items, Name, Record, Spread
 
 
@@ -43,6 +41,7 @@ class Options:
     def __init__(self, program: Program, sites: list[Site], anything: bool = False, frame: Frame | None = None) -> None:
         self._program = program
         self._anything = anything
+        self._first = sites[0] if sites else None
         self.given: dict[str, list[Origin]] = {}
         self.sites: list[Site] = []
         self.is_open = False
@@ -74,7 +73,9 @@ class Options:
         for part in self._program.values.of(site.receiver, site.scope):
             if isinstance(part, Part) and part.member:
                 self._add_option(part.member, part.expr, frame.at(part.scope), depth)
-        for earlier in makers_of(self._program, site):
+        # A start may also be made on other objects than the one in question.
+        own = [each for each in callees.foreign if self._first in each.sites] or callees.foreign
+        for earlier in (maker for each in own for maker in each.sites):
             self._add_call(earlier, frame.at(earlier.scope), depth)
 
     def _add_arguments(self, site: Site, frame: Frame, depth: int) -> None:
@@ -91,8 +92,6 @@ class Options:
         """`Agent(model, [search])`: a list of tools that is given by position."""
         values = self._program.origins.values(arg, frame)
         lists = tuple(each for each in values if isinstance(each, Data) and isinstance(each.expr, Items))
-        if not lists:
-            return named("tool-lists", last_name(arg))
         items = self._program.values.elements(lists)
         return any(
             isinstance(each, Scope) or (isinstance(each, Foreign) and "tools" in each.known.roles) for each in items

@@ -223,8 +223,14 @@ def setups_at(program: Program, site: Site) -> list[Setup]:
     """The framework runs that a call may set up."""
     known = program.calls.callees(site).known if site.call.form != "jsx" else []
     entries = {id(runner): (library, runner) for each in known for library, runner in each.builds}
+    # `agent.stream().stream` is a part of that run's result, and starts no other.
+    earlier = (
+        (each for maker in makers_of(program, site) for each in program.calls.callees(maker).known) if entries else ()
+    )
+    started = [runner for each in earlier for _, runner in each.builds if not runner.start]
     return [
         Setup(program, site, library, runner)
         for library, runner in entries.values()
+        if runner not in started
         if not runner.host.names or _is_left_to_launcher(program, site, library, runner)
     ]
