@@ -28,6 +28,23 @@ def translate(pages):
     for page in pages:
         print(ask(page) if can_think("m") else page)
 """
+DOWNLOAD = """\
+import shutil
+from pathlib import Path
+
+from openai import OpenAI
+
+client = OpenAI()
+
+
+def entitle(recordings):
+    for recording in recordings:
+        copy = Path("work") / recording
+        shutil.copy2(Path("uploads") / recording, copy)
+        text = copy.read_text()
+        if text:
+            print(client.responses.create(model="m", input=text).output_text)
+"""
 REQUEST = """\
 import { generateText } from "ai";
 
@@ -44,9 +61,10 @@ export async function summarise(names: string[]) {
   return summaries;
 }
 """
+TEXTS = {"probe.py": PROBE, "download.py": DOWNLOAD, "request.ts": REQUEST}
 
 
-@pytest.mark.parametrize("texts", [{"probe.py": PROBE}, {"request.ts": REQUEST}], ids=["probe", "request"])
-def test_a_store_for_something_else_gets_no_warning(texts):
-    (verdict,) = judge(texts).verdicts
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_store_for_something_else_gets_no_warning(name):
+    (verdict,) = judge({name: TEXTS[name]}).verdicts
     assert verdict.result in ("pass", "fail")

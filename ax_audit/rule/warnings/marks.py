@@ -132,7 +132,9 @@ class Mark:
         if access.statement:
             return not access.statement.sets
         if access.kind != "table" and self._has_item(access.key, self._frames[-1][1]):
-            return True
+            # A file whose content is used is the item's input, and one that is only looked for is its mark.
+            reads = self._passing.outcome.reads
+            return access.kind != "file" or not all(named("content-reads", read.site.name) for read in reads)
         return not (access.replaces or access.moves) if access.kind == "file" else named("adds-entry", write.site.name)
 
     def fills_entry(self) -> bool:

@@ -10,7 +10,7 @@ from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.warnings.marks import Mark
 from ax_audit.rule.warnings.passing import Passing, is_certain, is_literal, precedes
 from ax_audit.runs.reasons import Reason
-from ax_audit.syntax.facts import Block, Expr, Op, Result
+from ax_audit.syntax.facts import Attr, Block, Expr, Index, Name, Op, Result
 
 
 def _marks(passing: Passing) -> list[Touch]:
@@ -56,11 +56,8 @@ def _parting(passing: Passing, write: Touch) -> tuple[Site, Site] | None:
             return None
         if not is_step(site):
             # A write that its helper makes only now and then is there for something else, such as a repair.
-            return (
-                (site, steps[0])
-                if steps and precedes(site, steps[0]) and is_certain(write.sites[depth + 1 :])
-                else None
-            )
+            is_first = steps and precedes(site, steps[0]) and is_certain(write.sites[depth + 1 :])
+            return (site, steps[0]) if is_first else None
     return None
 
 
@@ -93,8 +90,17 @@ def _failures_before(passing: Passing, save: Site) -> Iterator[int]:
             starts += [step.node for _ in _swallowing(passing, path[1])]
         for since in starts:
             is_tested = any(branch.block for branch, _ in paths.deciding(save.node, since))
-            if paths.leads_to(since, save.node) and not is_tested:
+            if paths.leads_to(since, save.node) and not is_tested and not _needs_reply(passing, save, since):
                 yield since
+
+
+def _needs_reply(passing: Passing, save: Site, since: int) -> bool:
+    """`reply.text` on the way to a save raises if there was no reply."""
+    scope, each = save.scope, passing.each
+    exprs = [value for change in scope.own_changes if since < change.node < save.node for value in change.values]
+    parts = scope.parts(*exprs, *save.arguments)
+    holders = {part.of.id for part in parts if isinstance(part, Attr | Index) and isinstance(part.of, Name)}
+    return bool(holders & (each.results - set(each.carried)))
 
 
 def _swallowing(passing: Passing, step: Site) -> Iterator[int]:
@@ -138,7 +144,8 @@ def _tests_presence(passing: Passing) -> bool:
     """Whether the resume asks only if the item has an entry. `if done.get(item)` tries an empty one again."""
     tests = [(test, frame.scope) for test, frame in passing.tests if passing.is_restored([test], frame)]
     readers = {site.scope for read in passing.outcome.reads for site in read.sites}
-    return all(_is_presence(*each) for each in tests) and not any(_sifts(passing, scope) for scope in readers)
+    is_presence = bool(tests) and all(_is_presence(*each) for each in tests)
+    return is_presence and not any(_sifts(passing, scope) for scope in readers)
 
 
 def _is_presence(test: Expr, scope: Scope) -> bool:
