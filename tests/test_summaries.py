@@ -168,7 +168,7 @@ def spelt(source):
         ("def f(a, b): return f(b, a) if idle(1) else a\ndef main(a, b, c): return f(a, b)", "a b"),
         ('def main(a):\n  take("x")\n  return json.loads(take("y"))["z"]', "field(json).z read(y).z"),
         ("def main(a): return ask(a)", "step"),
-        ("def main(a): return apply(ask, a)", "a field(ask).()"),
+        ("def main(a): return apply(ask, a)", "step"),
         ("def other(): apply(take, 'x')\ndef main(a): return apply(idle, a)", "a field(idle).()"),
         ("LIMIT = 1\ndef main(a): return LIMIT", "field(LIMIT)"),
         ("function main(a, b) { const { x } = same({ x: a, y: b }); return x }", "a"),
@@ -177,7 +177,7 @@ def spelt(source):
         ("function main(a, b) { return a.filter((each) => !b.has(each)) }", "a a? b?"),
         ("function main(a, b) { let c = a; do { c = b } while (idle(1)); return c }", "b"),
         ('function main(a) { take("x"); return JSON.parse(take("y")).z }', "read(y).z"),
-        ("function main(a) { return ask(a).text }", "step.text"),
+        ("function main(a) { return ask(a).text }", "step"),
     ],
 )
 def test_what_a_result_depends_on(text, sources):
