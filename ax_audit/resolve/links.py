@@ -6,11 +6,11 @@ from typing import NamedTuple
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, memo
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ALTERING, last_name, place_of, spell
+from ax_audit.flow.expressions import ALTERING, last_name, place_of, places_in, spell
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data, Foreign, Instance, Part, Value, functions_in
-from ax_audit.syntax.facts import Attr, Collected, Const, Expr, Items, Record, Spread
+from ax_audit.resolve.kinds import Data, Foreign, Instance, Part, Value, foreign_in, functions_in
+from ax_audit.syntax.facts import Attr, Choice, Collected, Const, Expr, Items, Name, Record, Result, Spread
 
 NODE, LISTENER, TOOL = "node", "listener", "tool"
 
@@ -31,23 +31,31 @@ class Links:
         self._nodes = memo(self._find_nodes)
         self._starting = memo(self._find_starting)
         self._listening = memo(self._find_listening)
+        self._installed = memo(self._find_installed)
+        self._settings = memo(self._find_settings)
 
     def _find(self, site: Site) -> list[Link]:
         callees = self._calls.callees(site)
         if any(known.steps or known.starts for known in callees.known):
-            return self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
+            settings = self._settings(self._calls.link(site.scope.module))
+            found = self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
+            return found + [each for callee in callees.foreign[:1] for each in settings.get(callee.path[0], ())]
         if named("emits", site.name) and site.call.args and (event := _event(site)):
             return self._listening(self._calls.link(site.scope.module)).get(event, [])
         return [Link(each, LISTENER) for each in self._drainers(site)] if ALTERING.get(site.name) == "add" else []
 
     def parts(self, makers: list[Site]) -> list[Link]:
         """What these calls of a library are given, however deep in its other objects, and the nodes added to them."""
-        found: dict[Link, None] = {}
+        return list(dict.fromkeys(link for each in self._makings(makers) for link in self._given(*each)[0]))
+
+    def behind(self, step: Site) -> list[Site]:
+        """The calls that made the library objects which a step uses: its client, and a framework's model."""
+        return [site for site, _ in self._makings([step, *sorted(self._makers(step), key=lambda each: each.order)])]
+
+    def _makings(self, makers: list[Site]) -> list[tuple[Site, str]]:
         nodes = self._nodes(self._calls.link(makers[0].scope.module))
         waiting = [(site, "") for site in makers] + [(each, NODE) for site in makers for each in nodes.get(site, ())]
-        for site, role in closure(waiting, lambda each: self._given(*each)[1]):
-            found.update(dict.fromkeys(self._given(site, role)[0]))
-        return list(found)
+        return closure(waiting, lambda each: self._given(*each)[1])
 
     def siblings(self, node: Scope) -> list[Scope]:
         """The nodes of the graphs that a function is a node of. What one returns, the next is given."""
@@ -88,7 +96,9 @@ class Links:
         """The functions among a call's arguments, and the calls that made the library objects among them."""
         role = TOOL if self._calls.callees(site).has_role("tools") else role
         given = [("", arg) for arg in site.call.args] + list(site.call.keywords.items())
-        starts = [each for key, arg in given for each in self._held(arg, site.scope, role, key)]
+        return self._sorted([each for key, arg in given for each in self._held(arg, site.scope, role, key)])
+
+    def _sorted(self, starts: list[tuple[Value, str]]) -> tuple[list[Link], list[tuple[Site, str]]]:
         links, makers = [], []
         for value, part in closure(starts, lambda each: self._inside(*each)):
             if type(value) is Scope and not value.is_class:
@@ -107,7 +117,37 @@ class Links:
         if named("payloads", key):
             return []
         role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
-        return [(value, role) for value in self._values.of(expr.of if type(expr) is Spread else expr, scope)]
+        values = self._values.of(expr.of if type(expr) is Spread else expr, scope)
+        return [(value, role) for value in (*values, *self._installed_on(expr, scope))]
+
+    def _installed_on(self, expr: Expr, scope: Scope) -> Iterator[Scope]:
+        """The functions that helpers have put on an object: `http_client=caching(Client())`."""
+        for each, home in closure([(expr, scope)], lambda at: _assigned(*at)):
+            for helper in self._calls.callees(home.module.sites[each.call]).functions if type(each) is Result else ():
+                yield from self._installed(helper)
+
+    def _find_installed(self, helper: Scope) -> list[Scope]:
+        """`client.send = answer`, on what a function returns or on a part of that."""
+        returned = {each.value.id for each in helper.facts.exits if each.how == "return" and type(each.value) is Name}
+
+        def sources(name: str) -> set[str]:
+            return places_in(helper.module.facts, (bind.value for bind in helper.names.get(name, ())))
+
+        changes = (each for each in helper.own_changes if each.how == "set" and each.member)
+        values = [each.values[-1] for each in changes if returned.intersection(closure([each.place], sources))]
+        return functions_in(self._values.local.all(values, helper))
+
+    def _find_settings(self, index: Index) -> dict[str, list[Link]]:
+        """The functions that are assigned to the options of each library's module: `litellm.client_session = ...`."""
+        found: dict[str, list[Link]] = {}
+        for change in (change for scope in index.scopes for change in scope.own_changes):
+            if change.how == "set" and type(change.target) is Attr and change.scope.defines(change.place):
+                for module in foreign_in(self._values.local.of(change.target.of, change.scope)):
+                    held = self._held(change.values[-1], change.scope, "", change.member)
+                    links, makers = self._sorted(held) if module.known.is_library else ([], [])
+                    links += self.parts([site for site, _ in makers]) if makers else ()
+                    found.setdefault(module.path[0], []).extend(links)
+        return found
 
     def _inside(self, value: Value, role: str) -> Iterator[tuple[Value, str]]:
         match value:
@@ -139,6 +179,13 @@ class Links:
             taking = (each for each in other.sites if named("takes-off", each.name) and len(each.arguments) < 3)
             if other is not scope and any(place_of(each.receiver) == placed for each in taking):
                 yield other
+
+
+def _assigned(expr: Expr, scope: Scope) -> list[tuple[Expr, Scope]]:
+    """What a variable, or a choice, may stand for."""
+    if type(expr) is Name and (home := scope.declaring(expr.id)):
+        return [(bind.value, home) for bind in home.reaching(expr, scope)[0] if bind.value]
+    return [(each, scope) for each in expr.options] if type(expr) is Choice else []
 
 
 def _event(site: Site) -> str:
