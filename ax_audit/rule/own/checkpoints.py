@@ -13,7 +13,7 @@ from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Chain, Way
 from ax_audit.resolve.kinds import Parameter
-from ax_audit.resolve.links import LISTENER, NODE, TOOL
+from ax_audit.resolve.links import NODE
 from ax_audit.rule.guards.shapes import always_steps, on_every_pass
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
@@ -25,11 +25,11 @@ from ax_audit.rule.own.deciders import (
     history,
     history_in,
     loaded_instead,
-    replayed,
     tests_of,
 )
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes, is_read_anywhere
+from ax_audit.rule.own.transports import cache_writes, replaying
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -48,7 +48,8 @@ class Checkpoints:
         self._program = program
         self._run = run
         self._pass = pass_of(program, run)
-        self.writes = list(writes)
+        self._cached = cache_writes(program, program.calls.link(run.scope.module))
+        self.writes = [write for write in writes if write.touch.site not in self._cached]
         self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
         self._kinds = {write.touch.access.kind for write in self._read}
         scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
@@ -69,7 +70,7 @@ class Checkpoints:
 
     def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
-        if not self._read:
+        if not self._read and not self._cached:
             return None
         run = self._run
         steps = self._steps_of(run.steps)
@@ -152,8 +153,7 @@ class Checkpoints:
         is_top = len(chain) == 1 and site.scope is run.scope and run.form != "framework"
         found = self._paired(tests_of(program, site, run if is_top else None), chain)
         if not found and program.steps.direct(site):
-            wrappers = (link.function for link in program.links.of(site) if link.role not in (NODE, TOOL, LISTENER))
-            found = [pair for function in wrappers for pair in self._paired(replayed(program, function))]
+            found = [Pair(each.write, each.read) for each in replaying(program, run, site)]
         if not found and self._is_conversation and (is_top or program.steps.direct(site)):
             found = self._paired(history_in(program, site.arguments, site.scope), chain)
         self._own[site] = found

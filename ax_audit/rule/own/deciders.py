@@ -140,8 +140,3 @@ def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> Uses:
     binds = (bind for place in places for bind in scope.names.get(place, ()) if bind.value and bind.at < run.start)
     apart = [bind.value for bind in binds if not scope.paths.may_lead_to(scope.graph.node_of[bind], run.first_node)]
     return {Role.TEST: program.dependence.all(apart, scope)}
-
-
-def replayed(program: Program, wrapper: Scope) -> Uses:
-    """What a transport or middleware can return in place of a reply."""
-    return {Role.TEST: list(program.dependence.returned(wrapper, ()))}

@@ -1,0 +1,205 @@
+"""Caches of replies that sit inside a model client: a transport, a `fetch` or a middleware.
+
+One that is switched on by a context variable serves only the runs inside a call, `with` or decorator that sets it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ax_audit.database import closure
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.index import Index
+from ax_audit.resolve.kinds import Instance
+from ax_audit.resolve.links import LISTENER, NODE, TOOL
+from ax_audit.resolve.origins import Frame
+from ax_audit.rule.own.deciders import Decider, Role, deciders
+from ax_audit.rule.own.pairing import changes
+from ax_audit.runs.run import Run
+from ax_audit.syntax import facts
+from ax_audit.syntax.facts import Const, Expr, Name, Result
+
+_CONTEXT_CLASSES = frozenset(["ContextVar", "AsyncLocalStorage"])
+_GETTERS, _SETTERS = ("get", "getStore"), ("set", "run", "enterWith")
+# A context variable is known by the call that makes it, or by the key under which several modules share it.
+_Variables = frozenset[Site | str]
+
+
+class Cache(NamedTuple):
+    """`switches` are the context variables without which it passes every request on."""
+
+    write: Touch
+    read: Touch
+    switches: _Variables
+
+
+def replaying(program: Program, run: Run, step: Site) -> list[Cache]:
+    """The caches from which a restart of a run gets the replies of one of its steps."""
+    return [each for each in _caches_at(program, step) if not each.switches or _is_marked(program, run, each.switches)]
+
+
+@remembered
+def cache_writes(program: Program, index: Index) -> frozenset[Site]:
+    """Where caches write. Those writes hold no run's progress but through `replaying`."""
+    steps = (
+        site for site in index.sites if any(each.steps or each.starts for each in program.calls.callees(site).known)
+    )
+    own = {each.write.site for site in steps for each in _caches_at(program, site)}
+    return frozenset(own).union(cache_writes(program, index.base) if index.base else ())
+
+
+def _caches_at(program: Program, step: Site) -> list[Cache]:
+    wrappers = (link.function for link in program.links.of(step) if link.role not in (NODE, TOOL, LISTENER))
+    return [cache for function in wrappers for cache in _caches_in(program, function)]
+
+
+@remembered
+def _caches_in(program: Program, function: Scope) -> list[Cache]:
+    """A cache looks its request up, and returns what it finds. If that is nothing, it sends the request and writes."""
+    if not function.params or not any(each.how == "return" and each.value for each in function.facts.exits):
+        return []
+    if not (writes := [write for write, _ in program.writes.inside([function]) if _has_content(write)]):
+        return []
+    returned = {Role.TEST: list(program.dependence.returned(function, ()))}
+    reads = dict.fromkeys(each.read for each in deciders(program, returned, program.suppliers.homes([function])))
+    return [
+        Cache(write, read, _switches(program, lookup))
+        for read in reads
+        if (lookup := read.site_in(function))
+        and _is_by_request(program, lookup)
+        and _may_spare_sending(program, lookup)
+        for write in writes
+        if changes(program, write, Decider(read, (), Role.TEST))
+    ]
+
+
+def _has_content(write: Touch) -> bool:
+    """`path.touch()` and `mkdir(path)` keep no reply."""
+    given = (each for each in write.site.arguments if each not in write.access.key or write.access.kind == "table")
+    return any(type(each) is not Const for each in given)
+
+
+def _is_by_request(program: Program, lookup: Site) -> bool:
+    """A token or a setting is read from the same place whatever is asked."""
+    function = lookup.scope
+    return any(type(each) is Name and each.id in function.params for each in _made_from(function, lookup.operands))
+
+
+def _may_spare_sending(program: Program, lookup: Site) -> bool:
+    """Whether a function may make a look-up and return, with no call of what it wraps."""
+    function, paths = lookup.scope, lookup.scope.paths
+    sending = [site.node for site in function.sites if site is not lookup and _sends(program, site)]
+    legs = ((0, lookup.node), (lookup.node, function.graph.end))
+    return bool(sending) and all(paths.passes_by(start, goal, sending) for start, goal in legs)
+
+
+def _sends(program: Program, site: Site) -> bool:
+    """`doGenerate()`, `fetch(input, init)`, `self.inner.handle_request(request)`, `super().handle_request(request)`"""
+    home = None if site.receiver else site.scope.declaring(site.name)
+    is_given = home is not None and home.parent is not None and not home.defines(site.name)
+    access = program.stores.access(site)
+    return is_given or (access is not None and access.kind == "backend") or site.name in (site.scope.name, "fetch")
+
+
+def _made_from(function: Scope, exprs: Iterable[Expr]) -> list[Expr]:
+    """The parts of expressions, and of all that their variables are given in the same function."""
+
+    def assigned(expr: Expr) -> Iterator[Expr]:
+        is_local = type(expr) is Name and function.declaring(expr.id) is function
+        binds = function.reaching(expr, function)[0] if is_local and type(expr) is Name else ()
+        return function.parts(*(bind.value for bind in binds))
+
+    return closure(function.parts(*exprs), assigned)
+
+
+def _switches(program: Program, lookup: Site) -> _Variables:
+    function = lookup.scope
+    tests = _made_from(function, [branch.test for branch, _ in function.paths.deciding(lookup.node)])
+    calls = [function.module.sites[each.call] for each in tests if type(each) is Result]
+    calls += [site for call in calls for each in program.calls.callees(call).functions for site in each.sites]
+    getters = (site for site in calls if site.name in _GETTERS)
+    return frozenset(each for site in getters for each in _variables(program, site))
+
+
+@remembered
+def _variables(program: Program, site: Site) -> _Variables:
+    """The context variables that a method is called on."""
+    found: set[Site | str] = set()
+    keys: list[Expr] = []
+    for root, frame in program.origins.roots(site.receiver, Frame(site.scope)) if site.receiver else ():
+        calls = frame.scope.sites_in(root)
+        found.update(each for each in calls if each.name in _CONTEXT_CLASSES)
+        # globalThis[Symbol.for("run")] ??= new AsyncLocalStorage(), and shared.setdefault("run", ContextVar(...))
+        keys += frame.scope.parts(root.key) if type(root) is facts.Index else ()
+        keys += (key for each in calls if each.name == "setdefault" for key in each.call.args[:1])
+    if not found:
+        return frozenset([site] if site.name == "getStore" else ())
+    return frozenset(found).union(str(each.value) for each in keys if type(each) is Const)
+
+
+def _is_marked(program: Program, run: Run, variables: _Variables) -> bool:
+    """Whether every way into a run passes a mark. One inside the run would end with each of its passes."""
+    starts = [run.setup.way_to(site) for site in run.setup.starts] if run.setup else [[site] for site in run.steps]
+    before = run.start if run.loop else None
+    return bool(starts) and all(
+        any(_is_inside(program, site, before, variables) for site in way[:-1])
+        or _is_always_inside(program, way[-1], before, variables)
+        for way in starts
+    )
+
+
+def _is_always_inside(program: Program, site: Site, before: int | None, variables: _Variables) -> bool:
+    def outside(function: Scope) -> list[Scope]:
+        calls = program.calls.callers(function)
+        return [each.scope for each in calls if not _is_inside(program, each, None, variables)]
+
+    if _is_inside(program, site, before, variables):
+        return True
+    return all(map(program.calls.callers, closure([site.scope], outside)))
+
+
+def _is_inside(program: Program, site: Site, before: int | None, variables: _Variables) -> bool:
+    """Whether a call's own function, or one that it is written in, has set the variable by then."""
+    scope, block = site.scope, site.call.block
+    earlier = (each for each in scope.sites if each.name in _SETTERS and each.name != "run" and not each.in_loop)
+    if any(scope.paths.dominates(each.node, site.node) and variables & _variables(program, each) for each in earlier):
+        return True
+    for each in scope.enclosing:
+        blocks = (
+            it for it in each.blocks_around(block) if it.kind == "with" and (before is None or it.start <= before)
+        )
+        marks = [(part, each) for it in blocks if type(it.test) is facts.Items for part in it.test.items]
+        is_around = before is None or each.body.start < before
+        marks += ((decorator, each.parent or each) for decorator in each.facts.decorators if is_around)
+        if any(variables & _set_by(program, mark) for mark in _marks(program, marks)):
+            return True
+        for call in each.module.sites_given.get(each.index, ()) if is_around else ():
+            own = _variables(program, call) if call.name in _SETTERS else frozenset()
+            if variables & own.union(*(_set_by(program, it) for it in program.calls.callees(call).functions)):
+                return True
+        block = each.facts.site
+    return False
+
+
+def _marks(program: Program, exprs: Iterable[tuple[Expr, Scope]]) -> Iterator[Scope]:
+    """The classes and functions behind context managers and decorators."""
+    for expr, scope in exprs:
+        called = scope.module.sites[expr.call].call.callee if type(expr) is Result else None
+        for value in (*program.values.of(called, scope), *program.values.of(expr, scope)):
+            if isinstance(value, Scope | Instance):
+                yield value.of if isinstance(value, Instance) else value
+
+
+@remembered
+def _set_by(program: Program, mark: Scope) -> _Variables:
+    """The variables that a class or function sets: itself, or by the context managers that it enters."""
+
+    def managers(scope: Scope) -> Iterator[Scope]:
+        tests = (scope.module.facts.blocks[at] for at in scope.facts.blocks)
+        entered = (each.test for each in tests if each.kind == "with")
+        yield from scope.children
+        yield from _marks(program, ((part, scope) for it in entered if type(it) is facts.Items for part in it.items))
+
+    setters = (site for scope in closure([mark], managers) for site in scope.sites if site.name in _SETTERS)
+    return frozenset(each for site in setters for each in _variables(program, site))

@@ -1,0 +1,75 @@
+"""The scan passes a replay patch by what it does."""
+
+import pytest
+from fixing import write
+from replaying import patch_scanned
+from test_fix_replay_clients import PYTHON, SCRIPT
+from test_fix_replay_edits import CHAIN_PY, LOOP_PY, LOOP_TS, STEP_PY, STEP_TS, TOP_PY, TOP_TS
+
+import ax_audit
+
+PROGRAMS = {
+    **{f"python {name}": {"a.py": code} for name, code in PYTHON.items()},
+    **{f"typescript {name}": {"a.ts": code} for name, code in SCRIPT.items()},
+    "client in another file": {"llm.py": TOP_PY, "a.py": "from llm import client\n" + LOOP_PY},
+    "python script": {"a.py": f"{TOP_PY}for item in items:\n    print({STEP_PY})\n"},
+    "module script": {"a.mjs": f"{TOP_TS}for (const item of items) use({STEP_TS});\n"},
+    "generator": {"a.ts": TOP_TS + LOOP_TS.replace("function", "function*").replace("use(", "yield (")},
+    "commonjs": {"a.cjs": 'const OpenAI = require("openai");\nconst client = new OpenAI();\n' + LOOP_TS[7:]},
+    "langchain": {"a.py": "from langchain_openai import ChatOpenAI\nllm = ChatOpenAI()\n" + CHAIN_PY},
+    "litellm": {"a.py": 'import litellm\nfor x in xs:\n    print(litellm.completion(model="gpt-5", messages=x))\n'},
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_patched_run_passes(name, tmp_path):
+    write(tmp_path, PROGRAMS[name])
+    assert patch_scanned(tmp_path).replays
+    report = ax_audit.scan(tmp_path, jobs=1)
+    assert report.findings == ()
+    assert {run.result for run in report.runs if "/a." in f"/{run.file}" and run.reason != "stream"} == {"pass"}
+
+
+@pytest.mark.parametrize(
+    ("files", "store", "write_call"),
+    [
+        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "path.write_bytes("),
+        ({"a.ts": TOP_TS + LOOP_TS}, "replay-store.ts", "writeFileSync(path, "),
+    ],
+)
+def test_a_store_that_keeps_no_reply_does_not_pass(files, store, write_call, tmp_path):
+    write(tmp_path, files)
+    patch_scanned(tmp_path)
+    text = (tmp_path / store).read_text()
+    assert write_call in text
+    (tmp_path / store).write_text(text.replace(write_call, "String(" if store.endswith(".ts") else "len("))
+    assert len(ax_audit.scan(tmp_path, jobs=1).findings) == 1
+
+
+@pytest.mark.parametrize(("name", "top", "loop"), [("a.py", TOP_PY, LOOP_PY), ("a.ts", TOP_TS, LOOP_TS)])
+def test_an_unmarked_run_on_a_patched_client_does_not_pass(name, top, loop, tmp_path):
+    """Outside `resumable`, the transport passes every request on."""
+    write(tmp_path, {name: top + loop})
+    patch_scanned(tmp_path)
+    with (tmp_path / name).open("a") as file:
+        file.write(loop.replace("job", "other"))
+    assert [finding.surface for finding in ax_audit.scan(tmp_path, jobs=1).findings] == ["other"]
+
+
+@pytest.mark.parametrize(("name", "top", "loop"), [("a.py", TOP_PY, LOOP_PY), ("a.ts", TOP_TS, LOOP_TS)])
+def test_the_names_of_the_store_decide_nothing(name, top, loop, tmp_path):
+    write(tmp_path, {name: top + loop})
+    patch_scanned(tmp_path)
+    for path in list(tmp_path.glob("*.??")):
+        text = path.read_text().replace("resumable", "apple").replace("replaying", "pear").replace("replay", "plum")
+        path.unlink()
+        path.with_name(path.name.replace("replay", "plum")).write_text(text)
+    assert [run.result for run in ax_audit.scan(tmp_path, jobs=1).runs] == ["pass"]
+
+
+def test_two_copies_of_the_store_share_their_run(tmp_path):
+    write(tmp_path, {"llm.py": TOP_PY, "a.py": "from llm import client\n" + LOOP_PY})
+    patch_scanned(tmp_path)
+    (tmp_path / "other_store.py").write_text((tmp_path / "replay_store.py").read_text())
+    (tmp_path / "a.py").write_text((tmp_path / "a.py").read_text().replace("replay_store", "other_store"))
+    assert [run.result for run in ax_audit.scan(tmp_path, jobs=1).runs] == ["pass"]
