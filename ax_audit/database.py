@@ -159,7 +159,7 @@ class Reachable(Generic[_Node, _Item]):
         return self._numbers[item]
 
     def _solve(self, start: _Node) -> None:
-        """Tarjan's algorithm, with a stack of its own. A frame is a node, its lowest link, its bits and what is left."""
+        """Tarjan's algorithm. A frame of its stack is a node, its lowest link, its bits and what is left to visit."""
         places: dict[_Node, int] = {}
         trail: list[_Node] = []
         frames: list[list[Any]] = []

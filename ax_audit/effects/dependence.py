@@ -1,7 +1,7 @@
 """What a value depends on: the reads and the steps that it comes from.
 
 Within a function the answer is in terms of *slots*: its parameters, and the fields and module variables that it reads.
-What a function's result depends on is its summary, which each call fills in. `Suppliers` follows the slots that are left.
+What a function's result depends on is its summary, which each call fills in. `Suppliers` follows the other slots.
 """
 
 from collections.abc import Iterable, Iterator
@@ -52,7 +52,7 @@ def selecting(sources: Sources) -> list[Source]:
 
 
 def choosing(sources: Sources) -> list[Source]:
-    """`selecting`, from afar. What chose the things that are tested is too far from the test to be what it asks about."""
+    """`selecting`, from afar. What chose the things that are tested is not what the test asks about."""
     return selecting(each for each in sources if not each.selects)
 
 

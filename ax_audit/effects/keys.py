@@ -40,7 +40,7 @@ class Keys:
         self._calls = calls
         self._origins = origins
         self._found: dict[tuple[Expr, Frame, int], list[Template]] = {}
-        self._hole_for = memo(Hole)
+        self._holes = memo(Hole)
         self._roots: dict[tuple[Expr, Frame, int], list[Template]] = {}
 
     def joined(self, exprs: Sequence[Expr], frame: Frame, between: str = "/", depth: int = 0) -> list[Template]:
@@ -139,6 +139,9 @@ class Keys:
             wholes = self.joined(operands, frame, between, depth + DEEPEST_PART // 3)
             return [(self._made_from(whole, site.name),) for whole in wholes if whole]
         return []
+
+    def _hole_for(self, source: object, role: str = "", is_given: bool = False) -> Hole:
+        return self._holes(source, role, is_given)
 
     def _hole(self, expr: Expr, frame: Frame) -> Hole:
         if isinstance(expr, Name):

@@ -27,7 +27,7 @@ class Requests:
         files = [self._calls.project.files[module.path] for module in index.modules]
         if not any(file.asks_models for file in files):
             return set()
-        requests = ((site,) for site in index.sites if self._is_request(site))
+        requests: list[Chain] = [(site,) for site in index.sites if self._is_request(site)]
         seen: set[tuple[Site, Site]] = set()
 
         def callers(chain: Chain) -> list[Chain]:
@@ -68,7 +68,8 @@ class Requests:
             or "embed" in chain[0].scope.symbol.lower()
         ):
             return False
-        site, fields = chain[0], set()
+        site = chain[0]
+        fields: set[str] = set()
         for part in site.scope.parts(*site.arguments):
             for value in (
                 self._calls.values.local.of(part, site.scope) if isinstance(part, Name | Record | Result) else ()

@@ -118,7 +118,7 @@ class Steps:
         if step := self.direct(site):
             return step.does != "tool"
         below = self.below(site)
-        return (self._rank(below[0].function) or ())[0] < len(self._models) if below else self.at(site)
+        return any(each.distance(below[0].function) is not None for each in self._models) if below else self.at(site)
 
     def runs_tools(self, site: Site) -> bool:
         return self._effects[-1].at(site)

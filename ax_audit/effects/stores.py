@@ -1,6 +1,7 @@
 """Which calls read or write outside the process, and which store they touch."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ax_audit.catalog import schema
@@ -49,7 +50,7 @@ class Stores:
         self._origins = origins
         self._keys = keys
         self.access = memo(lambda site: self._classify(site) if self._may_access(site) else None)
-        self._as_write = memo(lambda access: replace(access, writes=True, reads=False))
+        self._as_write: Callable[[Access], Access] = memo(lambda access: replace(access, writes=True, reads=False))
         self._placed = memo(lambda site, kind: Access(site, kind, False, True))
 
     def access_from(self, site: Site, frame: Frame) -> Access | None:

@@ -1,4 +1,4 @@
-"""Follows the slots that a value depends on to all that supplies them: every caller, and every assignment to a field."""
+"""Follows the slots that a value depends on to what supplies them: the callers, and the assignments to a field."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -41,10 +41,10 @@ class Suppliers:
         return frozenset({*classes, *(scope.module.top for scope in scopes)})
 
     def settled(self, sources: Sources, homes: frozenset[Scope] | None = None, kind: type = Touch) -> list[Source]:
-        """The reads behind some sources, or with `Site` as the `kind` the steps. Those that no slot leads to come first.
+        """The reads behind some sources, or with `Site` as the `kind` the steps. The nearest come first.
 
         State lives in the objects that use it, so only the fields of `homes` are followed all the way. Any other field
-        is one slot for every object of its class, and counts only for the reads and steps that are put straight into it.
+        is one slot for all objects of its class, and counts only for the reads and steps that are put straight into it.
         """
         near, slots = self._split(sources, kind)
         if not slots and not any(map(_is_slot, near)):

@@ -8,7 +8,7 @@ from ax_audit.database import memo
 from ax_audit.effects.keys import Keys, Template, is_given, text_of
 from ax_audit.effects.stores import Access, Stores, table_name
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import words_of
+from ax_audit.flow.expressions import is_this, last_name, words_of
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter
 from ax_audit.resolve.origins import Frame, Origins, frame_along
@@ -106,8 +106,15 @@ class Touches:
         names = [name for value in self._origins.values(expr, frame) for name in self._names_of(value, frame)]
         # A local variable's name says nothing of the table that its row came from.
         declaring = frame.scope.declaring(expr.id) if isinstance(expr, Name) else None
-        if names or (declaring and declaring.parent):
+        if declaring and declaring.parent:
             return names
+        if names:
+            # const chatMessages = pgTable("messages"), which a query may name either way
+            return (
+                [*names, last_name(expr)]
+                if isinstance(expr, Name | Attr) and not is_this(getattr(expr, "of", None))
+                else names
+            )
         sites = frame.scope.sites_in(expr)
         chain = [site.call.callee for site in sites] if isinstance(expr, Result) else [expr]
         spelt = words_of(frame.scope.module.facts, (part for part in chain if isinstance(part, Name | Attr)))

@@ -109,8 +109,8 @@ def _in_order(values: list[Value]) -> Values:
     return widened(sorted(values, key=_rank) if len(values) > 1 else values)
 
 
-def _rank(value: Value) -> tuple[str, int, str]:
+def _rank(value: Value) -> tuple[tuple[str, int], str]:
     if type(value) is Foreign:
-        return *(value.sites[0].order if value.sites else ("", 0)), ".".join(value.path)
+        return value.sites[0].order if value.sites else ("", 0), ".".join(value.path)
     home = value if type(value) is Scope else value.of if type(value) is Instance else getattr(value, "scope", None)
-    return *(home.order if home else ("", 0)), ""
+    return home.order if home else ("", 0), ""

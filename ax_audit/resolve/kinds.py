@@ -34,8 +34,8 @@ class Namespace(Struct, frozen=True, gc=False):
 class Foreign(Struct, frozen=True, gc=False, cache_hash=True):
     """Something from a library: the names that led to it, and the calls on the way.
 
-    Past the first call, a run of names that no pattern mentions is one `_`. That keeps the values few. `via` has the calls
-    of the project's factories that handed a framework's object out.
+    Past the first call, a run of names that no pattern mentions is one `_`. That keeps the values few.
+    `via` has the calls of the project's factories that handed a framework's object out.
     """
 
     language: str

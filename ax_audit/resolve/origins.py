@@ -7,6 +7,7 @@ store.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -72,7 +73,7 @@ class Frame(Struct, frozen=True, gc=False, cache_hash=True):
 def frame_along(sites: Sequence[Site], is_sealed: bool = False) -> Frame:
     """The frame of the last of some calls, each of which leads to the next."""
     frame = Frame(sites[0].scope, is_sealed=is_sealed)
-    for site, following in zip(sites, sites[1:], strict=False):
+    for site, following in pairwise(sites):
         frame = frame.enter(site, following.scope)
     return frame
 

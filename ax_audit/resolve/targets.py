@@ -140,7 +140,7 @@ class Targets:
         callees.is_open = not callees.functions
 
     def run_by_library(self, site: Site, callees: Callees) -> Values:
-        """The functions and parameters that are given to a call with no body in sight, which runs them before it ends."""
+        """The functions and parameters that a call with no body in sight is given, and runs before it ends."""
         if callees.has_role("unit"):
             # child.triggerAndWait() runs what `child` was declared with.
             calls = [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]

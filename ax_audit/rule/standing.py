@@ -75,12 +75,8 @@ class Runs:
     def _passes_alone(self, step: Site) -> bool:
         if own := [run for run in self._loops(step.scope) if not run.guard and step in run.sites]:
             return any(map(self._passes, own))
-        for function, _ in self._program.steps.below(step):
-            loops = [run for run in self._loops(function) if not run.guard]
-            inside = {site for run in loops for site in run.steps}
-            if loops and inside >= set(self._program.steps.taken_in(function)) and all(map(self._passes, loops)):
-                return True
-        return False
+        loops = (run for way in self._program.steps.below(step) for run in self._loops(way.function))
+        return any(self._passes(run) for run in loops if not run.guard)
 
     def _is_skipped(self, scope: Scope) -> bool:
         return scope.module.is_test and not self._program.project.settings.include_tests

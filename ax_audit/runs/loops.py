@@ -110,7 +110,7 @@ def _is_pooled(program: Program, site: Site) -> bool:
         suppliers = [each for each in givers if program.steps.nearest(list(program.calls.handed(each)))]
         if any(each.parent and each.parent.is_class for each in program.calls.callees(site).passed) and site.receiver:
             return False
-        # A loop that serves one caller is that caller's, and the place for its checkpoint; unless it is a pool for a closure.
+        # A loop that serves one caller is the place for its checkpoint, unless it is a pool for a closure.
         loops, callees = site.scope.paths.loops_around(site.node), program.calls.callees(site)
         is_own = site.scope is parameter.function and bool(loops and callees.parameters) and len(givers) < 2
         if all(loop.block.kind == "while" for loop in loops):

@@ -106,7 +106,7 @@ same-receiver:
 element-of-receiver: ['get|pop|popleft|shift|find|at|setdefault']
 same-arguments:
   - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
-  - 'resolve|all|from|structured_clone|promisify|enter_(async_)?context'
+  - 'resolve|all|from|from_entries|structured_clone|promisify|enter_(async_)?context'
 runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
 starters: ['promise|thread|process|\w*stream']
 broadcasts:
@@ -164,3 +164,8 @@ path-builders: ['join|joinpath|resolve|(pure_|posix_)?path|url|with_suffix|with_
 path-editors: [with_suffix, format, replace, concat]
 base-classes: ['base\w*|\w*abc|session|protocol']
 in-memory: ['\w*memory\w*']
+
+# Impact
+experiments: ['(\w+_)?(examples?|demos?|samples?|experiment(s|al)?|playground|sandbox|scratch|legacy|deprecated|tutorials?|cookbook)(_\w+)?']
+commands: ['(\w+_)?(cli|commands?|workers?|jobs?|tasks?|queues?|cron|main|bin|batch|runner)']
+entry-points: ['get|post|put|patch|delete|handler?|main|default|run|fetch|scheduled|loader|action|(\w+_)?page']

@@ -87,9 +87,24 @@ def _are_unrelated(program: Program, run: Run, each: Pass) -> bool:
     uses = [site for site in run.sites if each.has_result(*site.arguments)]
     if each.has_result(*returned) or not all(named("logs", site.name) for site in uses):
         return False
+    given = each.made_from(each.reads(*(expr for site in run.steps for expr in site.operands)))
+    if uses and not given & (each.results | set(scope.params)) and not any(place[0] == "." for place in given):
+        # Each is asked something that is written right there.
+        values = [value for change in each.changes if change.place in given for value in change.values]
+        is_written = not scope.sites_in(*values)
+        fixed = (
+            is_written
+            and any(
+                isinstance(part, Const) and isinstance(part.value, str)
+                for part in scope.parts(*site.arguments, *values)
+            )
+            for site in run.steps
+        )
+        if all(fixed) and all(
+            is_plain(program, site) or not site.receiver or program.steps.direct(site) for site in run.steps
+        ):
+            return True
     if any(program.steps.direct(site) for site in run.steps):
-        are_fixed = all(any(isinstance(arg, Const) for arg in site.arguments[:2]) for site in run.steps)
-        return are_fixed and bool(uses) and len({site.name for site in run.steps}) == 1
-    given = each.reads(*(expr for site in run.steps for expr in site.operands))
+        return False
     is_shared = any(site.receiver for site in run.steps) or any(scope.declaring(name) is scope for name in given)
     return not is_shared and not any(program.writes.under(run.steps))

@@ -8,7 +8,7 @@ from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, places_in
-from ax_audit.resolve.origins import Frame
+from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
     is_plain,
@@ -111,7 +111,7 @@ def _counts_attempts(program: Program, run: Run) -> bool:
         orders = (part for part in scope.parts(*tests) if isinstance(part, Op) and part.op in ("<", "<=", ">", ">="))
         counted = {change.place for change in scope.own_changes if change.how == "update" and run.holds(change.at)}
         limits = [each for part in orders if counted & places_in(scope.module.facts, [part]) for each in part.operands]
-    starts = [(part, Frame(scope)) for part in scope.parts(*limits) if isinstance(part, Name | Attr)]
+    starts: list[Origin] = [(part, Frame(scope)) for part in scope.parts(*limits) if isinstance(part, Name | Attr)]
     origins = closure(starts, lambda origin: program.origins.of(*origin) if not isinstance(origin[0], Result) else ())
     settings = (expr for expr, at in origins if isinstance(expr, Attr) or _is_constant(expr, at.scope))
     numbers = [

@@ -58,7 +58,7 @@ def _collecting(run: Run) -> Iterator[Site]:
 
 
 def _consumers(program: Program, run: Run) -> Iterator[Site]:
-    """What the callers of a generator do with each thing that the run yields, also through generators that pass it on."""
+    """What a generator's callers do with each thing that the run yields, also through others that pass it on."""
     if not any(each.how == "yield" and run.holds(each.at) for each in run.scope.facts.exits):
         return
     generators = [run.scope]

@@ -98,10 +98,12 @@ class Checkpoints:
     def _enough(self, steps: list[Site], chain: Chain) -> list[Pair]:
         """A cache inside one step does not keep the others. A step that is taken only now and then counts for half."""
         found = {site: self._keeping((*chain, site)) for site in steps}
-        if not (kept := sum(map(bool, found.values()))):
+        if not (kept := [site for site in steps if found[site]]):
             return []
-        lost = sum(2 if self._is_usual(site, None if chain else self._run) else 1 for site in steps if not found[site])
-        return [pair for pairs in found.values() for pair in pairs] if 2 * kept > lost else []
+        # The same step with the cache turned off is no other step.
+        lost = [site for site in steps if not found[site] and not any(_excludes(site, each) for each in kept)]
+        weight = sum(2 if self._is_usual(site, None if chain else self._run) else 1 for site in lost)
+        return [pair for site in kept for pair in found[site]] if 2 * len(kept) > weight else []
 
     def _is_usual(self, site: Site, run: Run | None) -> bool:
         paths, own = site.scope.paths, run if run and run.scope is site.scope else None
@@ -269,6 +271,12 @@ class Checkpoints:
         )
 
 
+def _excludes(one: Site, other: Site) -> bool:
+    """Whether two calls of one callee stand in different arms of a test."""
+    first, second = sorted((one.node, other.node))
+    return one.scope is other.scope and one.name == other.name and not one.scope.paths.leads_to(first, second)
+
+
 def _wipes(write: Touch) -> bool:
     if statement := write.access.statement:
         return statement.removes
@@ -285,7 +293,7 @@ def _is_scratch(write: Touch, read: Touch) -> bool:
 
 
 def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None:
-    """The nearest write that is given a step's result; or else one of an object that the run fills, or of its position."""
+    """The nearest write of a step's result; or else one of an object that the run fills, or of its position."""
     each = pass_of(program, run)
     fallback = None
     for write in writes:

@@ -33,25 +33,16 @@ def is_request(touch: Touch) -> bool:
     return touch.access.kind in ("backend", "service") and not is_save
 
 
-def _data(program: Program, write: Touch) -> list[tuple[Expr, Site]]:
+def _data(program: Program, write: Touch) -> list[Expr]:
     """What a write is given to store. A rename stores what was written before it, and a commit what was changed."""
-    site = write.site
+    site, access = write.site, write.access
     calls = [link for link in site.links() if not named("row-filters", link.name)]
-    if write.access.moves or not site.arguments:
+    if access.moves or not site.arguments:
         calls += [each for each in site.scope.sites if each.index < site.index and program.stores.access(each)]
-    found = [
-        (arg, site)
-        for call in calls
-        for arg in call.arguments
-        if arg not in write.access.key or write.access.kind == "table"
-    ]
-    if write.access.kind == "table" and not site.arguments:
-        found += [(value, site) for change in site.scope.own_changes if change.members for value in change.values]
-    return found + (
-        [(site.receiver, site)]
-        if (site.receiver and site.receiver not in write.access.key) or (not found and site.receiver)
-        else []
-    )  # type: ignore[list-item]
+    found = [arg for call in calls for arg in call.arguments if arg not in access.key or access.kind == "table"]
+    if access.kind == "table" and not site.arguments:
+        found += [value for change in site.scope.own_changes if change.members for value in change.values]
+    return [*found, site.receiver] if site.receiver and (site.receiver not in access.key or not found) else found
 
 
 def sources_of(program: Program, write: Touch) -> list[Source]:
@@ -59,7 +50,7 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
     found: list[Source] = []
     for depth, site in enumerate(write.sites):
         is_last = site is write.site
-        given = [expr for expr, _ in _data(program, write)] if is_last else site.arguments
+        given = _data(program, write) if is_last else list(site.arguments)
         # An object that is stored whole holds all of its fields.
         objects = (
             each for arg in given for each in program.values.local.of(arg, site.scope) if isinstance(each, Instance)
@@ -70,11 +61,11 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
     # A callback on the way is given its arguments by a helper that the chain leaves out.
     inner = {site.scope for site in write.sites if site.scope.is_inline}
 
-    def given(source: Source) -> list[Source]:
+    def supplied(source: Source) -> list[Source]:
         is_inner = isinstance(source.what, Parameter) and source.what.function in inner and not source.selects
         return program.suppliers.supplied(source.what, source.path) if is_inner else []
 
-    return closure(found, given)
+    return closure(found, supplied)
 
 
 def is_result(source: Source) -> bool:
