@@ -218,7 +218,7 @@ def _calls_of(library: Library, part: str) -> Iterator[str]:
         yield from ("*",) if library.engine.proxies and part == "step" else library.engine.unit.calls
     if part == "step":
         yield from (pattern for step in library.steps for pattern in step.call)
-        yield from (pattern for runner in library.runs for pattern in (*runner.call, *runner.start))
+        yield from (pattern for runner in library.runs for pattern in (*runner.call, *runner.start, *runner.nodes))
         yield from (pattern for access in library.stores if access.does == "request" for pattern in access.call)
 
 

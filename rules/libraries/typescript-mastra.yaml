@@ -51,7 +51,7 @@ runs:
   # `@mastra/inngest` has a `createWorkflow` too, whose steps Inngest records.
   - call: ["@mastra/core*.createWorkflow"]
     start: [start, startAsync, stream, restart, resume]
-    nodes: [then, parallel, branch, foreach, dountil, dowhile]
+    nodes: [then, map, parallel, branch, foreach, dountil, dowhile]
     edges: [foreach, dountil, dowhile]
     store:
       options: [storage]

@@ -49,7 +49,7 @@ class FrameworkRuns:
         if not (root := setup_at(self._program, site)):
             return []
         runs = self._ways(root)
-        if len(runs) < 2 or takes_steps(root):
+        if passes_options_on(root) or not any(run.setup and run.setup.callers for run in runs):
             return runs
         # The callers that lack the store are told so. For the others the set-up passes once, where it is written.
         passing = [run for run in runs if not run.guard and self._result(run) == "pass"]

@@ -17,7 +17,8 @@ def takes_steps(setup: Setup) -> bool:
 
 def passes_options_on(setup: Setup) -> bool:
     """Whether a wrapper hands its callers' options on whole, so that even one caller's run is its own."""
-    return any(each.option in setup.options.suppliers for each in setup.runner.when)
+    names = [each.option for each in setup.runner.when if each.option in setup.options.suppliers]
+    return any(all(at.scope is not setup.site.scope for _, at in setup.options.origins(name)) for name in names)
 
 
 def _next_out(setup: Setup, *options: str) -> Scope | None:
