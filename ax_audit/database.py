@@ -3,6 +3,7 @@
 No answer depends on which question came first. That is what gives a file the same verdicts alone as in a whole scan.
 """
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
@@ -141,22 +142,25 @@ class Reachable(Generic[_Node, _Item]):
         self._bits: dict[_Node, int] = {}
 
     def of(self, nodes: Iterable[_Node]) -> list[_Item]:
+        return self.items(self.bits(nodes))
+
+    def bits(self, nodes: Iterable[_Node]) -> int:
         bits = 0
         for node in nodes:
             if node not in self._bits:
                 self._solve(node)
             bits |= self._bits[node]
-        found = []
-        while bits:
-            found.append(self._items[at := bits.bit_length() - 1])
-            bits ^= 1 << at
-        return found[::-1]
+        return bits
 
-    def _number(self, item: _Item) -> int:
+    def items(self, bits: int) -> list[_Item]:
+        digits = f"{bits:b}"
+        return [self._items[len(digits) - each.end()] for each in re.finditer("1", digits)][::-1]
+
+    def bit(self, item: _Item) -> int:
         if item not in self._numbers:
             self._numbers[item] = len(self._items)
             self._items.append(item)
-        return self._numbers[item]
+        return 1 << self._numbers[item]
 
     def _solve(self, start: _Node) -> None:
         """Tarjan's algorithm. A frame of its stack is a node, its lowest link, its bits and what is left to visit."""
@@ -167,7 +171,7 @@ class Reachable(Generic[_Node, _Item]):
         def enter(node: _Node) -> None:
             items, following = self._expand(node)
             places[node] = len(trail)
-            frames.append([node, len(trail), sum(1 << at for at in set(map(self._number, items))), iter(following)])
+            frames.append([node, len(trail), sum(map(self.bit, dict.fromkeys(items))), iter(following)])
             trail.append(node)
 
         enter(start)
@@ -175,7 +179,7 @@ class Reachable(Generic[_Node, _Item]):
             frame = frames[-1]
             for other in frame[3]:
                 if other in self._bits:
-                    frame[2] |= self._bits[other]
+                    frame[2] = _union(frame[2], self._bits[other])
                 elif other in places:
                     frame[1] = min(frame[1], places[other])
                 else:
@@ -188,4 +192,10 @@ class Reachable(Generic[_Node, _Item]):
                     del trail[lowest:]
                 if frames:
                     frames[-1][1] = min(frames[-1][1], lowest)
-                    frames[-1][2] |= bits
+                    frames[-1][2] = _union(frames[-1][2], bits)
+
+
+def _union(one: int, other: int) -> int:
+    """Most nodes add nothing to those after them, and then share their number."""
+    both = one | other
+    return other if both == other else one if both == one else both

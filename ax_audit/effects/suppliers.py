@@ -1,7 +1,10 @@
 """Follows the slots that a value depends on to what supplies them: the callers, and the assignments to a field."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 from ax_audit.database import Reachable, memo
 from ax_audit.effects.dependence import THIS, Dependence, Field, Path, Source, Sources, selecting
@@ -23,6 +26,54 @@ def _is_global(source: Source) -> bool:
     return isinstance(source.what, Field) and not source.what.home.is_class
 
 
+class _Whole(NamedTuple):
+    """A field with all that is put into it, and not only the reads and steps."""
+
+    slot: Source
+
+
+class _Graph:
+    """What each slot leads to. One graph serves every run: a field that is passed is noted, and opened on request."""
+
+    def __init__(self, onward: Callable[[Source, bool], tuple[list[Source], list[Source]]]) -> None:
+        self._onward = onward
+        self._reach: Reachable[Source | _Whole, Any] = Reachable(self._expand)
+        self.items = self._reach.items
+        self._fields: defaultdict[Scope, int] = defaultdict(int)
+        self._selectors = self._ends = 0
+        self._chosen = memo(self._find_chosen)
+
+    def reached(self, slots: Sources, selectors: Sources, homes: frozenset[Scope]) -> tuple[int, int]:
+        """The ends that give the slots their values, and those that choose among them."""
+        values = self._opened(self._reach.bits(slots), homes)
+        choices = self._opened(self._reach.bits(selectors) | self._chosen(values & self._selectors), homes)
+        return values & self._ends, choices & self._ends
+
+    def _find_chosen(self, selectors: int) -> int:
+        return self._reach.bits(each._replace(selects=False) for each in self.items(selectors))
+
+    def _opened(self, bits: int, homes: frozenset[Scope]) -> int:
+        opened = 0
+        while closed := bits & reduce(or_, (self._fields.get(home, 0) for home in homes), 0) & ~opened:
+            opened |= closed
+            bits |= self._reach.bits(self.items(closed))
+        return bits
+
+    def _expand(self, node: Source | _Whole) -> tuple[list[Source | _Whole], list[Source]]:
+        slot = node.slot if isinstance(node, _Whole) else node
+        field = slot.what if isinstance(slot.what, Field) and node is slot else None
+        ends, slots = self._onward(slot, field is not None)
+        for end in ends:
+            if _is_slot(end):
+                self._selectors |= self._reach.bit(end)
+            else:
+                self._ends |= self._reach.bit(end)
+        if field is None:
+            return [*ends], slots
+        self._fields[field.home] |= self._reach.bit(_Whole(slot))
+        return [*ends, _Whole(slot)], slots
+
+
 class Suppliers:
     def __init__(self, calls: Calls, links: Links, origins: Origins, touches: Touches, dependence: Dependence) -> None:
         self._calls = calls
@@ -30,8 +81,8 @@ class Suppliers:
         self._origins = origins
         self._touches = touches
         self._dependence = dependence
-        self._reach = memo(lambda homes, kind: Reachable(partial(self._expand, homes, kind)))
-        self._onward = memo(self._find_onward)
+        self._graph = memo(lambda kind: _Graph(partial(self._onward, kind)))
+        self._far = memo(self._find_far)
         self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
         self.changes = memo(self._find_changes)
 
@@ -51,11 +102,14 @@ class Suppliers:
             return list(dict.fromkeys(near))
         if homes is None:
             homes = frozenset(each.what.home for each in slots if isinstance(each.what, Field))
-        reach = self._reach(homes, kind)
-        found = near + reach.of(slots)
-        selectors = [each._replace(selects=False) for each in found if _is_slot(each)]
-        far = [*found[len(near) :], *selecting(reach.of(selectors))]
-        return list(dict.fromkeys(each for each in near + sorted(far, key=_order) if not _is_slot(each)))
+        graph = self._graph(kind)
+        selectors = (each._replace(selects=False) for each in near if _is_slot(each))
+        far = self._far(kind, *graph.reached(slots, selectors, homes))
+        return [*dict.fromkeys(each for each in near if not _is_slot(each)), *far]
+
+    def _find_far(self, kind: type, values: int, selectors: int) -> list[Source]:
+        items = self._graph(kind).items
+        return sorted(dict.fromkeys([*items(values), *selecting(items(selectors))]), key=_order)
 
     def along(self, sources: Sources, sites: Chain) -> list[Source]:
         """The sources of something at the last of these calls, in terms of the function that holds the first."""
@@ -78,10 +132,7 @@ class Suppliers:
                 ends.append(source)
         return ends, slots
 
-    def _expand(self, homes: frozenset[Scope], kind: type, slot: Source) -> tuple[list[Source], list[Source]]:
-        return self._onward(slot, kind, isinstance(slot.what, Field) and slot.what.home not in homes)
-
-    def _find_onward(self, slot: Source, kind: type, is_far: bool) -> tuple[list[Source], list[Source]]:
+    def _onward(self, kind: type, slot: Source, is_far: bool) -> tuple[list[Source], list[Source]]:
         """A slot that selects is an end here, so that what selects for it in turn is not followed."""
         found = self.supplied(slot.what, slot.path)
         if is_far:

@@ -1,7 +1,7 @@
 """A read or write along one chain of calls, which settles the store that it touches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import memo
@@ -45,7 +45,7 @@ class Touch:
         return next((site for site in self.sites if site.scope is scope), None)
 
     def under(self, calls: Chain) -> "Touch":
-        return replace(self, sites=calls + self.sites)
+        return Touch(self.access, self.keys, self.tables, self.is_open, calls + self.sites, self.digest)
 
 
 class Touches:

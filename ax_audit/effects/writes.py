@@ -40,6 +40,10 @@ class Writes:
         self._reach: Reachable[Scope, bool] = Reachable(self._expand)
         self._may_write = memo(lambda function: bool(self._reach.of([function])))
         self._sites = memo(self._find_sites)
+        self._is_tool = memo(self._find_is_tool)
+        self._entries = memo(
+            lambda site, passed: [each for each in self._find_entries(site, passed) if self._may_write(each.function)]
+        )
         self._at = database.query(self._find_at, lambda touch: touch.access.site)
         # The summary: a function's writes whose keys are up to its callers.
         self._open = database.query(self._find_open, lambda touch: touch.access.site)
@@ -67,9 +71,8 @@ class Writes:
         paths, steps = function.paths, self._steps.taken_in(function)
         # A cache miss may be an error, which puts the step and its write in a handler.
         starts = [0, *(step.node for step in steps if paths.may_lead_to(0, step.node))] if sites else []
-        return [
-            site for site in sites if any(paths.leads_to(at, site.node) for at in starts) and paths.completes(site.node)
-        ]
+        taken = (site for site in sites if any(paths.leads_to(at, site.node) for at in starts))
+        return [site for site in taken if paths.completes(site.node) or not paths.completes(0)]
 
     def _find_at(self, site: Site) -> Iterator[Touch]:
         if self._is_write(site) and (access := self._stores.access(site)):
@@ -90,7 +93,7 @@ class Writes:
         seen: set[object] = set()
         for site in sites:
             yield from self._new(self._at(site), (), self._is_tool(site), seen)
-            entries += self._entries(site, (), False, with_passed)
+            entries += self._entries(site, with_passed)
         yield from self._walk(entries, seen)
 
     def _walk(self, entries: list[_Entry], seen: set[object]) -> Iterator[Write]:
@@ -99,14 +102,17 @@ class Writes:
         for in_tool in (False, True):
             waiting = [entry for entry in entries if entry.in_tool is in_tool]
             for function, way, is_filled, _ in waiting:
-                if not self._may_write(function) or {(function, is_filled), (function, False)} & visited:
+                if (function, is_filled) in visited or (function, False) in visited or not self._may_write(function):
                     continue
                 visited.add((function, is_filled))
                 for site in self._sites(function):
-                    own = (touch for touch in self._at(site) if not (touch.is_open and is_filled))
-                    yield from self._new(own, way, in_tool or self._is_tool(site), seen)
-                    for entry in self._entries(site, way, in_tool, False):
-                        (waiting if entry.in_tool is in_tool else entries).append(entry)
+                    if touches := self._at(site):
+                        own = (touch for touch in touches if not (touch.is_open and is_filled))
+                        yield from self._new(own, way, in_tool or self._is_tool(site), seen)
+                    for each in self._entries(site, False):
+                        if (each.function, each.is_filled) not in visited:
+                            entry = _Entry(each.function, way + each.way, each.is_filled, in_tool or each.in_tool)
+                            (waiting if entry.in_tool is in_tool else entries).append(entry)
 
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
         for touch in map(self._touches.settled, touches):
@@ -114,20 +120,20 @@ class Writes:
                 seen.add((touch, way[-1:], touch.sites[0]))
                 yield Write(touch.under(way), in_tool or any(map(self._is_tool, touch.sites[:-1])))
 
-    def _is_tool(self, site: Site) -> bool:
+    def _find_is_tool(self, site: Site) -> bool:
         if step := self._steps.direct(site):
             return step.does == "tool"
         # tools[name].execute(arguments)
         is_dispatched = len(self._calls.callees(site).functions) > 2 and named("runs-tool", site.name)
         return is_dispatched and not all(map(self._steps.steps_in, self._calls.callees(site).functions))
 
-    def _entries(self, site: Site, way: Chain, in_tool: bool, with_passed: bool) -> Iterator[_Entry]:
+    def _find_entries(self, site: Site, with_passed: bool) -> Iterator[_Entry]:
         if self._is_write(site):
             return
-        called, in_tool = self._calls.callees(site).functions, in_tool or self._is_tool(site)
+        called, in_tool = self._calls.callees(site).functions, self._is_tool(site)
         for function, through in self._calls.ways(site, with_passed):
-            yield _Entry(function, (*way, site, *through), function in called, in_tool)
+            yield _Entry(function, (site, *through), function in called, in_tool)
             for wrapper in self._calls.wrappers(function) if function.facts.decorators else ():
-                yield _Entry(wrapper.scope, (*way, site), False, in_tool)
+                yield _Entry(wrapper.scope, (site,), False, in_tool)
         for function, role in self._links.of(site):
-            yield _Entry(function, (*way, site), False, in_tool or role == TOOL)
+            yield _Entry(function, (site,), False, in_tool or role == TOOL)

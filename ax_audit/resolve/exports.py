@@ -22,6 +22,6 @@ def exporters(project: Project, path: str, name: str) -> list[Module]:
     found = [module for module in closure([home], passed_on) if name in module.top.names]
     if not found and "__getattr__" in home.top.names:
         # A package that imports its members when they are first asked for.
-        members = (scope for scope in project.index(home).scopes_named(name) if scope.parent is scope.module.top)
+        members = (scope for scope in project.index(home).scopes_named(name) if name in scope.module.top.names)
         found = [scope.module for scope in members if scope.module.path.startswith(dirname(path))]
     return found

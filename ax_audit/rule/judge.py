@@ -33,6 +33,7 @@ class Judge:
         self._outcome = memo(self._with_warnings)
         self._outer = memo(self._find_outer)
         self._stands = memo(self._find_stands)
+        self._ancestors = memo(self._find_ancestors)
 
     def module(self, module: Module) -> Iterator[Verdict | Folded]:
         program = self._program
@@ -79,7 +80,6 @@ class Judge:
         if self._weighed(run).result == "pass":
             parents = self._folding.parents(run)
             return parents[0] if all(each in covering for each in parents) else None
-        # Of runs that only reach each other, each stands by itself.
         return next(iter(failing + covering), None)
 
     def _above(self, run: Run) -> list[Run]:
@@ -97,7 +97,20 @@ class Judge:
         if not parents or self._weighed(run).result == "pass":
             return not parents
         steps = set(run.setup.starts if run.setup else run.steps)
-        return any(steps & self._weighed(each).unkept for each in parents)
+        return any(steps & self._weighed(each).unkept for each in parents) or self._heads_cycle(run)
+
+    def _heads_cycle(self, run: Run) -> bool:
+        """Of failing runs that are reached only from each other, one stands for all: a recursion, or else the first."""
+        cycle = self._ancestors(run)
+        if run not in cycle or not all(run in self._ancestors(each) for each in cycle):
+            return False
+        return run is min(cycle, key=lambda each: (each.form != "recursion", each.scope.module.path, each.start))
+
+    def _find_ancestors(self, run: Run) -> list[Run]:
+        def parents(each: Run) -> list[Run]:
+            return self._folding.parents(each) if self._weighed(each).result != "pass" else []
+
+        return closure(parents(run), parents)
 
     def _client(self, run: Run, outcome: Outcome) -> Verdict | Folded:
         program, module = self._program, run.scope.module

@@ -67,6 +67,9 @@ class Runs:
             elif not run.guard and not left_out.intersection(run.steps):
                 first = min(run.steps, key=lambda site: not self._program.steps.on_model(site))
                 left_out.update(site for site in run.steps if site is not first)
+        # A callback that calls the function around it starts the next task.
+        again = (site for site in steps if set(self._program.calls.runs(site)) & set(site.scope.enclosing))
+        left_out.update(again)
         steps = [site for site in steps if site not in left_out]
         if len(steps) < SHORTEST or self._is_skipped(steps[0].scope):
             return steps

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ax_audit.catalog.lookup import named
+from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
@@ -20,6 +20,8 @@ def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
     steps, blocks = program.steps.taken_in(scope), scope.module.facts.blocks
     index = program.project.index(scope.module)
     may_iterate = any(map(index.defines, _ITERATOR_METHODS))
+    if any(expression("compiler-helpers").fullmatch(each.name) for each in scope.enclosing):
+        return
     if (steps or may_iterate) and any(blocks[each].kind in LOOPS for each in scope.facts.blocks):
         yield from filter(
             None, (_loop(program, scope, loop, steps, may_iterate) for loop in scope.graph.loops.values())
@@ -107,7 +109,7 @@ def _is_pooled(program: Program, site: Site) -> bool:
         return False
     for parameter in uses:
         givers = program.values.givers.get(parameter.function, {})
-        suppliers = [each for each in givers if program.steps.nearest(list(program.calls.handed(each)))]
+        suppliers = [each for each in givers if any(map(program.steps.taken_in, program.calls.handed(each)))]
         if any(each.parent and each.parent.is_class for each in program.calls.callees(site).passed) and site.receiver:
             return False
         # A loop that serves one caller is the place for its checkpoint, unless it is a pool for a closure.
@@ -143,21 +145,15 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
     """The items of a call that runs a stepping function once for each of them."""
     if site.name in ("map", "starmap") and site.call.args and program.calls.is_function(site.receiver, site.scope):
         return site.call.args[0]
-    handed = program.calls.handed(site)
-    ways = [
-        way
-        for way in program.steps.below(site)
-        if way.function in handed or (not way.through and program.calls.uses(site))
-    ]
-    if not ways:
+    handed, lists = program.calls.handed(site), _items_given(program, site)
+    if program.calls.callees(site).functions:
+        ways = (through for function, through in handed.items() if program.steps.taken_in(function))
+        return lists[0] if lists and any(_is_pool(program, through) for through in ways) else None
+    is_given = (way.function in handed or program.calls.uses(site) for way in program.steps.below(site))
+    if not any(is_given) or not _repeats(program, site) or _is_pooled(program, site):
         return None
-    lists = _items_given(program, site)
-    if not program.calls.callees(site).functions:
-        if not _repeats(program, site) or _is_pooled(program, site):
-            return None
-        is_method = site.name in ITERATING and site.scope.module.language != "python"
-        return site.receiver if is_method or not lists else lists[0]
-    return lists[0] if lists and any(_is_pool(program, way.through) for way in ways) else None
+    is_method = site.name in ITERATING and site.scope.module.language != "python"
+    return site.receiver if is_method or not lists else lists[0]
 
 
 def _repeats(program: Program, site: Site) -> bool:

@@ -37,7 +37,9 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return recursion_guard(program, run, each)
     if is_worker(program, run, each):
         return Reason.WORKER
-    if any(_reads_chunk(program, site) and on_every_pass(run, site) for site in run.sites):
+    if any(
+        _reads_chunk(program, site) and on_every_pass(run, site) and not in_inner_loop(run, site) for site in run.sites
+    ):
         return Reason.STREAM
     if is_poll(program, run, each):
         return Reason.POLL

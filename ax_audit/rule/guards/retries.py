@@ -38,7 +38,7 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         is_repeated = any(paths.may_lead_to(site.node, latch) for site in run.steps)
         return Reason.RETRY if is_repeated or len(run.longest_path(run.steps)) > 1 else Reason.SINGLE_STEP
     # try: return parse(reply), with the step in the handler
-    if not paths.leads_to(head, latch):
+    if not paths.leads_to(head, latch) or _enters_attempt(run, each):
         return Reason.RETRY
     # A generator that hands out one attempt after another for the same question, until its caller has enough.
     if (
@@ -56,7 +56,7 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return None
     steps = [site for site in run.steps if on_every_pass(run, site) and always_steps(program, site)]
     # Generating and judging in turn builds on finished work.
-    if len(steps) > 1 and (each.builds or not are_attempts):
+    if len(steps) > 1 and (each.builds or not are_attempts or not all(is_plain(program, site) for site in steps)):
         return None
     grown = [place for place, changes in each.accumulated.items() if _goes_round(run, changes)]
     if any(_is_output(run, each, place) and not (are_attempts and place in each.step_inputs) for place in grown):
@@ -71,6 +71,13 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return None
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _enters_attempt(run: Run, each: Pass) -> bool:
+    """`for attempt in Retrying(): with attempt: ask()`, where the iterator ends once a block raises nothing."""
+    around = (block for site in run.steps for block in run.scope.blocks_around(site.call.block))
+    entered = {block.test.id for block in around if block.kind == "with" and isinstance(block.test, Name)}
+    return bool(entered & each.loop_variables - each.step_inputs)
 
 
 def _successes(run: Run, each: Pass) -> list[int]:
@@ -169,6 +176,8 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
         if site in each.steps or not each.has_result(*site.arguments, site.call.callee):
             continue
         if not (paths.leads_to(run.first_node, site.node) and paths.leads_to(site.node, run.last_node)):
+            continue
+        if are_attempts and all(site.node < step.node for step in run.steps):
             continue
         takers = {change.place for change in each.changes if site in run.scope.sites_in(*change.values)}
         is_check = any(paths.leads_to(site.node, node) for node in successes if node != run.last_node)

@@ -1,5 +1,6 @@
 """Weighs a run's own checkpoint: which of its steps a restart would not take again, and what it saves in vain."""
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from ax_audit.rule.own.deciders import (
     tests_of,
 )
 from ax_audit.rule.own.key_matching import same_key
-from ax_audit.rule.own.pairing import changes, is_read_anywhere
+from ax_audit.rule.own.pairing import changes, is_read_anywhere, may_share_store, tables_of
 from ax_audit.rule.own.transports import cache_writes, replaying
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -51,14 +52,14 @@ class Checkpoints:
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
         self.writes = [write for write in writes if write.touch.site not in self._cached]
         self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
-        self._kinds = {write.touch.access.kind for write in self._read}
         scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
         self._writers = set(scopes)
         # What a store's module defines is what it saves and loads.
         models = (each for write in self._read for each in write.touch.site.scope.module.top.children if each.is_class)
         self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps), *models])
         self._pairs = memo(self._find_pairs)
-        self._holds_result = memo(lambda at: holds_result(program, self._read[at].touch))
+        self._beside = memo(self._find_beside)
+        self._is_checkpoint = memo(self._find_is_checkpoint)
         self._read_back: set[Touch] = set()
         self._kept: dict[Scope, list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
@@ -115,9 +116,15 @@ class Checkpoints:
         return (site.in_loop or not rejoins) and always_steps(self._program, site)
 
     @staticmethod
-    def _most(found: list[list[Pair]]) -> list[Pair]:
+    def _most(found: Iterable[list[Pair]], count: int) -> list[Pair]:
         """One of the many functions that a call may run says little of the others."""
-        return [pair for each in found for pair in each] if 2 * sum(map(bool, found)) >= len(found) else []
+        pairs: list[Pair] = []
+        misses = 0
+        for each in found:
+            pairs, misses = pairs + each, misses + (not each)
+            if 2 * misses > count:
+                return []
+        return pairs
 
     def _keeping(self, chain: Chain) -> list[Pair]:
         """What spares a restart the step that a chain of calls ends in: a test on the way to it, or else inside it."""
@@ -125,16 +132,16 @@ class Checkpoints:
         if own := self._own_pairs(chain):
             return own
         if program.steps.direct(site):
-            nodes = [link.function for link in program.links.of(site) if link.role == NODE]
-            return self._most([self._kept_in(node, chain) for node in program.steps.nearest(nodes)])
+            nodes = program.steps.nearest([link.function for link in program.links.of(site) if link.role == NODE])
+            return self._most((self._kept_in(node, chain) for node in nodes), len(nodes))
         # Below the run, what a caller passes in is among the ways of the call that hands it over.
         runs = program.calls.runs(site)
         ways = [way for way in program.steps.below(site) if len(chain) == 1 or way.function in runs]
         # Where a call may run any of several functions, a cache that they all share lies on the way to a write.
         is_wide = len(ways) > 2 and len(chain) > 1
-        return self._most(
-            [self._along(way, chain) if not is_wide or way.function in self._writers else [] for way in ways]
-        )
+        tried = [way for way in ways if not is_wide or way.function in self._writers]
+        found = itertools.chain([[]] * (len(ways) - len(tried)), (self._along(way, chain) for way in tried))
+        return self._most(found, len(ways))
 
     def _along(self, way: Way, chain: Chain) -> list[Pair]:
         inner = [(*chain, *way.through[: at + 1]) for at in range(len(way.through))]
@@ -172,12 +179,27 @@ class Checkpoints:
         return set(closure((site for site in steps if self._own.get(site) == []), below))
 
     def _paired(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
-        found = deciders(self._program, uses, self._homes, chain)
-        return [pair for each in found if each.read.access.kind in self._kinds for pair in self._pairs(each)]
+        found = deciders(self._program, uses, self._homes, chain, self._beside) if self._read else ()
+        return [pair for each in found for pair in self._pairs(each)]
+
+    def _find_beside(self, read: Touch) -> list[int]:
+        """The places among the writes of those that go to a read's store."""
+        alike = self._alike.get(read.access.kind, {}).values()
+        found = (ats for ats in alike if may_share_store(self._program, self._read[ats[0]].touch, read))
+        return sorted(at for ats in found for at in ats)
+
+    @lazy
+    def _alike(self) -> dict[str, dict[object, list[int]]]:
+        """Many ways may lead to one write."""
+        found: dict[str, dict[object, list[int]]] = {}
+        for at, (write, _) in enumerate(self._read):
+            found.setdefault(write.access.kind, {}).setdefault((write, tables_of(self._program, write)), []).append(at)
+        return found
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
-        for at, (write, _) in enumerate(self._read):
+        for at in self._beside(decider.read):
+            write = self._read[at].touch
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
@@ -192,20 +214,23 @@ class Checkpoints:
         self._read_back.update(pair.write for pair in found)
         return found
 
-    def _is_checkpoint(self, at: int, role: Role) -> bool:
+    def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
         write, in_tool = self._read[at]
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
-            return not in_tool and self._holds_result(at)
-        # A request that is given nothing of a step's is a question, such as a search.
-        if write.access.kind == "backend" and write.keys and write.site.scope not in self._run.scopes():
-            return any(map(is_result, sources_of(self._program, write))) or write.sites[0] not in self._run.steps
+            return not in_tool and holds_result(self._program, write)
         steps = self._program.steps
         # The function in which the way to the write leaves the way to the steps.
         site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)
-        if site is None or in_tool or (site in steps.taken_in(site.scope) and site is not write.site):
-            return self._holds_result(at)
+        is_inside_step = site is None or (site in steps.taken_in(site.scope) and site is not write.site)
+        # A request that follows no step is a question, such as a search, or a provider that stands in for a model.
+        if write.access.kind == "backend" and write.keys and write.site.scope not in self._run.scopes():
+            earlier = steps.taken_in(site.scope) if site and not is_inside_step else []
+            follows = any(step.scope.paths.leads_to(step.node, site.node) for step in earlier if site)
+            return follows and (site in self._run.sites or any(map(is_result, sources_of(self._program, write))))
+        if site is None or in_tool or is_inside_step:
+            return holds_result(self._program, write)
         paths = site.scope.paths
         is_repeated = site.in_loop or site.scope in self._run.scopes()
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
@@ -264,6 +289,10 @@ class Checkpoints:
 
     def progress(self) -> Touch | None:
         """The write that best holds the run's results or position, though nothing reads it back."""
+        # A loop that resumes by itself is no step of the sequence around it, and its store is not the sequence's.
+        for site in self._run.sites if self._read and self._run.form == "sequence" else ():
+            if self._program.steps.at(site) and site not in self._run.steps:
+                self._keeping((site,))
         return best_record(
             self._program,
             self._run,

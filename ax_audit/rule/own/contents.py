@@ -4,7 +4,7 @@ from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.dependence import Field, Source
 from ax_audit.effects.keys import text_of
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import last_name
@@ -12,6 +12,7 @@ from ax_audit.resolve.kinds import Instance, Parameter
 from ax_audit.syntax.facts import Attr, Expr
 
 
+@remembered
 def is_volatile(program: Program, touch: Touch) -> bool:
     places = [text_of(key) for key in program.touches.location(touch.access)]
     return bool(places) and all(":memory:" in place for place in places)

@@ -1,6 +1,6 @@
 """The reads on which it depends whether a step runs, or that supply its history."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -33,14 +33,22 @@ class Decider(NamedTuple):
 Uses = dict[Role, list[Source]]
 
 
-def deciders(program: Program, uses: Uses, homes: frozenset[Scope], chain: Chain = ()) -> list[Decider]:
+def deciders(
+    program: Program,
+    uses: Uses,
+    homes: frozenset[Scope],
+    chain: Chain = (),
+    is_wanted: Callable[[Touch], object] = bool,
+) -> list[Decider]:
     """The reads behind what the last of a chain of calls is decided by."""
     found = []
     for role, sources in uses.items():
         for each in program.suppliers.settled(program.suppliers.along(sources, chain), homes):
             # A service's answer is context for a step far more often than it is the step's own past.
-            if isinstance(each.what, Touch) and not (
-                role is Role.HISTORY and (each.selects or each.what.access.kind == "service")
+            if (
+                isinstance(each.what, Touch)
+                and is_wanted(each.what)
+                and not (role is Role.HISTORY and (each.selects or each.what.access.kind == "service"))
             ):
                 found.append(Decider(each.what, each.path, Role.TEST if role is Role.WORK and each.selects else role))
     return found

@@ -45,6 +45,7 @@ def _paths_of(program: Program, touch: Touch) -> list[_Path]:
     return [_path_of(program, key) for key in touch.keys]
 
 
+@remembered
 def same_place(program: Program, write: Touch, read: Touch) -> bool:
     others = _paths_of(program, read)
     return any(_agree(mine, other) for mine in _paths_of(program, write) for other in others)

@@ -57,6 +57,12 @@ def _reads(program: Program, index: Index, kind: str) -> list[Touch]:
     return [*map(touches.settled, found), *(_reads(program, index.base, kind) if index.base else ())]
 
 
+def may_share_store(program: Program, write: Touch, read: Touch) -> bool:
+    """`is_same_store`, as far as it does not depend on the calls that lead to the write."""
+    is_open = write.access.moves or (write.access.kind != "backend" and _is_unknown(program, read))
+    return is_open or is_same_store(program, write, read)
+
+
 def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     kind = write.access.kind
     if kind != read.access.kind:
@@ -185,17 +191,17 @@ def changes(program: Program, write: Touch, decider: Decider) -> bool:
 
 def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
     read, statement = decider.read, decider.read.access.statement
-    written = _columns_set(program, write)
+    written = _columns_set(program, write, write.sites[-3:])
     if written is None:
         # A new row changes every test of the table, but takes no row off a work list that comes from it alone.
         return decider.role is not Role.WORK or len(read.tables) > 1 or _removes(write)
     if decider.role is Role.HISTORY and not decider.path:
         return True
-    asked = set(re.findall(r"\w+", statement.condition)) if statement else _columns_asked(program, read, False)
+    asked = set(re.findall(r"\w+", statement.condition) if statement else _columns_asked(program, read, False))
     if set(map(snake, decider.path)) & set(map(snake, written)) - {"id"} and decider.role is not Role.WORK:
         return True
     if decider.role is not Role.WORK:
-        selected = set(statement.columns) if statement else _columns_asked(program, read, True)
+        selected = set(statement.columns if statement else _columns_asked(program, read, True))
         asked |= selected if all(each.isdigit() or named("row-plumbing", each) for each in decider.path) else set()
     return (
         any(not named("row-plumbing", each) for each in set(map(snake, asked)) & set(map(snake, written)))
@@ -207,7 +213,8 @@ def _removes(write: Touch) -> bool:
     return write.access.statement is not None and write.access.statement.removes
 
 
-def _columns_set(program: Program, write: Touch) -> set[str] | None:
+@remembered
+def _columns_set(program: Program, write: Touch, _: tuple[Site, ...]) -> set[str] | None:
     """The columns that a write sets, with `*` for those that cannot be seen; or None if it adds or removes rows."""
     if statement := write.access.statement:
         return set(statement.sets) or None
@@ -244,6 +251,7 @@ def _fields_of(program: Program, expr: Expr, frame: Frame) -> set[str]:
     return found | {change.member for change in program.origins.changes_to(expr, frame.scope) if change.member}
 
 
+@remembered
 def _columns_asked(program: Program, read: Touch, returned: bool) -> set[str]:
     """The names that a query filters on, or those that it returns. `status__in` is `status`."""
     site, scope = read.site, read.site.scope
