@@ -45,6 +45,26 @@ def entitle(recordings):
         if text:
             print(client.responses.create(model="m", input=text).output_text)
 """
+SETTINGS = """\
+import json
+from pathlib import Path
+
+from openai import OpenAI
+
+client = OpenAI()
+
+
+def settings():
+    if not Path("settings.json").exists():
+        Path("settings.json").write_text(json.dumps({"languages": []}))
+    return json.loads(Path("settings.json").read_text())
+
+
+def translate(pages):
+    for page in pages:
+        if page.language not in settings()["languages"]:
+            print(client.responses.create(model="m", input=page.text).output_text)
+"""
 REQUEST = """\
 import { generateText } from "ai";
 
@@ -61,7 +81,7 @@ export async function summarise(names: string[]) {
   return summaries;
 }
 """
-TEXTS = {"probe.py": PROBE, "download.py": DOWNLOAD, "request.ts": REQUEST}
+TEXTS = {"probe.py": PROBE, "download.py": DOWNLOAD, "settings.py": SETTINGS, "request.ts": REQUEST}
 
 
 @pytest.mark.parametrize("name", TEXTS)

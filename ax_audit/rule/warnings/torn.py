@@ -10,9 +10,9 @@ from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import place_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.contents import holds_result, sources_of
+from ax_audit.rule.own.contents import holds_result, is_result, sources_of
 from ax_audit.rule.warnings.ingredients import frames_of, ingredients
-from ax_audit.rule.warnings.passing import Passing, precedes
+from ax_audit.rule.warnings.passing import Passing
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Each, Expr
 
@@ -44,19 +44,19 @@ def _is_one_file(passing: Passing, write: Touch) -> bool:
 
 
 def _holds_progress(passing: Passing, write: Touch) -> bool:
-    """A file that holds a result and takes nothing over from its earlier self is a cache entry, and costs one step.
+    """Whether a file takes over what it held before, or holds the position. A cache entry or a default does neither.
 
-    What a step writes on its own is the run's state only if it follows the reply, and gathers the replies under
-    one fixed name.
+    What a step writes on its own is the run's state only if it gathers the replies under one fixed name.
     """
-    program = passing.program
-    gathers = any(passing.is_same(write, read) for read in passing.reads_among(sources_of(program, write)))
-    if (site := passing.written_at(write)) and site not in passing.each.steps:
-        return gathers or not holds_result(program, write)
+    program, each = passing.program, passing.each
+    if not (site := passing.written_at(write)):
+        return False
+    sources = sources_of(program, write)
+    gathers = any(passing.is_same(write, read) for read in passing.reads_among(sources))
+    if site not in each.steps:
+        return gathers or (bool(each.reads(*site.arguments) & each.items) and not holds_result(program, write))
     is_fixed = all("*" not in text_of(key).rpartition("/")[2] for key in write.keys)
-    own = next((site for site in write.sites if not program.steps.at(site)), write.site)
-    follows = any(precedes(step, own) for step in program.steps.taken_in(own.scope))
-    return is_fixed and follows and gathers and holds_result(program, write)
+    return is_fixed and gathers and any(map(is_result, sources))
 
 
 def _is_backed_up(passing: Passing, write: Touch) -> bool:
