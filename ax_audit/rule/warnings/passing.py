@@ -17,6 +17,7 @@ from ax_audit.rule.frameworks.lasting import keys_given
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import between
 from ax_audit.rule.own.checkpoints import Checkpoints
+from ax_audit.rule.own.contents import is_result, sources_of
 from ax_audit.rule.own.deciders import Decider, skips, tested
 from ax_audit.rule.own.pairing import is_same_store
 from ax_audit.runs.frameworks.options import Options
@@ -58,10 +59,12 @@ class Passing:
 
     @lazy
     def is_only_state(self) -> bool:
-        """Whether the run would not resume without the store that it passed by."""
+        """Whether no other store gives a restart the run's results back."""
         read = self.outcome.read
         others = [each for each in self.writes if read and not self.is_same(each.touch, read)]
-        return not Checkpoints(self.program, self.run, others).resumed()
+        resumed = Checkpoints(self.program, self.run, others).resumed()
+        sources = (each for write in (resumed.writes if resumed else ()) for each in sources_of(self.program, write))
+        return not any(map(is_result, sources))
 
     @lazy
     def locations(self) -> list[list[Template]]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
+from ax_audit.effects.dependence import Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
@@ -12,7 +13,7 @@ from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_result, sources_of
 from ax_audit.rule.warnings.ingredients import frames_of, ingredients
-from ax_audit.rule.warnings.passing import Passing
+from ax_audit.rule.warnings.passing import Passing, precedes
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Each, Expr
 
@@ -56,7 +57,14 @@ def _holds_progress(passing: Passing, write: Touch) -> bool:
     if site not in each.steps:
         return gathers or (bool(each.reads(*site.arguments) & each.items) and not holds_result(program, write))
     is_fixed = all("*" not in text_of(key).rpartition("/")[2] for key in write.keys)
-    return is_fixed and gathers and any(map(is_result, sources))
+    return is_fixed and gathers and _keeps_own_reply(program, write, sources)
+
+
+def _keeps_own_reply(program: Program, write: Touch, sources: list[Source]) -> bool:
+    """Whether a write holds the reply of a step that the function around both of them takes."""
+    own = next((site for site in write.sites if not program.steps.at(site)), write.site)
+    steps = {program.steps.path(step)[-1] for step in program.steps.taken_in(own.scope) if precedes(step, own)}
+    return any(is_result(source) and source.what in steps for source in sources)
 
 
 def _is_backed_up(passing: Passing, write: Touch) -> bool:
@@ -77,7 +85,7 @@ def _reads(passing: Passing, write: Touch) -> list[Touch]:
     found = [*passing.outcome.reads, *(read for read in passing.reads_among(sources) if passing.is_same(write, read))]
     return [
         read
-        for read in found
+        for read in dict.fromkeys(found)
         if not (site := read.site_in(run.scope))
         or run.holds(site.call.start)
         or run.scope.paths.may_lead_to(site.node, run.first_node)
