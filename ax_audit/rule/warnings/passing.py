@@ -105,7 +105,9 @@ class Passing:
 
     def written_at(self, touch: Touch) -> Site | None:
         """The call in the run's own text that leads to a read or write."""
-        return next((site for site in reversed(touch.sites) if site.scope in self.scopes), None)
+        own = [site for site in touch.sites if site.scope in self.scopes]
+        # A step may call the run's function again, and reach a write in a part of it that is not the run.
+        return next((site for site in reversed(own) if self.run.holds(site.call.start)), own[0] if own else None)
 
     def sites_beside(self, site: Site) -> list[Site]:
         """The other calls that one pass makes in the function of this one."""
