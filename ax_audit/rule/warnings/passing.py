@@ -59,12 +59,14 @@ class Passing:
 
     @lazy
     def is_only_state(self) -> bool:
-        """Whether no other store gives a restart the run's results back."""
+        """Whether no other store gives a restart the results back: other files, or rows that hold more than a count."""
         read = self.outcome.read
         others = [each for each in self.writes if read and not self.is_same(each.touch, read)]
         resumed = Checkpoints(self.program, self.run, others).resumed()
-        sources = (each for write in (resumed.writes if resumed else ()) for each in sources_of(self.program, write))
-        return not any(map(is_result, sources))
+        return not any(
+            write.access.kind == "file" or any(map(is_result, sources_of(self.program, write)))
+            for write in (resumed.writes if resumed else ())
+        )
 
     @lazy
     def locations(self) -> list[list[Template]]:

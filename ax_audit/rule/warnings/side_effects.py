@@ -15,7 +15,7 @@ from ax_audit.resolve.targets import is_proxy
 from ax_audit.rule.guards.waiting import waits
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.warnings.ingredients import calls_among, ingredients, labels_among
-from ax_audit.rule.warnings.passing import Passing, precedes
+from ax_audit.rule.warnings.passing import Passing, is_certain, precedes
 from ax_audit.runs.frameworks.graphs import graph_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Op, Record
@@ -90,7 +90,9 @@ def _sends(program: Program, sites: Iterable[Site]) -> Iterator[_Way]:
     sending = _sending(program)
     for site in filter(sending.at, sites):
         below = (each for each in program.calls.runs(site) if sending.distance(each) is not None)
-        yield from [[site]] if _is_send(program, site) else ([site, *sending.path(each)] for each in below)
+        ways = [[site]] if _is_send(program, site) else [[site, *sending.path(each)] for each in below]
+        # What a helper only now and then has another send, such as a call for approval, is no part of the work.
+        yield from (way for way in ways if is_certain(way[1:-1]))
 
 
 @remembered
