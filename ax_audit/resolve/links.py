@@ -36,7 +36,7 @@ class Links:
 
     def _find(self, site: Site) -> list[Link]:
         callees = self._calls.callees(site)
-        if any(known.steps or known.starts for known in callees.known):
+        if self._is_step(site):
             settings = self._settings(self._calls.link(site.scope.module))
             found = self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
             return found + [each for callee in callees.foreign[:1] for each in settings.get(callee.path[0], ())]
@@ -50,7 +50,8 @@ class Links:
 
     def behind(self, step: Site) -> list[Site]:
         """The calls that made the library objects which a step uses: its client, and a framework's model."""
-        return [site for site, _ in self._makings([step, *sorted(self._makers(step), key=lambda each: each.order)])]
+        callees = (*self._calls.callees(step).foreign, *self._calls.handed_foreign(step))
+        return [site for site, _ in self._makings([step, *(each for callee in callees for each in callee.sites)])]
 
     def _makings(self, makers: list[Site]) -> list[tuple[Site, str]]:
         nodes = self._nodes(self._calls.link(makers[0].scope.module))

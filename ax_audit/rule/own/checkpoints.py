@@ -30,7 +30,7 @@ from ax_audit.rule.own.deciders import (
 )
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes, is_read_anywhere, may_share_store, tables_of
-from ax_audit.rule.own.transports import cache_writes, replaying
+from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -161,7 +161,7 @@ class Checkpoints:
         program, run, site = self._program, self._run, chain[-1]
         is_top = len(chain) == 1 and site.scope is run.scope and run.form != "framework"
         found = self._paired(tests_of(program, site, run if is_top else None), chain)
-        if not found and program.steps.direct(site):
+        if not found and self._cached:
             found = [Pair(each.write, each.read) for each in replaying(program, run, site)]
         if not found and self._is_conversation and (is_top or program.steps.direct(site)):
             found = self._paired(history_in(program, site.arguments, site.scope), chain)
@@ -176,7 +176,8 @@ class Checkpoints:
             inner = (each for way in ways for each in self._program.steps.taken_in(way.function))
             return [each for each in inner if self._own.get(each) == []]
 
-        return set(closure((site for site in steps if self._own.get(site) == []), below))
+        missed = not_replayed(self._program, self._run, steps) if self._cached else []
+        return {*closure((site for site in steps if self._own.get(site) == []), below), *missed}
 
     def _paired(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
         found = deciders(self._program, uses, self._homes, chain, self._beside) if self._read else ()

@@ -6,7 +6,7 @@ One that is switched on by a context variable serves only the runs inside a call
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ax_audit.database import closure
+from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
@@ -35,22 +35,62 @@ class Cache(NamedTuple):
 
 
 def replaying(program: Program, run: Run, step: Site) -> list[Cache]:
-    """The caches from which a restart of a run gets the replies of one of its steps."""
-    return [each for each in _caches_at(program, step) if not each.switches or _is_marked(program, run, each.switches)]
+    """The caches from which a restart of a run gets the replies of most of the model calls in one of its steps."""
+    found = [
+        [each for each in _caches_at(program, site) if not each.switches or _is_marked(program, run, each.switches)]
+        for site in model_calls(program, [step])
+    ]
+    is_most = 2 * sum(map(bool, found)) > len(found)
+    return list(dict.fromkeys(cache for caches in found for cache in caches)) if is_most else []
+
+
+def not_replayed(program: Program, run: Run, steps: list[Site]) -> list[Site]:
+    """The steps, however deep, that the caches miss although they serve a step around them."""
+    served = [site for site in steps if replaying(program, run, site)]
+    inner = closure(served, lambda site: _below(program, site))
+    return [site for site in inner if program.steps.on_model(site) and not replaying(program, run, site)]
+
+
+def model_calls(program: Program, steps: list[Site]) -> list[Site]:
+    """The calls of a library in which these steps end. A graph ends in the steps of its nodes."""
+    found = sorted(_ends(program).of(steps), key=lambda site: site.order)
+    return [site for site in found if program.steps.on_model(site)]
+
+
+@remembered
+def _ends(program: Program) -> Reachable[Site, Site]:
+    def expand(site: Site) -> tuple[list[Site], list[Site]]:
+        below = _below(program, site)
+        return [site] if program.steps.direct(site) and not below else [], below
+
+    return Reachable(expand)
+
+
+def _below(program: Program, site: Site) -> list[Site]:
+    nodes = [link.function for link in program.links.of(site) if link.role == NODE]
+    functions = nodes if program.steps.direct(site) else [way.function for way in program.steps.below(site)]
+    return [each for function in functions for each in program.steps.taken_in(function)]
 
 
 @remembered
 def cache_writes(program: Program, index: Index) -> frozenset[Site]:
     """Where caches write. Those writes hold no run's progress but through `replaying`."""
+    calls = program.calls
     steps = (
-        site for site in index.sites if any(each.steps or each.starts for each in program.calls.callees(site).known)
+        site
+        for site in index.sites
+        if calls.handed_foreign(site) or any(each.steps or each.starts for each in calls.callees(site).known)
     )
     own = {each.write.site for site in steps for each in _caches_at(program, site)}
     return frozenset(own).union(cache_writes(program, index.base) if index.base else ())
 
 
+@remembered
 def _caches_at(program: Program, step: Site) -> list[Cache]:
-    wrappers = (link.function for link in program.links.of(step) if link.role not in (NODE, TOOL, LISTENER))
+    # patiently(client.messages.create)
+    makers = [site for each in program.calls.handed_foreign(step) for site in each.sites]
+    links = program.links.of(step) + (program.links.parts(makers) if makers else [])
+    wrappers = (link.function for link in links if link.role not in (NODE, TOOL, LISTENER))
     return [cache for function in wrappers for cache in _caches_in(program, function)]
 
 
@@ -138,6 +178,7 @@ def _variables(program: Program, site: Site) -> _Variables:
     return frozenset(found).union(str(each.value) for each in keys if type(each) is Const)
 
 
+@remembered
 def _is_marked(program: Program, run: Run, variables: _Variables) -> bool:
     """Whether every way into a run passes a mark. One inside the run would end with each of its passes."""
     starts = [run.setup.way_to(site) for site in run.setup.starts] if run.setup else [[site] for site in run.steps]
