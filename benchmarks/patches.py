@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Run `ax-audit fix` on a copy of each corpus source, and check that its patch applies, parses and clears its findings.
+"""Run `ax-audit fix` on a copy of each source, and check that its patch applies, parses and clears its findings.
 
-Prints how many findings were patched and how many left, by reason. Exits 1 if a patch fails a check.
+Prints how many `fail` findings were patched and how many left, by reason. Exits 1 if a patch fails a check.
 The sources are only read and parsed, never run.
 """
 
 import argparse
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -21,11 +22,13 @@ from ax_audit.fix.outline import Unfit
 sys.dont_write_bytecode = True
 from fetch import Unavailable, sources_in, tree  # noqa: E402
 
-LABELS = [str(Path(__file__).parent / "labels" / f"{name}.jsonl") for name in ("python", "typescript")]
+SETS = ("python", "typescript", "products-python", "products-typescript")
+LABELS = [str(Path(__file__).parent / "labels" / f"{name}.jsonl") for name in SETS]
 
 
 def ax_audit(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    done = subprocess.run([sys.executable, "-m", "ax_audit", *arguments], cwd=folder, capture_output=True)
+    command = [sys.executable, "-P", "-m", "ax_audit", *arguments, "--jobs", "1"]
+    done = subprocess.run(command, cwd=folder, capture_output=True)
     if done.returncode not in (0, 1):
         raise RuntimeError(f"ax-audit {arguments[0]} exited {done.returncode}: {done.stderr.decode()[-300:]}")
     return done
@@ -79,14 +82,23 @@ def attempt(original: Path) -> tuple[bytes, str, list[str], list[str]]:
         return done.stdout, notes, patched, faults(original, copy, done.stdout, patched) if patched else []
 
 
+def cause_of(line: str) -> str:
+    """Why a finding cannot replay, or else why it was left."""
+    found = re.search(r"Nor can it replay: ([^(]+) \(", line) or re.search(r":\d+: ([^:]+):", line)
+    return found[1] if found else line
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", default=LABELS, help="label files or sources; default: the corpus")
+    parser.add_argument("sources", nargs="*", default=LABELS, help="label files or sources; default: corpus, products")
     parser.add_argument("--only", default="", help="only sources whose name contains this")
+    parser.add_argument("--sample", type=int, metavar="N", help="only the first N sources, in a fixed random order")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each patch and its reasons there")
     options = parser.parse_args()
 
-    sources = [source for each in options.sources for source in sources_in(each) if options.only in source]
+    sources = sorted({source for each in options.sources for source in sources_in(each) if options.only in source})
+    random.Random(0).shuffle(sources)
+    sources = sources[: options.sample]
     tried, total, failed, reasons = 0, 0, 0, Counter()
     for source in sources:
         try:
@@ -101,13 +113,15 @@ def main() -> None:
         for fault in wrong:
             print(f"FAILED {source}: {fault}", flush=True)
         tried, total, failed = tried + 1, total + len(patched), failed + bool(wrong)
-        reasons.update(re.findall(r"(?m)^left: .*?:\d+: ([^:]+):", notes))
+        left = [cause for cause in map(cause_of, re.findall(r"(?m)^left: .*", notes)) if cause != "a warning"]
+        reasons.update(left)
+        print(f"{source}: {len(patched)} patched, {len(left)} left", flush=True)
         if options.keep:
             options.keep.mkdir(parents=True, exist_ok=True)
             (options.keep / f"{original.name}.patch").write_bytes(patch)
             (options.keep / f"{original.name}.txt").write_text(notes, "utf-8")
 
-    print(f"{tried} of {len(sources)} sources: {total} findings patched, {reasons.total()} left")
+    print(f"{tried} of {len(sources)} sources: {total} `fail` findings patched, {reasons.total()} left")
     for reason, number in reasons.most_common():
         print(f"{number:5}  {reason}")
     print(f"patches that failed a check: {failed}")

@@ -4,12 +4,6 @@
 - language: python
   modules: [openai]
   checked: openai 3.76.1
-  serves: &python-openai
-    openai: ""
-    instructor: ""
-    openai-agents: \bopenai_client=|set_default_openai_client
-    pydantic-ai: \bopenai_client=
-  step: &openai-step (completions|responses)\.(with_\w+\.)?(create|parse|stream)\b
   calls: [OpenAI, AzureOpenAI, Client]
   options:
     http_client: default_client("openai")
@@ -17,8 +11,6 @@
 - language: python
   modules: [openai]
   checked: openai 3.76.1
-  serves: *python-openai
-  step: *openai-step
   calls: [AsyncOpenAI, AsyncAzureOpenAI, AsyncClient]
   options:
     http_client: default_client("openai", is_async=True)
@@ -26,8 +18,6 @@
 - language: python
   modules: [anthropic]
   checked: anthropic 2.25.0
-  serves: &python-anthropic { anthropic: "", instructor: "", pydantic-ai: \banthropic_client= }
-  step: &anthropic-step messages\.(with_\w+\.)?(create|parse|stream|tool_runner|toolRunner)\b
   calls: [Anthropic, AnthropicVertex, Client]
   options:
     http_client: default_client("anthropic")
@@ -35,18 +25,52 @@
 - language: python
   modules: [anthropic]
   checked: anthropic 2.25.0
-  serves: *python-anthropic
-  step: *anthropic-step
   calls: [AsyncAnthropic, AsyncAnthropicVertex, AsyncClient]
   options:
     http_client: default_client("anthropic", is_async=True)
 
 - language: python
+  modules: [groq]
+  checked: groq 1.7.0
+  calls: [Groq]
+  options:
+    http_client: default_client("groq")
+
+- language: python
+  modules: [groq]
+  checked: groq 1.7.0
+  calls: [AsyncGroq]
+  options:
+    http_client: default_client("groq", is_async=True)
+
+- language: python
+  modules: [cerebras.cloud.sdk]
+  checked: cerebras-cloud-sdk 2.0.0
+  calls: [Cerebras]
+  options:
+    http_client: default_client("cerebras.cloud.sdk")
+
+- language: python
+  modules: [cerebras.cloud.sdk]
+  checked: cerebras-cloud-sdk 2.0.0
+  calls: [AsyncCerebras]
+  options:
+    http_client: default_client("cerebras.cloud.sdk", is_async=True)
+
+- language: python
+  modules: [llama_index.llms.openai]
+  checked: llama-index-llms-openai 0.9.1
+  calls: [OpenAI]
+  options:
+    http_client: default_client("openai")
+    async_http_client: default_client("openai", is_async=True)
+  # Without reuse, each call closes its client.
+  conflicts: reuse_client|openai_client=
+
+- language: python
   modules: [google.genai]
   checked: google-genai 3.12.0
   needs: google-genai 1.46
-  serves: { google-genai: "" }
-  step: models\.generate_content
   calls: [Client]
   options:
     http_options.httpx_client: default_client()
@@ -57,8 +81,6 @@
 - language: python
   modules: [langchain_openai]
   checked: langchain-openai 1.8.11
-  serves: &langchain { langchain: "", langgraph: "", deepagents: "" }
-  step: &langchain-step \.a?(invoke|stream|batch)\(
   calls: [ChatOpenAI, AzureChatOpenAI]
   options:
     http_client: default_client("openai")
@@ -76,8 +98,6 @@
   checked: langchain-anthropic 1.9.3
   needs: langchain-anthropic 1.8
   needs_proof: true
-  serves: *langchain
-  step: *langchain-step
   calls: [ChatAnthropic]
   options:
     http_client: default_client("anthropic")
@@ -86,15 +106,11 @@
 
 - language: python
   modules: [langchain, langchain_*]
-  serves: *langchain
-  step: *langchain-step
   calls: [init_chat_model, "Chat{Ollama,Groq,Bedrock*,Google*,Vertex*,Mistral*,Cohere,DeepSeek,LiteLLM,XAI,HuggingFace}"]
 
 - language: python
   modules: [pydantic_ai.providers.openai]
   checked: pydantic-ai 2.82.0
-  serves: { pydantic-ai: "" }
-  step: agent\.(run|run_sync|run_stream|iter)\(
   calls: [OpenAIProvider]
   options:
     http_client: default_client("openai", is_async=True)
@@ -104,9 +120,8 @@
 - language: python
   modules: [litellm]
   checked: litellm 1.114.2
-  serves: { litellm: "[\"'](gpt-|o[1-9]\\b|openai/|azure/)" }
-  step: \ba?completion\(
   calls: [completion, acompletion]
+  models: gpt-|o[1-9]\b|openai/|azure/
   settings:
     client_session: default_client()
     aclient_session: default_client(is_async=True)
@@ -116,8 +131,6 @@
 - language: typescript
   modules: [openai, openai/index]
   checked: openai 6.49.0
-  serves: { openai: "", instructor: "", openai-agents: setDefaultOpenAIClient|OpenAI\w+Model }
-  step: *openai-step
   calls: [default, OpenAI, AzureOpenAI]
   options: { fetch: "" }
   conflicts: httpAgent|dangerouslyAllowBrowser
@@ -125,9 +138,21 @@
 - language: typescript
   modules: ["@anthropic-ai/sdk"]
   checked: "@anthropic-ai/sdk 1.25.0"
-  serves: { anthropic: "" }
-  step: *anthropic-step
   calls: [default, Anthropic]
+  options: { fetch: "" }
+  conflicts: httpAgent|dangerouslyAllowBrowser
+
+- language: typescript
+  modules: [groq-sdk]
+  checked: groq-sdk 1.6.0
+  calls: [default, Groq]
+  options: { fetch: "" }
+  conflicts: httpAgent|dangerouslyAllowBrowser
+
+- language: typescript
+  modules: ["@cerebras/cerebras_cloud_sdk"]
+  checked: "@cerebras/cerebras_cloud_sdk 1.91.0"
+  calls: [default, Cerebras]
   options: { fetch: "" }
   conflicts: httpAgent|dangerouslyAllowBrowser
 
@@ -135,8 +160,6 @@
   modules: ["@google/genai"]
   checked: "@google/genai 2.32.0"
   needs: "@google/genai 2.24"
-  serves: { google-genai: "" }
-  step: models\.generateContent
   calls: [GoogleGenAI]
   options: { httpOptions.fetch: "" }
   note: a Google client that is given a `fetch` has Node's limit of five minutes for a reply to start
@@ -144,8 +167,6 @@
 - language: typescript
   modules: ["@langchain/openai"]
   checked: "@langchain/openai 1.5.8"
-  serves: *langchain
-  step: *langchain-step
   calls: [ChatOpenAI, AzureChatOpenAI]
   options: { configuration.fetch: "" }
   conflicts: httpAgent|dangerouslyAllowBrowser
@@ -153,23 +174,17 @@
 - language: typescript
   modules: ["@langchain/anthropic"]
   checked: "@langchain/anthropic 1.6.6"
-  serves: *langchain
-  step: *langchain-step
   calls: [ChatAnthropic]
   options: { clientOptions.fetch: "" }
   conflicts: httpAgent|dangerouslyAllowBrowser
 
 - language: typescript
   modules: [langchain, langchain/*, "@langchain/*"]
-  serves: *langchain
-  step: *langchain-step
   calls: [initChatModel, "Chat{Ollama,Groq,Bedrock*,Google*,Vertex*,Mistral*,Cohere,DeepSeek,XAI}"]
 
 - language: typescript
   modules: ["@ai-sdk/{openai,openai-compatible,azure,anthropic,google,groq,deepseek,mistral,xai}"]
   checked: the providers of AI SDK 6.0, and @ai-sdk/openai 4.0.133
-  serves: { ai-sdk: "", mastra: "", voltagent: "" }
-  step: \b(generate|stream)(Text|Object)\b
   calls: ["create{OpenAI,OpenAICompatible,Azure,Anthropic,GoogleGenerativeAI,Groq,DeepSeek,Mistral,Xai}"]
   instances:
     openai: createOpenAI

@@ -1,6 +1,7 @@
 """Where the replay patch puts its transport and its mark, and what it leaves. These programs are read, not run."""
 
 import ast
+import json
 from textwrap import dedent
 
 import pytest
@@ -168,6 +169,34 @@ def test_a_stream_that_is_read_elsewhere_is_left(tmp_path):
         }
     """
     assert "its stream is read elsewhere" in patched(tmp_path, {"a.ts": code})
+
+
+@pytest.mark.parametrize("name", ["a.vue", "a.svelte", "a.ipynb"])
+def test_a_component_or_a_notebook_is_left_alone(name, tmp_path):
+    notebook = {"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": TOP_PY + LOOP_PY}]}
+    code = json.dumps(notebook) if name == "a.ipynb" else f"<script>\n{TOP_TS}{LOOP_TS}</script>\n"
+    assert patched(tmp_path, {name: code}).startswith("not a plain source file")
+
+
+def test_a_client_that_is_made_in_a_component_is_left_alone(tmp_path):
+    component = f"<script>\n{TOP_TS.replace('const', 'export const')}</script>\n"
+    files = {"llm.vue": component, "a.ts": 'import { client } from "./llm.vue";\n' + LOOP_TS}
+    assert "llm.vue is a notebook or a component" in patched(tmp_path, files)
+
+
+def test_a_client_that_no_step_of_the_run_uses_stays_as_it_is(tmp_path):
+    assert "other = OpenAI()\n" in patched(tmp_path, {"a.py": TOP_PY + "other = OpenAI()\n" + LOOP_PY})
+
+
+def test_a_client_whose_method_is_handed_to_a_helper_is_found(tmp_path):
+    helper = "def patiently(ask, **options):\n    return ask(**options)\n"
+    loop = LOOP_PY.replace("client.chat.completions.create(", "patiently(client.chat.completions.create, ")
+    assert OURS in patched(tmp_path, {"a.py": TOP_PY + helper + loop})
+
+
+def test_a_patch_that_would_not_clear_its_finding_is_not_printed(tmp_path):
+    others = "        print(ollama.chat(messages=item))\n        print(ollama.generate(prompt=item))\n"
+    assert "too few of its steps" in patched(tmp_path, {"a.py": "import ollama\n" + TOP_PY + LOOP_PY + others})
 
 
 def test_the_store_is_imported_before_a_client_that_stands_between_imports(tmp_path):

@@ -22,12 +22,11 @@ class Client(msgspec.Struct, forbid_unknown_fields=True, eq=False):
     """A client with neither `options` nor `settings` takes no transport. It is listed so as not to be passed over.
 
     modules, calls  its constructors, as in a library's file; `default` is the module's default export
-    serves          the libraries whose steps it may send, each with a regular expression that its file must match
-    step            a regular expression for the line of such a step, where the finding's library does not tell
     options         the constructor's options that take a transport, with dots for nesting, and what each wraps
                     where the code gives none: a call of the replay store, or nothing for the global `fetch`
     settings        the same for attributes of the module, where a library has no constructor
     instances       ready-made clients that the module exports, and the constructor of each
+    models          a regular expression for the start of a step's `model`, where only some providers replay
     conflicts       a regular expression for the options that a transport would switch off
     needs           the package, and its first version that is known to have these options
     needs_proof     the project must show that it has that version, as most installed ones would fail
@@ -37,13 +36,12 @@ class Client(msgspec.Struct, forbid_unknown_fields=True, eq=False):
     language: Literal["python", "typescript"]
     modules: tuple[str, ...]
     calls: tuple[str, ...]
-    serves: dict[str, str]
-    step: str
     checked: str = ""
     options: dict[str, str] = {}
     settings: dict[str, str] = {}
     instances: dict[str, str] = {}
     restores: tuple[Default, ...] = ()
+    models: str = ""
     conflicts: str = ""
     needs: str = ""
     needs_proof: bool = False
@@ -52,8 +50,8 @@ class Client(msgspec.Struct, forbid_unknown_fields=True, eq=False):
     def has_module(self, module: str) -> bool:
         return matches([f"^{each}.**" for each in self.modules], ("", *module.split(".")))
 
-    def is_made_by(self, module: str, name: str) -> bool:
-        return self.has_module(module) and matches(self.calls, (name,))
+    def is_made_by(self, name: str) -> bool:
+        return matches(self.calls, (name,))
 
 
 @cache

@@ -10,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
 
+from ax_audit.catalog.own import read_libraries, using
 from ax_audit.config import Configs
 from ax_audit.discovery import Project
 from ax_audit.fix import store_python, store_script
@@ -18,6 +19,7 @@ from ax_audit.fix.marks import wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, Site, plan_file
 from ax_audit.fix.replay import Replay, Replayer, Unsupported
+from ax_audit.fix.scans import Scans
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import CHECKPOINTS, REPLIES, Stores, Target
 from ax_audit.options import Options
@@ -46,17 +48,12 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
     cwd = cwd.resolve()
     patch, left = Patch(cwd), dict[Finding, Unfit]()
     loops: dict[Path, list[Finding]] = defaultdict(list)
-    with _Files(cwd, options or Options()) as files:
-        replayer = Replayer(files.projects({finding.file for finding in findings}), cwd, files.target)
-        for finding in findings:
-            try:
-                with _contained():
-                    _check_kind(finding)
-                    patch.replays[finding] = replayer.patch(finding)
-            except Unfit as unfit:
-                left[finding] = unfit
-                if isinstance(unfit, Unsupported) and finding.kind == "loop":
-                    loops[(cwd / finding.file).resolve()].append(finding)
+    options = options or Options()
+    with _Files(cwd, options) as files, Scans(files.projects({each.file for each in findings}), options) as scans:
+        patch.replays = _replays(findings, files, scans, left)
+        for finding, unfit in left.items():
+            if isinstance(unfit, Unsupported) and finding.kind == "loop":
+                loops[(cwd / finding.file).resolve()].append(finding)
         for path, found in sorted(loops.items()):
             try:
                 plan = files.skip_items(path, [*map(_site, found)], unsafe)
@@ -74,6 +71,30 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
     patch.patched = [finding for finding in findings if finding in patch.replays or finding in patch.risks]
     patch.left = [(finding, left[finding]) for finding in findings if finding not in patch.patched]
     return patch
+
+
+def _replays(
+    findings: Sequence[Finding], files: "_Files", scans: Scans, left: dict[Finding, Unfit]
+) -> dict[Finding, Replay]:
+    """Patches what it can, and adds the rest to `left`. A patch stays only if a scan of the patched code passes it."""
+    replayer = Replayer(files.cwd, scans.locator, files.target)
+    libraries = read_libraries(files.options.libraries)
+    while True:
+        replays = {}
+        for finding in (each for each in findings if each not in left):
+            try:
+                with _contained(), using(libraries):
+                    _check_kind(finding)
+                    replays[finding] = replayer.patch(finding)
+            except Unfit as unfit:
+                left[finding] = unfit
+        patched = {path: new for path, _, new in _changes([each for each in files.targets.values() if each.replays])}
+        if not (remaining := scans.remaining(replays, files.cwd, patched)):
+            return replays
+        for finding, reason in remaining.items():
+            left[finding] = Unsupported("too few of its steps would replay", f"a scan would then say `{reason}`")
+        for target in files.targets.values():
+            target.replays.clear()
 
 
 def _check_kind(finding: Finding) -> None:

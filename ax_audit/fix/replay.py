@@ -2,12 +2,9 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ax_audit.discovery import Project
 from ax_audit.fix import store_script
 from ax_audit.fix.locate import Locator, Making, Spot, is_patchable
 from ax_audit.fix.marks import Wrap, mark, wrapped
@@ -27,37 +24,34 @@ class Unsupported(Unfit):
 
 
 class Replay(NamedTuple):
-    """Where a finding's clients are made, and what the user must know of its patch."""
+    """The run's header, where its clients are made, and what the user must know of its patch."""
 
+    header: str
     clients: list[str]
     notes: list[str]
 
 
 class Replayer:
-    """Adds its edits to the targets that `target_of` gives."""
+    """Adds its edits to the targets that `target_of` gives. `locator_of` gives a file's analysis, and its root."""
 
-    def __init__(self, projects: list[Project], cwd: Path, target_of: Callable[[Path], Target]) -> None:
-        self.projects, self.cwd, self.target_of = projects, cwd, target_of
-        self.locator: Callable[[int], Locator] = cache(lambda number: Locator(projects[number]))
+    def __init__(
+        self, cwd: Path, locator_of: Callable[[Path], tuple[Locator, Path]], target_of: Callable[[Path], Target]
+    ) -> None:
+        self.cwd, self.locator_of, self.target_of = cwd, locator_of, target_of
 
     def patch(self, finding: Finding) -> Replay:
         """Raises `Unfit`, and then changes nothing."""
         path = (self.cwd / finding.file).resolve()
-        number = next((n for n, each in enumerate(self.projects) if path.is_relative_to(each.root)), None)
-        hops = [hop for hop in finding.trace if hop.role in ("run", "call", "step")]
-        if number is None or not hops or hops[-1].role != "step":
+        locator, root = self.locator_of(path)
+        spot = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
+        if not (run := locator.run_at(spot, finding.kind)):
             raise Unsupported("its step is opaque", "the scan found no model call behind it")
-        root, locator = self.projects[number].root, self.locator(number)
-        paths = [(self.cwd / hop.file).resolve() for hop in hops]
-        hops = [replace(hop, file=at.relative_to(root).as_posix()) for hop, at in zip(hops, paths, strict=True)]
-        if not all(hop.file in locator.files and is_patchable(hop.file) for hop in hops):
-            raise Unfit("not a plain source file", "a notebook or a component is left alone")
-        makings = locator.clients(finding.framework, finding.kind == "framework", hops)
-        if not makings:
-            raise Unsupported("no supported client was found", f"the step is at {paths[-1].name}:{hops[-1].line}")
+        if not (makings := locator.clients(run)):
+            step = next((hop for hop in finding.trace if hop.role == "step"), finding)
+            raise Unsupported("no supported client was found", f"the step is at {Path(step.file).name}:{step.line}")
 
         changes: list[_Change] = []
-        faults, done = [], Replay([], [])
+        faults, done = [], Replay(run.header, [], [])
         for making in makings:
             try:
                 target, needs = self._target(root / making.spot.file), _check_version(locator, making)
@@ -70,8 +64,7 @@ class Replayer:
             raise faults[0]
         done.notes.extend(f"a client does not replay: {each.cause}: {each.detail}" for each in faults)
 
-        run = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
-        starts = locator.starts(finding.framework, run) if finding.kind == "framework" else [run]
+        starts = locator.starts(run) if run.setup else [spot]
         if not starts:
             raise Unfit("its start was not found", "the framework's run is set up here, and started elsewhere")
         for file, line, column in starts:
@@ -83,6 +76,8 @@ class Replayer:
         return done
 
     def _target(self, path: Path) -> Target:
+        if not is_patchable(path.name):
+            raise Unfit("not a plain source file", f"{path.name} is a notebook or a component, which is left alone")
         target = self.target_of(path)
         if path.suffix != ".py":
             store_script.check_runtime(target)
@@ -107,7 +102,8 @@ def _check_version(locator: Locator, making: Making) -> list[str]:
     package, _, first = making.client.needs.partition(" ")
     if not package:
         return []
-    version, needed = version_of(locator.manifests, making.spot.file, package), tuple(map(int, first.split(".")))
+    version = version_of(locator.project.manifests, making.spot.file, package)
+    needed = tuple(map(int, first.split(".")))
     if version < needed[: len(version)]:
         raise Unfit("its client is too old", f"it needs {package} {first}, not {'.'.join(map(str, version))}")
     if version < needed and making.client.needs_proof:
