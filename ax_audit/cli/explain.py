@@ -13,7 +13,8 @@ from ax_audit.config import load_options
 from ax_audit.errors import InputError, nearest
 from ax_audit.options import COLORS
 
-_PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(:\d+)?:?")  # as pasted from a report: `src/a.ts:12:3:`
+# As pasted from a report: `src/a.ts:12:3:`, `book.ipynb:cell 4:2`.
+_PLACE = re.compile(r"(?P<file>.+?):(cell (?P<cell>\d{1,9}):)?(?P<line>\d{1,9})(:\d+)?:?")
 _RESULTS = {
     "fail": "Failures",
     "warn": "Warnings",
@@ -49,7 +50,8 @@ def explain(ctx: click.Context, /, subject: str | None, **flags: Any) -> None:
         from ax_audit.cli.explain_place import explain_place
 
         options = load_options([place["file"]], given_flags(ctx, flags))
-        terminal.show(explain_place(place["file"], int(place["line"]), options))
+        cell = int(place["cell"]) if place["cell"] else None
+        terminal.show(explain_place(place["file"], int(place["line"]), options, cell))
     elif os.path.exists(subject):
         raise InputError(f"give a line, as in {subject}:12; `ax-audit --all {subject}` lists the runs")
     else:

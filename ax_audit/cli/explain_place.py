@@ -3,24 +3,28 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from textwrap import fill, indent
 
+from ax_audit import model
 from ax_audit.catalog import load_rule
 from ax_audit.cli import terminal
 from ax_audit.discovery import Project, discover
 from ax_audit.errors import InputError, counted
-from ax_audit.model import Folded, Verdict
+from ax_audit.model import Folded, SourceFile, Verdict
 from ax_audit.options import Options
 from ax_audit.pipeline import judge
 from ax_audit.policy import baseline
 from ax_audit.policy.judged import Judged
+from ax_audit.policy.places import Places
 from ax_audit.policy.reporting import build_report
 from ax_audit.policy.suppressions import suppress
 from ax_audit.report.escaping import printable
+from ax_audit.report.listing import where
 from ax_audit.report.repairs import repairs_for
 from ax_audit.report.sources import Sources
 from ax_audit.report.text import render_run
-from ax_audit.userfiles import shown
+from ax_audit.report.types import Place
 
 _NEAREST_RUNS = 5
 _WHAT_A_RUN_IS = (
@@ -29,7 +33,7 @@ _WHAT_A_RUN_IS = (
 )
 
 
-def explain_place(file: str, line: int, options: Options) -> str:
+def explain_place(file: str, line: int, options: Options, cell: int | None = None) -> str:
     if os.path.isdir(file):
         raise InputError(f"{file} is a folder; give FILE:LINE")
     (project,) = discover([file], options)
@@ -37,8 +41,7 @@ def explain_place(file: str, line: int, options: Options) -> str:
     if source is None:
         causes = [*project.left_out.values(), *(problem.message for problem in project.problems)]
         return printable(f"{file} is not scanned: {'; '.join(causes)}.") + "\n"
-    if not 1 <= line <= (length := len(source.text.splitlines())):
-        raise InputError(f"{file} has {counted(length, 'line')}, so there is no line {line}")
+    line = _line_in(source, file, cell, line)
     # The run that takes this place in may be in any file.
     everything = [replace(each, reported=True) for each in project.files]
     with terminal.progress_bar() as progress:
@@ -46,6 +49,20 @@ def explain_place(file: str, line: int, options: Options) -> str:
     suppress(judged, options)
     baseline.apply(baseline.load(options), [judged], options)
     return "\n".join(_answer(judged, source.path, line, options))
+
+
+def _line_in(source: SourceFile, file: str, cell: int | None, line: int) -> int:
+    """The analysis counts a notebook's lines through all its code cells."""
+    starts, end = dict(source.cells), len(source.text.splitlines()) + 1
+    if starts and cell is None:
+        raise InputError(f'give a cell, as in "{file}:cell {min(starts)}:1"')
+    if cell is not None and cell not in starts:
+        raise InputError(f"{file} has no code in cell {cell}" if starts else f"{file} has no cells")
+    first, name = (1, file) if cell is None else (starts[cell], f"cell {cell} of {file}")
+    length = min([end, *(each for each in starts.values() if each > first)]) - first
+    if not 1 <= line <= length:
+        raise InputError(f"{name} has {counted(length, 'line')}, so there is no line {line}")
+    return first + line - 1
 
 
 def _answer(judged: Judged, path: str, line: int, options: Options) -> Iterator[str]:
@@ -75,7 +92,8 @@ def _answer(judged: Judged, path: str, line: int, options: Options) -> Iterator[
         yield from _no_run(judged, path, line)
     for problem in analysis.problems:
         if problem.file == path:
-            yield f"Part of this file was not read: line {problem.line}: {printable(problem.message)}\n"
+            at = _name(project, path, problem.line)
+            yield f"Part of this file was not read: {at}: {printable(problem.message)}\n"
 
 
 def _no_run(judged: Judged, path: str, line: int) -> Iterator[str]:
@@ -98,7 +116,8 @@ def _verdict(verdict: Verdict, judged: Judged, options: Options) -> str:
     remarks = [_wrapped(f"{verdict.reason}: {load_rule().reasons[verdict.reason].detail}")]
     for case in cases:
         if case.turned_off:
-            key = "disable" if verdict.reason in options.disable else "min-confidence"
+            is_doubtful = options.min_confidence == "high" and verdict.confidence != "high"
+            key = "disable" if verdict.reason in options.disable else "min-confidence" if is_doubtful else "min-impact"
             remarks.append(f"A scan leaves this finding out, because of `{key}` in the config.")
         elif case.suppressed:
             remarks.append("This finding is suppressed by an ax-audit-ignore comment.")
@@ -115,4 +134,4 @@ def _wrapped(text: str) -> str:
 
 
 def _name(project: Project, path: str, line: int) -> str:
-    return printable(f"{shown(project.root / path)}:{line}")
+    return printable(where(Place(**Places(project, Path.cwd()).of(model.Place(path, line)))))

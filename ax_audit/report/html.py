@@ -18,6 +18,7 @@ from ax_audit.report.escaping import printable, split_quoted
 from ax_audit.report.heading import outcome, scope
 from ax_audit.report.listing import Entry, count, entries, fix_first, headline, impact, totals, where
 from ax_audit.report.rail import rail
+from ax_audit.report.repairs import repairs_for
 from ax_audit.report.sources import Sources, is_python
 from ax_audit.report.types import Report, Run
 
@@ -58,6 +59,7 @@ def render(report: Report) -> str:
     )
     environment.filters.update(printable=printable, prose=_prose, counted=count, headline=headline, rail=rail)
     environment.filters.update(impact=impact, where=where, code=sources.code, source=lambda run: _source(run, sources))
+    environment.filters.update(repairs=lambda run: repairs_for(run, sources))
     page = environment.get_template("report.html").render(
         report=report,
         project=report._root.resolve().name,
