@@ -10,4 +10,8 @@ def write_digest(day: str, tickets: list[str]) -> None:
     summaries = []
     for ticket in tickets:
         summaries.append(assistant.summarise(ticket))
-    Path(f"digests/{day}.md").write_text("\n".join(summaries))
+    Path(f"digest-{day}.md").write_text("\n".join(summaries))
+
+
+if __name__ == "__main__":
+    write_digest("monday", [f"Order {number} has not come." for number in range(1, 9)])
