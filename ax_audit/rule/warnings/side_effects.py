@@ -103,7 +103,8 @@ def _sending(program: Program) -> Effect:
         return site.scope.paths.leads_to(0, site.node)
 
     def carries(site: Site) -> bool:
-        is_guessed = program.calls.callees(site).is_guessed
+        # A call that may run any of several functions is no evidence that it runs the one that sends.
+        is_guessed = program.calls.callees(site).is_guessed or len(program.calls.runs(site)) > 1
         return is_usual(site) and not (is_guessed or program.steps.direct(site) or _is_unit(program, site))
 
     return Effect(
