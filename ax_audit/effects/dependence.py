@@ -4,8 +4,11 @@ Within a function the answer is in terms of *slots*: its parameters, and the fie
 What a function's result depends on is its summary, which each call fills in. `Suppliers` follows the other slots.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVarTuple
+
+from msgspec import Struct
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import Database, memo
@@ -25,7 +28,8 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items,
 Path = tuple[str, ...]
 # The parameter that a method's object is, and the step of a path that calls a function.
 THIS, CALLED = "this", "()"
-_MEMBERS_KEPT = 2
+_MEMBERS_KEPT, _MOST_PATHS = 2, 4
+_Arguments = TypeVarTuple("_Arguments")
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
 
@@ -36,7 +40,7 @@ class Field(NamedTuple):
     name: str
 
 
-class Source(NamedTuple):
+class Source(Struct, frozen=True, cache_hash=True, gc=False):
     """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
 
     what: Touch | Site | Parameter | Field
@@ -48,7 +52,7 @@ Sources = Iterable[Source]
 
 
 def selecting(sources: Sources) -> list[Source]:
-    return [Source(each.what, each.path, True) for each in sources]
+    return [each if each.selects else Source(each.what, each.path, True) for each in sources]
 
 
 def choosing(sources: Sources) -> list[Source]:
@@ -58,6 +62,22 @@ def choosing(sources: Sources) -> list[Source]:
 
 def _root(source: Source) -> object:
     return source.what.site if type(source.what) is Touch else source.what, source.selects
+
+
+def _widening(find: Callable[[*_Arguments], Sources]) -> Callable[[*_Arguments], Sources]:
+    """What depends on many members of one field or read depends on the whole of it."""
+
+    def widened(*arguments: *_Arguments) -> Sources:
+        found = dict.fromkeys(find(*arguments))
+        if len(found) <= _MOST_PATHS:
+            return found
+        counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
+        wide = {key for key, count in counts.items() if count > _MOST_PATHS}
+        if not wide:
+            return found
+        return (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)
+
+    return widened
 
 
 def _below(name: str, path: Path) -> Path:
@@ -83,14 +103,15 @@ class Dependence:
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
         self._is_data = memo(self._find_is_data)
-        self.bound = database.query(self._find_bound, _root)
-        self.changed = database.query(self._find_changed, _root)
-        self._result = database.query(self._find_result, _root)
-        self.conditions = database.query(self._find_conditions, _root)
-        self.returned = database.query(self._find_returned, _root)
+        self.bound = database.query(_widening(self._find_bound), _root)
+        self.changed = database.query(_widening(self._find_changed), _root)
+        self._result = database.query(_widening(self._find_result), _root)
+        self.conditions = database.query(_widening(self._find_conditions), _root)
+        self.returned = database.query(_widening(self._find_returned), _root)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
-        return [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
+        found = [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
+        return list(dict.fromkeys(found))
 
     def of(self, expr: Expr, scope: Scope, path: Path = ()) -> Sources:
         """What the part of an expression that `path` leads to depends on."""

@@ -50,7 +50,7 @@ class _Graph:
         return values & self._ends, choices & self._ends
 
     def _find_chosen(self, selectors: int) -> int:
-        return self._reach.bits(each._replace(selects=False) for each in self.items(selectors))
+        return self._reach.bits(Source(each.what, each.path) for each in self.items(selectors))
 
     def _opened(self, bits: int, homes: frozenset[Scope]) -> int:
         opened = 0
@@ -103,7 +103,7 @@ class Suppliers:
         if homes is None:
             homes = frozenset(each.what.home for each in slots if isinstance(each.what, Field))
         graph = self._graph(kind)
-        selectors = (each._replace(selects=False) for each in near if _is_slot(each))
+        selectors = (Source(each.what, each.path) for each in near if _is_slot(each))
         far = self._far(kind, *graph.reached(slots, selectors, homes))
         return [*dict.fromkeys(each for each in near if not _is_slot(each)), *far]
 
@@ -127,7 +127,7 @@ class Suppliers:
             elif not _is_slot(source) and type(source.what) is not kind:
                 continue
             elif type(source.what) is Touch:
-                ends.append(source._replace(what=self._touches.settled(source.what)))
+                ends.append(Source(self._touches.settled(source.what), source.path, source.selects))
             else:
                 ends.append(source)
         return ends, slots

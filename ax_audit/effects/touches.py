@@ -1,7 +1,8 @@
 """A read or write along one chain of calls, which settles the store that it touches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import memo
@@ -15,22 +16,33 @@ from ax_audit.resolve.origins import Frame, Origins, frame_along
 from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
 
 
-@dataclass(frozen=True, slots=True)
-class Touch:
-    """`sites` lead down to the access, and are one witness of it. One that `is_open` has its key from parameters."""
+class _Witness:
+    """One of the chains of calls that lead to a touch. Any is as good as another."""
+
+    __slots__ = ("sites",)
+
+    def __init__(self, sites: Chain) -> None:
+        self.sites = sites
+
+    def __eq__(self, other: object) -> bool:
+        return True
+
+    def __hash__(self) -> int:
+        return 0
+
+
+class Touch(Struct, frozen=True, cache_hash=True):
+    """An access with its store worked out. One that `is_open` has its key from parameters."""
 
     access: Access
     keys: tuple[Template, ...]
     tables: frozenset[str]
     is_open: bool
-    sites: Chain = field(compare=False)
-    digest: int = field(default=0, compare=False)
+    witness: _Witness
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "digest", self.digest or hash((self.access, self.keys, self.tables)))
-
-    def __hash__(self) -> int:
-        return self.digest
+    @property
+    def sites(self) -> Chain:
+        return self.witness.sites
 
     @property
     def site(self) -> Site:
@@ -45,7 +57,7 @@ class Touch:
         return next((site for site in self.sites if site.scope is scope), None)
 
     def under(self, calls: Chain) -> "Touch":
-        return Touch(self.access, self.keys, self.tables, self.is_open, calls + self.sites, self.digest)
+        return Touch(self.access, self.keys, self.tables, self.is_open, _Witness(calls + self.sites))
 
 
 class Touches:
@@ -71,18 +83,18 @@ class Touches:
     def _find(self, access: Access, sites: Chain, is_sealed: bool) -> Touch:
         frame = frame_along(sites, is_sealed)
         if access.kind == "service":
-            return Touch(access, (), access.tables, False, sites)
+            return Touch(access, (), access.tables, False, _Witness(sites))
         if access.kind == "table":
             names = [name for expr in access.key for name in self._table_names(expr, frame)]
             related = (self._stores.argument(access.site, option) for option in ("include", "with"))
             names += [name for each in related if isinstance(each, Record) for name in each.fields]
             tables = frozenset(table_name(name) for name in [*access.tables, *names] if not named("handles", name))
             is_open = is_sealed and any(self._is_given(expr, frame) for expr in access.key)
-            return Touch(access, (), tables - {"", "*"}, is_open, sites)
+            return Touch(access, (), tables - {"", "*"}, is_open, _Witness(sites))
         if access.kind == "backend":
             access = self._stores.access_from(access.site, frame) or access
         keys = tuple(self._keys.joined(access.key, frame) if access.key else ())
-        return Touch(access, keys, frozenset(), any(map(is_given, keys)), sites)
+        return Touch(access, keys, frozenset(), any(map(is_given, keys)), _Witness(sites))
 
     def tables_holding(self, row: Expr, frame: Frame) -> set[str]:
         """The tables of a row's model classes."""

@@ -4,7 +4,6 @@ import re
 
 from ax_audit.catalog.lookup import named, snake
 from ax_audit.database import closure
-from ax_audit.effects.dependence import Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -93,8 +92,8 @@ def _is_unknown(program: Program, touch: Touch) -> bool:
 
 
 @remembered
-def _sources_of(program: Program, write: Touch, _: tuple[Site, ...]) -> list[Source]:
-    return sources_of(program, write)
+def _reads_behind(program: Program, write: Touch, _: tuple[Site, ...]) -> set[Site]:
+    return {each.what.site for each in sources_of(program, write) if isinstance(each.what, Touch) and not each.selects}
 
 
 @remembered
@@ -106,19 +105,20 @@ def _routes(program: Program, touch: Touch) -> set[str]:
 
 def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     """The option is named so, or what is loaded only on request is the very thing that is saved."""
-    if any(named("resume-files", word) for word in _key_labels(program, read)):
+    if _is_named_for_resuming(program, read):
         return True
+    if not read.site_in(write.sites[0].scope):
+        return False
     is_optional = any(
         not site.scope.paths.dominates(site.node, site.scope.graph.end) and not site.in_loop for site in read.sites
     )
-    sources = _sources_of(program, write, write.sites) if is_optional and read.site_in(write.sites[0].scope) else []
-    return any(isinstance(each.what, Touch) and each.what.site is read.site and not each.selects for each in sources)
+    return is_optional and read.site in _reads_behind(program, write, write.sites)
 
 
 @remembered
-def _key_labels(program: Program, read: Touch) -> list[str]:
+def _is_named_for_resuming(program: Program, read: Touch) -> bool:
     roots = (root for expr in read.access.key for root in program.origins.roots(expr, read.frame))
-    return [word for root, at in roots for word in labels_of(at.scope.module.facts, [root])]
+    return any(named("resume-files", word) for root, at in roots for word in labels_of(at.scope.module.facts, [root]))
 
 
 def _is_named(topic: str, function: Scope) -> bool:
