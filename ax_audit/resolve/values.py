@@ -53,6 +53,7 @@ class Evaluator:
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
         self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
+        self._filled = database.query(self._find_filled, root_of)
         self._argument = database.query(self._find_argument, root_of)
         self._result = database.query(self.results.of, root_of)
         self._returned = database.query(self._find_returned, root_of)
@@ -91,6 +92,11 @@ class Evaluator:
 
     def filled_in(self, parameter: Parameter, site: Site, is_handed: bool = False) -> Values:
         """What a parameter holds at one call, in terms of the caller's own parameters."""
+        # A call on the way may lead back here.
+        fill = self._filled if Site in map(type, parameter.path) else self._find_filled
+        return fill(parameter, site, is_handed)
+
+    def _find_filled(self, parameter: Parameter, site: Site, is_handed: bool) -> Values:
         return self.along(self._argument(site, parameter.function, parameter.name, is_handed), parameter.path)
 
     def _find_argument(self, site: Site, function: Scope, name: str, is_handed: bool) -> Values:

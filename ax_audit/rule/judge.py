@@ -18,6 +18,7 @@ from ax_audit.rule.standing import Runs
 from ax_audit.rule.verdicts import verdict_of
 from ax_audit.rule.warnings import resumes_cancelled, warning_for
 from ax_audit.runs.folding import Folding
+from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 
@@ -151,14 +152,16 @@ class Judge:
         outcome = judge_framework(run, run.setup) if run.setup else judge_written(program, run)
         if outcome.result != "fail":
             return outcome
-        if inherited := recorded or (None if run.setup else self._from_frameworks(steps)):
+        if inherited := recorded or (None if run.setup else self._from_frameworks(run, steps)):
             return inherited
         if not run.setup and (around := self._engines.around(steps[0].scope)):
             outcome.advice = around.engine.advice
         return outcome
 
-    def _from_frameworks(self, steps: list[Site]) -> Outcome | None:
-        """A loop whose every step continues a framework's durable run has that run's store."""
+    def _from_frameworks(self, run: Run, steps: list[Site]) -> Outcome | None:
+        """A loop whose every step continues a framework's durable run has that run's store. A list starts over."""
+        if run.kind == "loop" and pass_of(self._program, run).has_items:
+            return None
         inner = [self._frameworks.started_by(site) for site in steps]
         outcomes = [self._weighed(run) for runs in inner for run in runs]
         is_kept = all(inner) and all(

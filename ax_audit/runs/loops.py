@@ -149,7 +149,8 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
     if program.calls.callees(site).functions:
         ways = (through for function, through in handed.items() if program.steps.taken_in(function))
         return lists[0] if lists and any(_is_pool(program, through) for through in ways) else None
-    is_given = (way.function in handed or program.calls.uses(site) for way in program.steps.below(site))
+    uses = program.calls.uses(site)
+    is_given = (way.function in handed or (uses and not way.through) for way in program.steps.below(site))
     if not any(is_given) or not _repeats(program, site) or _is_pooled(program, site):
         return None
     is_method = site.name in ITERATING and site.scope.module.language != "python"

@@ -12,10 +12,11 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Chain, Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.links import NODE
-from ax_audit.rule.guards.shapes import always_steps, on_every_pass
+from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, on_every_pass
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
 from ax_audit.rule.own.deciders import (
@@ -113,7 +114,9 @@ class Checkpoints:
             paths.normal[other] & paths.normal[site.node] & ~(-1 << (own.last_node if own else site.scope.graph.end))
             for other in skipping
         )
-        return (site.in_loop or not rejoins) and always_steps(self._program, site)
+        return ((in_inner_loop(own, site) if own else site.in_loop) or not rejoins) and always_steps(
+            self._program, site
+        )
 
     @staticmethod
     def _most(found: Iterable[list[Pair]], count: int) -> list[Pair]:
@@ -232,15 +235,15 @@ class Checkpoints:
             return follows and (site in self._run.sites or any(map(is_result, sources_of(self._program, write))))
         if site is None or in_tool or is_inside_step:
             return holds_result(self._program, write)
-        paths = site.scope.paths
-        is_repeated = site.in_loop or site.scope in self._run.scopes()
+        is_own = site.scope in self._run.scopes()
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
         is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
-        return (
-            is_repeated
-            or is_for_item
-            or any(paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope))
-        )
+        if any(site.scope.paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope)):
+            return True
+        # What is written before the step, and is given nothing of the run's, is a default or a login.
+        if is_own or site.in_loop:
+            return bool(places_in(site.scope.module.facts, site.operands)) or holds_result(self._program, write)
+        return (is_for_item and self._pass.has_items) or holds_result(self._program, write)
 
     def _follows_step(self, read: Touch) -> bool:
         run, site = self._run, read.sites[0]

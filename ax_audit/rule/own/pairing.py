@@ -107,10 +107,9 @@ def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     """The option is named so, or what is loaded only on request is the very thing that is saved."""
     if _is_named_for_resuming(program, read):
         return True
-    if not read.site_in(write.sites[0].scope):
-        return False
-    is_optional = any(
-        not site.scope.paths.dominates(site.node, site.scope.graph.end) and not site.in_loop for site in read.sites
+    site = read.site_in(write.sites[0].scope)
+    is_optional = (
+        site is not None and not site.in_loop and not site.scope.paths.dominates(site.node, write.sites[0].node)
     )
     return is_optional and read.site in _reads_behind(program, write, write.sites)
 

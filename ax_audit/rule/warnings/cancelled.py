@@ -69,9 +69,11 @@ def _overlooked(program: Program, selection: Selection, read: Touch) -> str:
     if any(map(expression("cancelling").search, asked)):
         return ""
     found = _cancellations(program, read.site.scope.module.language)
-    marks = list(dict.fromkeys(mark for mark, write in found if is_same_store(program, write, read)))
+    writes = [(mark, write) for mark, write in found if is_same_store(program, write, read)]
+    marks = list(dict.fromkeys(mark for mark, _ in writes))
     # A cancellation that also sets a status is left out by a selection of the active ones.
-    return marks[0] if marks and (is_open or marks == _having("cancel-flags", marks)) else ""
+    sets_status = any(write.access.statement and write.access.statement.sets & asked for _, write in writes)
+    return marks[0] if marks and (is_open or (marks == _having("cancel-flags", marks) and not sets_status)) else ""
 
 
 @remembered

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.keys import Hole, Template, role_in
+from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import children, labels_of, last_name, places_in, spell
@@ -84,6 +85,8 @@ class _Fresh:
 
     def _onward(self, holder: _Holder) -> Iterator[_Holder]:
         for scope in self._seeing(holder) if holder else ():
+            if (holder.name if isinstance(holder, _Place) else holder) not in _parts_of(self._program, scope):
+                continue
             for site in scope.sites:
                 if given := [each for each in site.operands if _mentions([each], holder, scope)]:
                     yield from self._through(site, given)
@@ -129,6 +132,14 @@ class _Fresh:
         """A copy inside the checkpoint, or beside it under the same key, is lost with it."""
         read = self._passing.outcome.read
         return bool(read and self._passing.is_same(write, read)) or any(role_in(key) == "fresh" for key in write.keys)
+
+
+@remembered
+def _parts_of(program: Program, scope: Scope) -> set[str | Site]:
+    """The calls of a function, and the names that it uses."""
+    exprs = [*(each for site in scope.sites for each in site.operands), *(each.value for each in scope.facts.exits)]
+    exprs += (value for change in scope.own_changes for value in change.values)
+    return {*scope.sites, *map(last_name, closure(filter(None, exprs), children))}
 
 
 def _mentions(exprs: Iterable[Expr | None], holder: _Holder, scope: Scope) -> bool:
