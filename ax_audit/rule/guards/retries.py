@@ -7,7 +7,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import last_name, places_in
+from ax_audit.flow.expressions import children, last_name, places_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
@@ -76,7 +76,8 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
 def _enters_attempt(run: Run, each: Pass) -> bool:
     """`for attempt in Retrying(): with attempt: ask()`, where the iterator ends once a block raises nothing."""
     around = (block for site in run.steps for block in run.scope.blocks_around(site.call.block))
-    entered = {block.test.id for block in around if block.kind == "with" and isinstance(block.test, Name)}
+    managers = (each for block in around if block.kind == "with" and block.test for each in children(block.test))
+    entered = {each.id for each in managers if isinstance(each, Name)}
     return bool(entered & each.loop_variables - each.step_inputs)
 
 
