@@ -115,7 +115,7 @@ def _evaluable(scene: Scene, use: Use) -> str:
         return ""
     if not scene.outline.is_python:
         return name if variable.at < scene.span.start else ""
-    if variable.kind == "parameter" or variable in scene.bound_before:
+    if variable.kind == "parameter" or scene.assignments.is_set_before(use):
         return name
     return f'{"locals" if variable.scope.parent else "globals"}().get("{name}")'
 

@@ -104,14 +104,6 @@ class Jump:
 
 
 @dataclass(eq=False)
-class Branch:
-    """One of the arms runs. In a `try`, the first may run in part before another."""
-
-    arms: list[list[Node]]
-    is_try: bool = False
-
-
-@dataclass(eq=False)
 class Loop:
     """`header` is all that decides the passes, and `collection` what is left of it without `enumerate` and its like.
 
@@ -126,7 +118,6 @@ class Loop:
     opens: int
     statements: Span
     targets: list[Use] = field(default_factory=list)
-    body: list[Node] = field(default_factory=list)
     collection: Span | None = None
     is_plain: bool = True
     closes: int | None = None
@@ -146,10 +137,6 @@ class Function:
     returns: str = ""
     receiver: str = ""
     siblings: dict[str, Function] = field(default_factory=dict)
-    body: list[Node] = field(default_factory=list)
-
-
-Node = Use | Jump | Branch | Loop | Function
 
 
 class Import(NamedTuple):
@@ -195,53 +182,6 @@ def inside(spans: Sequence[Span], use: Use) -> bool:
 
 def spell(path: Sequence[str]) -> str:
     return "".join(part if part.startswith("[") else f".{part}" for part in path).lstrip(".").replace(COMPUTED, "[...]")
-
-
-def trace(nodes: Sequence[Node], bound: set[Variable | None], exposed: list[Use]) -> bool:
-    """Add to `bound` what `nodes` are sure to bind, and to `exposed` what they may use before that.
-
-    Returns whether control can reach their end.
-    """
-    reaches = True
-    for node in nodes:
-        if isinstance(node, Use):
-            if node.how != "bind" and node.variable not in bound:
-                exposed.append(node)
-            if node.how == "bind":
-                bound.add(node.variable)
-        elif isinstance(node, Jump):
-            reaches = False
-        elif isinstance(node, Branch):
-            outcomes = [after for arm in node.arms if trace(arm, after := set(bound), exposed)]
-            if outcomes:
-                bound |= set.intersection(*outcomes)
-            reaches &= bool(outcomes)
-        else:
-            trace(_arms(node)[0], set(bound), exposed)
-    return reaches
-
-
-def around(nodes: Sequence[Node], loop: Loop) -> tuple[list[Node], list[Node]] | None:
-    """What is sure to run before `loop`, and what may run after it."""
-    for index, node in enumerate(nodes):
-        before, after = list(nodes[:index]), list(nodes[index + 1 :])
-        if node is loop:
-            return before, after
-        for arm in [] if isinstance(node, Function) else _arms(node):
-            if found := around(arm, loop):
-                if isinstance(node, Loop):
-                    return before + found[0], [Branch([found[1], found[0], []]), *after]
-                handlers = node.arms[1:] if isinstance(node, Branch) and node.is_try and arm is node.arms[0] else []
-                return before + found[0], [Branch([found[1], *handlers]), *after]
-    return None
-
-
-def _arms(node: Node) -> list[list[Node]]:
-    if isinstance(node, Branch):
-        return node.arms
-    if isinstance(node, Loop):
-        return [[*node.targets, *node.body]]
-    return [node.body] if isinstance(node, Function) else []
 
 
 def enclosing(function: Function | None) -> Iterator[Function]:

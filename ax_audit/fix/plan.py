@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ax_audit.fix.assignments import module_of
 from ax_audit.fix.layout import Layout, Style, style_of
 from ax_audit.fix.outline import Function, Import, Loop, Outline, Unfit
 from ax_audit.fix.rewrite import rewrite
@@ -57,13 +58,16 @@ def plan_file(name: str, text: str, sites: Sequence[Site], unsafe: bool = False)
     plan = Plan(style, outline.imports, unbound, top, *_store_class(outline))
     taken: dict[Function, set[str]] = defaultdict(set)
     patched: list[Loop] = []
+    if not sites:
+        return plan
+    module = module_of(name, outline)
     for place, steps_within, step_line in sorted(sites, key=lambda site: site.place):
         try:
             loop = _loop_at(outline, *place)
             if any(other.statement.span.holds(loop.statement.span) for other in patched):
                 raise Unfit("inside a patched loop", "it is a part of one step of that loop")
             run = _run_name(apply(text, plan.edits), loop, name)
-            scene = Scene(outline, loop)
+            scene = Scene(outline, module, loop)
             lists = accumulators(scene)
             edits = rewrite(scene, lists, style, run, plan.store_class, taken[loop.scope.function])
             if not steps_within:

@@ -10,13 +10,11 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 
 from ax_audit.fix.outline import (
     COMPUTED,
-    Branch,
     Function,
     How,
     Import,
     Jump,
     Loop,
-    Node,
     Outline,
     Scope,
     Span,
@@ -31,7 +29,7 @@ def read(text: str) -> Outline:
     module = parse(text)
     reader = _Reader(text, module)
     outline = reader.outline
-    outline.module.body = reader.all(module.body)
+    reader.all(module.body)
     code = module.body[1:] if module.get_docstring() is not None else module.body
     outline.code_start = reader.span(code[0]).start if code else len(text)
     if code and (decorators := getattr(code[0], "decorators", ())):
@@ -55,72 +53,67 @@ class _Reader:
         start, end = self.positions[node].start, self.positions[node].end
         return Span(self.starts[start.line] + start.column, self.starts[end.line] + end.column)
 
-    def all(self, nodes: Sequence[cst.CSTNode | None]) -> list[Node]:
-        return [each for node in nodes if node for each in self.one(node)]
+    def all(self, nodes: Sequence[cst.CSTNode | None]) -> None:
+        for node in filter(None, nodes):
+            self.one(node)
 
-    def one(self, node: cst.CSTNode) -> list[Node]:
+    def one(self, node: cst.CSTNode) -> None:
         match node:
             case cst.Name() | cst.Attribute() | cst.Subscript():
-                return self.use("read", node)
+                self.use("read", node)
             case cst.Call(func=callee, args=arguments):
-                return self.all([each.value for each in arguments]) + self.use("call", callee, call=node)
+                self.all([each.value for each in arguments])
+                self.use("call", callee, call=node)
             case cst.Await(expression=value):
                 self.outline.awaits.append(self.span(node))
-                nodes = self.one(value)
+                self.one(value)
                 if isinstance(value, cst.Call):
                     self.outline.uses[-1].awaited = True
-                return nodes
-            case cst.Yield():
-                self.outline.yields.append((self.span(node), self.scope.function))
             case cst.Assign(targets=targets, value=value):
-                return self.one(value) + [each for target in targets for each in self.bind(target.target, value)]
+                self.one(value)
+                for each in targets:
+                    self.bind(each.target, value)
             case cst.AnnAssign(target=target, value=given) | cst.NamedExpr(target=target, value=given):
-                nodes = self.one(given) + self.bind(target, given) if given else []
+                if given:
+                    self.one(given)
+                    self.bind(target, given)
                 self.annotate(target, getattr(node, "annotation", None))
-                return nodes
-            case cst.AugAssign(target=target, value=value):
-                return self.one(value) + self.bind(target, value, updates=True)
-            case cst.Del(target=target):
-                return self.bind(target, None, updates=True)
+            case cst.AugAssign(target=target, value=value) | cst.WithItem(item=value, asname=cst.AsName(name=target)):
+                self.one(value)
+                self.bind(target, value, updates=isinstance(node, cst.AugAssign))
+            case cst.Del(target=target) | cst.AsName(name=target):
+                self.bind(target, None, updates=isinstance(node, cst.Del))
+            case cst.MatchAs(name=cst.Name() as name) | cst.MatchStar(name=cst.Name() as name):
+                self.bind(name, None)
             case cst.Global(names=names) | cst.Nonlocal(names=names):
                 self.scope.outer.update(each.name.value for each in names if self.scope.parent)
-                return []
             case cst.Import() | cst.ImportFrom():
-                return self.imports(node)
-            case cst.If(test=test, body=body, orelse=orelse) | cst.IfExp(test=test, body=body, orelse=orelse):
+                self.imports(node)
+            case cst.For() | cst.While():
+                self.loop(node)
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp():
+                self.comprehension(node, node.for_in, [node.elt])
+            case cst.DictComp():
+                self.comprehension(node, node.for_in, [node.key, node.value])
+            case cst.FunctionDef() | cst.Lambda() | cst.ClassDef():
+                self.definition(node)
+            case _:
+                self.note(node)
+                self.all(node.children)
+
+    def note(self, node: cst.CSTNode) -> None:
+        match node:
+            case cst.Yield():
+                self.outline.yields.append((self.span(node), self.scope.function))
+            case cst.If(test=test) | cst.IfExp(test=test) | cst.BooleanOperation(left=test):
                 self.outline.tests.append(self.span(test))
-                return [*self.one(test), Branch([self.one(body), self.all([orelse])])]
-            case cst.BooleanOperation(left=left, right=right):
-                self.outline.tests.append(self.span(left))
-                return [*self.one(left), Branch([self.one(right), []])]
-            case cst.Match(subject=subject, cases=cases):
-                arms = [self.one(each) for each in cases]
-                is_total = isinstance(cases[-1].pattern, cst.MatchAs) and not cases[-1].guard
-                return [*self.one(subject), Branch(arms if is_total else [*arms, []])]
-            case cst.MatchAs(name=cst.Name() as name) | cst.MatchStar(name=cst.Name() as name):
-                return self.bind(name, None)
             case cst.Try() | cst.TryStar():
                 self.outline.handlers += [self.span(each) for each in node.handlers]
                 self.outline.fences += [self.span(node)] if node.finalbody else []
-                arms = [self.all([node.body, node.orelse]), *(self.one(each) for each in node.handlers)]
-                return [Branch(arms, is_try=True), *self.all([node.finalbody])]
             case cst.With():
                 self.outline.fences.append(self.span(node))
-            case cst.WithItem(item=value, asname=cst.AsName(name=target)):
-                return self.one(value) + self.bind(target, value)
-            case cst.AsName(name=target):
-                return self.bind(target, None)
             case cst.Break() | cst.Continue() | cst.Return() | cst.Raise():
-                return self.all(node.children) + self.jump(node)
-            case cst.For() | cst.While():
-                return self.loop(node)
-            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp():
-                return self.comprehension(node, node.for_in, [node.elt])
-            case cst.DictComp():
-                return self.comprehension(node, node.for_in, [node.key, node.value])
-            case cst.FunctionDef() | cst.Lambda() | cst.ClassDef():
-                return self.definition(node)
-        return self.all(node.children)
+                self.jump(node)
 
     def path(self, node: cst.CSTNode) -> tuple[tuple[str, ...], list[cst.CSTNode]]:
         """The parts of `a.b["c"][d]`, and the expressions within it."""
@@ -138,11 +131,9 @@ class _Reader:
                 return (*path, COMPUTED), [*inner, *elements]
         return ("",), [node]
 
-    def use(
-        self, how: How, node: cst.CSTNode, value: cst.CSTNode | None = None, call: cst.Call | None = None
-    ) -> list[Node]:
+    def use(self, how: How, node: cst.CSTNode, value: cst.CSTNode | None = None, call: cst.Call | None = None) -> None:
         path, inner = self.path(node)
-        nodes = self.all(inner)
+        self.all(inner)
         use = Use(how, path, self.span(call or node), self.scope)
         if value:
             use.value, use.aliases = self.span(value), tuple(aliases(value))
@@ -150,7 +141,6 @@ class _Reader:
             use.arguments = tuple(self.span(each.value) for each in call.args)
             use.receiver = self.span(node.value) if isinstance(node, cst.Attribute) else None
         self.outline.uses.append(use)
-        return [*nodes, use]
 
     def declare(self, name: cst.Name, kind: Literal["parameter", "variable", "import", "definition"]) -> None:
         if name.value not in self.scope.outer:
@@ -160,15 +150,17 @@ class _Reader:
         if annotation and isinstance(name, cst.Name) and (variable := self.scope.names.get(name.value)):
             variable.annotation = self.outline.source(self.span(annotation.annotation))
 
-    def bind(self, target: cst.CSTNode, value: cst.CSTNode | None, updates: bool = False) -> list[Node]:
+    def bind(self, target: cst.CSTNode, value: cst.CSTNode | None, updates: bool = False) -> None:
         if isinstance(target, cst.Tuple | cst.List):
-            return [each for element in target.elements for each in self.bind(element.value, value, updates)]
-        if isinstance(target, cst.Name):
+            for element in target.elements:
+                self.bind(element.value, value, updates)
+        elif isinstance(target, cst.Name):
             self.declare(target, "variable")
-            return self.use("update" if updates else "bind", target, value)
-        return self.use("change" if updates else "assign", target, value)
+            self.use("update" if updates else "bind", target, value)
+        else:
+            self.use("change" if updates else "assign", target, value)
 
-    def imports(self, node: cst.Import | cst.ImportFrom) -> list[Node]:
+    def imports(self, node: cst.Import | cst.ImportFrom) -> None:
         listed = [] if isinstance(node.names, cst.ImportStar) else list(node.names)
         span = self.span(node)
         leads = self.leading and self.outline.text[span.start - 1 : span.start] in ("", "\n")
@@ -179,25 +171,22 @@ class _Reader:
             )
         else:
             self.outline.imports += [Import(each.evaluated_name, span, leads) for each in listed]
-        nodes = []
         for each in listed:
             name: cst.CSTNode = each.asname.name if each.asname else each.name
             while isinstance(name, cst.Attribute):
                 name = name.value
             self.declare(cst.ensure_type(name, cst.Name), "import")
-            nodes += self.use("bind", name)
-        return nodes
+            self.use("bind", name)
 
-    def jump(self, node: cst.Break | cst.Continue | cst.Return | cst.Raise) -> list[Node]:
+    def jump(self, node: cst.Break | cst.Continue | cst.Return | cst.Raise) -> None:
         jump = Jump(
             "raise" if isinstance(node, cst.Raise) else "return", Statement(self.span(node)), self.scope.function
         )
         if isinstance(node, cst.Break | cst.Continue) and self.loops:
             jump.kind, jump.target = "break" if isinstance(node, cst.Break) else "continue", self.loops[-1]
         self.outline.jumps.append(jump)
-        return [jump]
 
-    def loop(self, node: cst.For | cst.While) -> list[Node]:
+    def loop(self, node: cst.For | cst.While) -> None:
         self.leading = False
         span, header = self.span(node), node.iter if isinstance(node, cst.For) else node.test
         first = node.body.body[0]
@@ -206,42 +195,45 @@ class _Reader:
         )
         opens = self.span(node.whitespace_before_colon).end + 1
         loop = Loop(Statement(span), self.scope, span.start, self.span(header), opens, statements)
-        before = self.one(header)
+        self.one(header)
         if isinstance(node, cst.While):
             loop.obstacle = "a `while` loop has no collection of items to skip"
         else:
-            loop.targets = [each for each in self.bind(node.target, header) if isinstance(each, Use)]
+            known = len(self.outline.uses)
+            self.bind(node.target, header)
+            loop.targets = self.outline.uses[known:]
             if collection := collection_of(header):
                 loop.collection, loop.is_plain = self.span(collection), not self.path(collection)[1]
         self.outline.loops.append(loop)
         self.loops.append(span)
-        loop.body = self.one(node.body)
+        self.one(node.body)
         self.loops.pop()
         loop.otherwise = self.span(node.orelse) if node.orelse else None
-        return [*before, loop, Branch([self.all([node.orelse]), []])]
+        self.all([node.orelse])
 
-    def comprehension(self, node: cst.CSTNode, first: cst.CompFor, results: list[cst.CSTNode]) -> list[Node]:
-        outer, nodes = self.scope, self.one(first.iter)
+    def comprehension(self, node: cst.CSTNode, first: cst.CompFor, results: list[cst.CSTNode]) -> None:
+        outer = self.scope
+        self.one(first.iter)
         self.scope = Scope(self.span(node), outer, outer.function)
         clause: cst.CompFor | None = first
         while clause:
-            nodes += [] if clause is first else self.one(clause.iter)
-            nodes += self.bind(clause.target, clause.iter) + self.all(clause.ifs)
+            self.all([] if clause is first else [clause.iter])
+            self.bind(clause.target, clause.iter)
+            self.all(clause.ifs)
             clause = clause.inner_for_in
-        nodes += self.all(results)
+        self.all(results)
         self.scope = outer
-        return nodes
 
-    def definition(self, node: cst.FunctionDef | cst.Lambda | cst.ClassDef) -> list[Node]:
+    def definition(self, node: cst.FunctionDef | cst.Lambda | cst.ClassDef) -> None:
         name = "<lambda>" if isinstance(node, cst.Lambda) else node.name.value
         self.leading &= isinstance(node, cst.Lambda)
         saved = outer, self.loops, self.methods, self.prefix = self.scope, self.loops, self.methods, self.prefix
         function = Function(self.prefix + name, self.span(node), outer.function)
         parameters = [] if isinstance(node, cst.ClassDef) else [p for p in node.params.children if type(p) is cst.Param]
-        nodes = self.all([each.default for each in parameters])
+        self.all([each.default for each in parameters])
         if not isinstance(node, cst.Lambda):
             self.declare(node.name, "definition")
-            nodes += self.use("bind", node.name)
+            self.use("bind", node.name)
         if isinstance(node, cst.FunctionDef):
             function.is_async = node.asynchronous is not None
             function.returns = self.outline.source(self.span(node.returns.annotation)) if node.returns else ""
@@ -257,6 +249,5 @@ class _Reader:
         for parameter in parameters:
             self.declare(parameter.name, "parameter")
             self.annotate(parameter.name, parameter.annotation)
-        function.body = self.one(node.body)
+        self.one(node.body)
         self.scope, self.loops, self.methods, self.prefix = saved
-        return [*nodes, function]

@@ -11,13 +11,11 @@ from tree_sitter import Node as Syntax
 
 from ax_audit.fix.outline import (
     COMPUTED,
-    Branch,
     Function,
     How,
     Import,
     Jump,
     Loop,
-    Node,
     Outline,
     Scope,
     Span,
@@ -61,7 +59,7 @@ def parse(text: str, suffix: str) -> Syntax:
 def read(text: str, suffix: str) -> Outline:
     root, reader = parse(text, suffix), _Reader(text)
     outline = reader.outline
-    outline.module.body = reader.all(root.named_children)
+    reader.all(root.named_children)
     code = [each for each in parts(root) if each.type != "hash_bang_line" and text_of(each)[:1] not in "\"'"]
     outline.code_start = reader.span(code[0]).start if code else len(text)
     leading = True
@@ -105,78 +103,82 @@ class _Reader:
         yield
         self.scope = outer
 
-    def all(self, nodes: Iterable[Syntax | None]) -> list[Node]:
-        return [each for node in nodes if node for each in self.one(node)]
+    def all(self, nodes: Iterable[Syntax | None]) -> None:
+        for node in filter(None, nodes):
+            self.one(node)
 
-    def one(self, node: Syntax) -> list[Node]:
+    def one(self, node: Syntax) -> None:
         field, kind = node.child_by_field_name, node.type
         if kind in _TYPES:
-            return []
-        if kind in _NAMES or kind in ("member_expression", "subscript_expression"):
-            return self.use("read", node)
-        if kind in _FUNCTIONS:
-            return self.function(node)
-        if kind in _LOOPS:
-            with self.block(node):
-                return self.loop(node)
-        if kind in _JUMPS:
-            return self.all(node.named_children) + self.jump(node)
+            return
         match kind:
+            case _ if kind in _NAMES or kind in ("member_expression", "subscript_expression"):
+                self.use("read", node)
+            case _ if kind in _FUNCTIONS:
+                self.function(node)
+            case _ if kind in _LOOPS:
+                with self.block(node):
+                    self.loop(node)
             case "call_expression" | "new_expression" if callee := field("function") or field("constructor"):
-                return self.all([field("arguments")]) + self.use("call", callee, call=node)
-            case "await_expression":
-                self.outline.awaits.append(self.span(node))
-            case "yield_expression":
-                self.outline.yields.append((self.span(node), self.scope.function))
+                self.all([field("arguments")])
+                self.use("call", callee, call=node)
             case "variable_declarator" if name := field("name"):
                 is_var = node.parent is not None and node.parent.type == "variable_declaration"
                 value, is_import = field("value"), bool(node.parent and module_of(node.parent))
-                nodes = self.all([value]) + self.bind(name, value, "import" if is_import else "variable", is_var)
-                if value and value.type in _FUNCTIONS and (variable := self.scope.find(text_of(name))):
-                    variable.kind, variable.function = "definition", next(n for n in nodes if isinstance(n, Function))
-                return nodes
+                function = self.function(value) if value and value.type in _FUNCTIONS else None
+                self.all([None if function else value])
+                self.bind(name, value, "import" if is_import else "variable", is_var)
+                if function and (variable := self.scope.find(text_of(name))):
+                    variable.kind, variable.function = "definition", function
             case "assignment_expression" if left := field("left"):
-                return self.all([field("right")]) + self.bind(left, field("right"))
+                self.all([field("right")])
+                self.bind(left, field("right"))
             case "augmented_assignment_expression" | "update_expression" | "unary_expression" if (
                 kind != "unary_expression" or text_of(field("operator")) == "delete"
             ) and (target := field("left") or field("argument")):
-                how: How = "update" if unwrap(target).type == "identifier" else "change"
                 if text_of(field("operator")) in ("??=", "||="):
                     self.outline.tests.append(self.span(target))
-                    return [*self.one(target), Branch([self.all([field("right")]) + self.bind(target, None), []])]
-                return self.all([field("right")]) + self.use(how, target, field("right"))
+                    self.all([target, field("right")])
+                    self.bind(target, None)
+                else:
+                    self.all([field("right")])
+                    self.use("update" if unwrap(target).type == "identifier" else "change", target, field("right"))
             case "import_specifier" | "namespace_import" | "import_clause":
                 if names := [each for each in node.named_children if each.type == "identifier"]:
                     self.declare(names[-1], "import")
-                return self.all(each for each in node.named_children if each not in names)
-            case "if_statement" | "ternary_expression" if test := field("condition"):
-                self.outline.tests.append(self.span(test))
-                return [*self.one(test), Branch([self.all([field("consequence")]), self.all([field("alternative")])])]
-            case "binary_expression" if text_of(field("operator")) in ("&&", "||", "??") and (left := field("left")):
-                self.outline.tests.append(self.span(left))
-                return [*self.one(left), Branch([self.all([field("right")]), []])]
-            case "switch_body":
-                with self.block(node):
-                    arms = [self.all(each.named_children) for each in parts(node)]
-                return [Branch(arms if any(each.type == "switch_default" for each in parts(node)) else [*arms, []])]
-            case "try_statement":
-                self.outline.fences += [self.span(node)] if field("finalizer") else []
-                arms = [self.one(each) for each in (field("body"), field("handler")) if each]
-                return [Branch(arms, is_try=True), *self.all([field("finalizer")])]
-            case "catch_clause" | "statement_block":
+                self.all(each for each in node.named_children if each not in names)
+            case "catch_clause" | "statement_block" | "switch_body":
                 self.outline.handlers += [self.span(node)] if kind == "catch_clause" else []
                 with self.block(node):
-                    caught = self.bind(error, None, "variable") if (error := field("parameter")) else []
-                    return caught + self.all(each for each in node.named_children if each != error)
+                    if error := field("parameter"):
+                        self.bind(error, None, "variable")
+                    self.all(each for each in node.named_children if each != error)
             case "class_declaration" | "abstract_class_declaration" | "class" | "object" | "enum_declaration":
                 if name := field("name"):
                     self.declare(name, "definition")
                 saved = self.methods, self.prefix
                 self.methods, self.prefix = {}, f"{self.prefix}{text_of(name)}." if name else self.prefix
-                nodes = self.all(each for each in node.named_children if each != name)
+                self.all(each for each in node.named_children if each != name)
                 self.methods, self.prefix = saved
-                return nodes
-        return self.all(node.named_children)
+            case _:
+                self.note(node)
+                self.all(node.named_children)
+
+    def note(self, node: Syntax) -> None:
+        field = node.child_by_field_name
+        match node.type:
+            case "await_expression":
+                self.outline.awaits.append(self.span(node))
+            case "yield_expression":
+                self.outline.yields.append((self.span(node), self.scope.function))
+            case "if_statement" | "ternary_expression" if test := field("condition"):
+                self.outline.tests.append(self.span(test))
+            case "binary_expression" if text_of(field("operator")) in ("&&", "||", "??") and (left := field("left")):
+                self.outline.tests.append(self.span(left))
+            case "try_statement" if field("finalizer"):
+                self.outline.fences.append(self.span(node))
+            case kind if kind in _JUMPS:
+                self.jump(node)
 
     def path(self, node: Syntax) -> tuple[tuple[str, ...], list[Syntax | None]]:
         """The parts of `a.b[c]`, and the expressions within it."""
@@ -192,14 +194,14 @@ class _Reader:
             return (*path, f"[{text_of(index)}]" if index.type == "string" else COMPUTED), [*inner, index]
         return ("",), [node]
 
-    def use(self, how: How, node: Syntax, value: Syntax | None = None, call: Syntax | None = None) -> list[Node]:
+    def use(self, how: How, node: Syntax, value: Syntax | None = None, call: Syntax | None = None) -> None:
         # The grammar puts the `await` of `await f<T>(x)` inside the callee.
         awaited = call is not None and node.type == "await_expression"
         if awaited:
             self.outline.awaits.append(self.span(node))
             node = parts(node)[0]
         path, inner = self.path(node)
-        nodes = self.all(inner)
+        self.all(inner)
         use = Use(how, path, self.span(call or node), self.scope)
         if value:
             use.value, use.aliases = self.span(value), tuple(aliases(value))
@@ -210,7 +212,6 @@ class _Reader:
             if receiver := node.child_by_field_name("object"):
                 use.receiver = self.span(receiver)
         self.outline.uses.append(use)
-        return [*nodes, use]
 
     def declare(self, name: Syntax, kind: _Kind, is_var: bool = False) -> Variable:
         scope = self.scope
@@ -220,17 +221,16 @@ class _Reader:
         variable.annotation = text_of(name.parent and name.parent.child_by_field_name("type")).lstrip(": ")
         return scope.names.setdefault(variable.name, variable)
 
-    def bind(self, target: Syntax, value: Syntax | None, kind: _Kind | None = None, is_var: bool = False) -> list[Node]:
+    def bind(self, target: Syntax, value: Syntax | None, kind: _Kind | None = None, is_var: bool = False) -> None:
         targets, inner = pattern_parts(target)
-        nodes = self.all(inner)
+        self.all(inner)
         for each in targets:
             if kind and each.type in _NAMES:
                 self.declare(each, kind, is_var)
             if value or not is_var:
-                nodes += self.use("bind" if each.type in _NAMES else "assign", each, value)
-        return nodes
+                self.use("bind" if each.type in _NAMES else "assign", each, value)
 
-    def jump(self, node: Syntax) -> list[Node]:
+    def jump(self, node: Syntax) -> None:
         jump = Jump(_JUMPS[node.type], self.statement(node), self.scope.function)
         label, target = text_of(node.child_by_field_name("label")), node.parent
         kinds = {"labeled_statement"} if label else _LOOPS | ({"switch_statement"} if jump.kind == "break" else set())
@@ -238,12 +238,11 @@ class _Reader:
             while target and not (target.type in kinds and text_of(target.child_by_field_name("label")) == label):
                 target = target.parent
             if target is None or target.type == "switch_statement":
-                return []
+                return
             jump.target = self.statement(target).span
         self.outline.jumps.append(jump)
-        return [jump]
 
-    def loop(self, node: Syntax) -> list[Node]:
+    def loop(self, node: Syntax) -> None:
         field = node.child_by_field_name
         body = field("body") or node
         is_block, statement = body.type == "statement_block", self.statement(body)
@@ -253,24 +252,25 @@ class _Reader:
         loop = Loop(self.statement(node), self.scope, span.start, Span(span.start, opens), opens, statements)
         loop.closes = statement.span.end - 1 if is_block else None
         if (left := field("left")) and (right := field("right")):
-            before, keyword = self.one(right), text_of(field("kind"))
-            targets = self.bind(left, right, "variable" if keyword else None, keyword == "var")
-            loop.targets = [each for each in targets if isinstance(each, Use) and each.how != "read"]
+            self.one(right)
+            known, keyword = len(self.outline.uses), text_of(field("kind"))
+            self.bind(left, right, "variable" if keyword else None, keyword == "var")
+            loop.targets = [each for each in self.outline.uses[known:] if each.how != "read"]
             if collection := collection_of(right):
                 loop.collection, loop.is_plain = self.span(collection), not self.path(collection)[1]
         else:
-            before = self.all([field("initializer"), field("condition"), field("increment")])
+            known = len(self.outline.uses)
+            self.all([field("initializer"), field("condition"), field("increment")])
             loop.counts = is_counter(node)
-            loop.targets = [each for each in before if isinstance(each, Use) and each.how == "bind"][:1]
+            loop.targets = [each for each in self.outline.uses[known:] if each.how == "bind"][:1]
             if not loop.counts:
                 loop.targets, loop.obstacle = [], "the loop neither walks a collection nor counts up to a bound"
         if node.has_error:
             loop.obstacle = "the loop holds syntax that the parser does not know"
         self.outline.loops.append(loop)
-        loop.body = self.one(body)
-        return [*before, loop]
+        self.one(body)
 
-    def function(self, node: Syntax) -> list[Node]:
+    def function(self, node: Syntax) -> Function:
         field, parent = node.child_by_field_name, node.parent or node
         name = field("name") or parent.child_by_field_name("name") or parent.child_by_field_name("key")
         function = Function(self.prefix + (text_of(name) or "<anonymous>"), self.span(node), self.scope.function)
@@ -288,7 +288,7 @@ class _Reader:
                 self.scope.names["this"] = Variable("this", "parameter", self.scope, function.span.start)
             listed = field("parameters")
             for each in parts(listed) if listed else filter(None, [field("parameter")]):
-                function.body += self.bind(each.child_by_field_name("pattern") or each, None, "parameter")
-            function.body += self.all([field("body")])
+                self.bind(each.child_by_field_name("pattern") or each, None, "parameter")
+            self.all([field("body")])
         self.prefix = saved
-        return [function]
+        return function

@@ -136,7 +136,7 @@ def _close_body(scene: Scene, layout: Layout, inner: str, lines: list[str]) -> N
 
 
 def _ends_body(scene: Scene, jump: Jump) -> bool:
-    return jump in scene.loop.body and jump.statement.span.end >= scene.loop.statements.end - 1
+    return jump.statement.span.end >= scene.loop.statements.end - 1 and scene.assignments.ends_pass(jump)
 
 
 def _leaves(scene: Scene, jump: Jump) -> bool:

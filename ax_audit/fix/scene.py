@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ax_audit.fix import names
-from ax_audit.fix.outline import Function, Loop, Outline, Span, Use, Variable, around, enclosing, inside, trace
+from ax_audit.fix.assignments import Assignments
+from ax_audit.fix.outline import Function, Loop, Outline, Span, Use, Variable, enclosing, inside
+from ax_audit.flow.code import Module
 
 
 class Scene:
-    def __init__(self, outline: Outline, loop: Loop) -> None:
+    def __init__(self, outline: Outline, module: Module, loop: Loop) -> None:
         self.outline, self.loop, self.function = outline, loop, loop.scope.function
         self.span = loop.statement.span
         self.body = Span(loop.opens, loop.closes or loop.statements.end)
@@ -18,7 +20,7 @@ class Scene:
         self.jumps = [
             jump for jump in outline.jumps if jump.function is self.function and self.body.holds(jump.statement.span)
         ]
-        self.before, self.after = around(self.function.body, loop) or ([], [])
+        self.assignments = Assignments(module, outline, loop)
         self.receiver = next((each.receiver for each in enclosing(self.function) if each.receiver), "")
         self.methods = next((each.siblings for each in enclosing(self.function) if each.receiver), {})
         self.logs = [use.span for use in outline.uses if use.how == "call" and is_display(use.path[:-1] or use.path)]
@@ -27,14 +29,6 @@ class Scene:
     def assigned(self) -> set[Variable | None]:
         """The variables that a pass gives a value, its own locals included."""
         return {use.variable for use in self.uses if use.how in ("bind", "update")} - {None}
-
-    @cached_property
-    def bound_before(self) -> set[Variable | None]:
-        bound: set[Variable | None] = set()
-        for function in enclosing(self.function):
-            earlier = [node for node in function.body if not isinstance(node, Use) or node.span.end <= self.span.start]
-            trace(self.before if function is self.function else earlier, bound, [])
-        return bound
 
     @cached_property
     def helpers(self) -> list[Function]:

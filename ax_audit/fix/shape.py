@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ax_audit.fix import names
-from ax_audit.fix.outline import COMPUTED, Function, Span, Unfit, Use, Variable, inside, spell, trace
+from ax_audit.fix.outline import COMPUTED, Function, Span, Unfit, Use, Variable, inside, spell
 from ax_audit.fix.scene import Scene, is_display
 
 STEPS_ELSEWHERE = "its steps are not in its body", "they are taken as the items are made, so a resume skips none"
@@ -170,21 +170,14 @@ def _is_cached(scene: Scene, helper: Function, use: Use) -> bool:
 
 def _check_variables(scene: Scene, lists: list[Accumulator]) -> None:
     own = {each for each in scene.assigned if not scene.is_private(each)} - {each.use.variable for each in lists}
-    exposed: list[Use] = []
-    trace(scene.loop.body, set(scene.targets), exposed)
+    reads = [use for use in scene.outline.uses if use.variable in own and use.how != "bind"]
+    exposed = [use for use in reads if scene.body.holds(use.span) and scene.assignments.may_be_carried(use)]
     for use in [*exposed, *scene.outline.within(scene.loop.header if scene.loop.counts else None)]:
         # `try: reply = ask() ... except: log(reply)` does not mean the last pass's reply.
         if use.variable in own and not (scene.is_logged(use) and inside(scene.outline.handlers, use)):
             raise Unfit(_CARRIES, f"`{use.path[0]}` is carried from one pass to the next ({scene.at(use)})")
-    later: list[Use] = []
-    trace(scene.after, set(), later)
-    later += [
-        use
-        for use in scene.outline.uses
-        if use.variable in own and use.how != "bind" and use.scope.function is not scene.function
-    ]
-    for use in later:
-        if use.variable in own and not scene.body.holds(use.span):
+    for use in (each for each in reads if not scene.body.holds(each.span)):
+        if use.scope.function is not scene.function or scene.assignments.may_outlast(use):
             raise Unfit("a local is used later", f"`{use.path[0]}` is set in the loop and read at {scene.at(use)}")
     for use in scene.uses:
         if use.how in ("bind", "update") and use.variable in own and use.variable:
