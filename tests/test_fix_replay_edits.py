@@ -91,6 +91,19 @@ def test_a_script_clients_own_options_stay(given, expected, tmp_path):
             id="LiteLLM",
         ),
         pytest.param(
+            {"a.py": "from litellm import completion\nfor x in xs:\n    completion(model=chosen(), messages=x)\n"},
+            "its provider may not replay",
+            id="LiteLLM with any model",
+        ),
+        pytest.param(
+            {
+                "a.py": "from langchain_ollama import ChatOllama\nfrom langchain_openai import ChatOpenAI\n"
+                "kind = ChatOllama if local else ChatOpenAI\nllm = kind()\n" + CHAIN_PY
+            },
+            "may make a class that takes other options",
+            id="one of two classes",
+        ),
+        pytest.param(
             {
                 "a.py": "from openai import OpenAI\n" + LOOP_PY.replace("(items)", "(items, client: OpenAI)"),
                 "main.py": "import openai\nfrom a import job\njob([], openai.OpenAI())\n",

@@ -1,7 +1,6 @@
 """Asks the analysis where a finding's run is started, and where the clients of its steps are made."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_audit.effects.keys import text_of
@@ -17,6 +16,9 @@ from ax_audit.rule.own.transports import model_calls
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Attr, Imported, Spread
 
+_MIXED = "its client's class is not certain", "the call may make a class that takes other options"
+_OTHER_MODEL = "its provider may not replay", "the code does not name a model of a provider that takes the transport"
+
 
 class Spot(NamedTuple):
     """`file` is relative to the project's root. Column 0 is the line's first token."""
@@ -27,12 +29,16 @@ class Spot(NamedTuple):
 
 
 class Making(NamedTuple):
-    """A call that makes a client. Where `is_import`, it is the import of `name` that gives one."""
+    """A call that makes a client. Where `is_import`, it is the import of `name` that gives one.
+
+    `doubt` is the cause and the detail of why it must be left.
+    """
 
     spot: Spot
     client: Client
     name: str
     is_import: bool = False
+    doubt: tuple[str, str] | None = None
 
 
 class Locator:
@@ -58,26 +64,30 @@ class Locator:
         found = (making for site in dict.fromkeys(calls) for making in self._made_at(site))
         return [each for each in dict.fromkeys(found) if not self.project.files[each.spot.file].source.is_test]
 
-    def _made_at(self, site: Site) -> Iterator[Making]:
+    def _made_at(self, site: Site) -> list[Making]:
         callees = self._program.calls.callees(site)
-        # A subclass with a constructor of its own may not take the same options.
-        for callee in () if callees.classes and callees.functions else callees.foreign:
-            for client in (each for each in load_clients() if each.language == callee.language):
-                if making := self._making(site, callee, client):
-                    yield making
+        found = [self._making(site, callee) for callee in callees.foreign]
+        makings = [each for each in found if each]
+        # cls(**options), where `cls` may be any of several classes, or a subclass with a constructor of its own
+        is_mixed = (
+            None in found
+            or callees.functions
+            or any(each.client.options != makings[0].client.options for each in makings)
+        )
+        return [each._replace(doubt=_MIXED) if is_mixed and not each.is_import else each for each in makings]
 
-    def _making(self, site: Site, callee: Foreign, client: Client) -> Making | None:
-        path = callee.path if len(callee.path) > 1 else (*callee.path, "default")
-        if callee.was_called or not client.has_module(".".join(path[:-1])):
-            return None
-        is_made = client.is_made_by(path[-1])
-        if is_made and not client.settings:
-            return Making(_spot(site), client, path[-1])
-        if client.models and not any(re.match(client.models, each) for each in self._models(site)):
-            return None
-        name = path[-1] if is_made else path[1]
-        imported = self._import_of(site) if is_made or name in client.instances else None
-        return imported and Making(imported, client, name, is_import=True)
+    def _making(self, site: Site, callee: Foreign) -> Making | None:
+        *module, last = callee.path if len(callee.path) > 1 else (*callee.path, "default")
+        clients = (each for each in load_clients() if each.language == callee.language and not callee.was_called)
+        for client in (each for each in clients if each.has_module(".".join(module))):
+            is_made = client.is_made_by(last)
+            if is_made and not client.settings:
+                return Making(_spot(site), client, last)
+            name = last if is_made else [*module, last][1]
+            if (is_made or name in client.instances) and (imported := self._import_of(site)):
+                is_served = not client.models or any(re.match(client.models, each) for each in self._models(site))
+                return Making(imported, client, name, is_import=True, doubt=None if is_served else _OTHER_MODEL)
+        return None
 
     def _models(self, step: Site) -> list[str]:
         """The names that a step's `model` may have."""

@@ -24,6 +24,8 @@ _Options = dict[str, "str | _Options"]
 
 def give_transport(tree: Tree, making: Making) -> list[Edit]:
     client, node = making.client, tree.at(*making.spot[1:])
+    if making.doubt:
+        raise Unfit(*making.doubt)
     if not (client.options or client.settings):
         raise Unfit("its client takes no transport", f"`{making.name}` has no option for one")
     if client.conflicts and (found := re.search(client.conflicts, tree.text)):
