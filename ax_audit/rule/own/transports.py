@@ -107,6 +107,7 @@ def _caches_in(program: Program, function: Scope) -> list[Cache]:
         Cache(write, read, _switches(program, lookup))
         for read in reads
         if (lookup := read.site_in(function))
+        and read.access.kind != "backend"
         and _is_by_request(program, lookup)
         and _may_spare_sending(program, lookup)
         for write in writes
