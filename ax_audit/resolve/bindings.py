@@ -1,12 +1,24 @@
 """What may this expression hold, whoever calls its function? Fills the evaluator's parameters in from every caller."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
-from ax_audit.catalog.lookup import is_model_module, named
+from ax_audit.catalog.lookup import is_mentioned, is_model_module, named
 from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
-from ax_audit.resolve.kinds import OTHER, Data, Foreign, Instance, Parameter, Part, Value, Values, widened
+from ax_audit.resolve.kinds import (
+    OTHER,
+    Data,
+    Foreign,
+    Instance,
+    Parameter,
+    Part,
+    Value,
+    Values,
+    foreign_in,
+    widened,
+)
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax.facts import Expr
 
@@ -24,12 +36,15 @@ class Bindings:
         # The functions and classes that each decorator is given.
         self.decorated: dict[Scope, list[Scope]] = {}
         self._filled: dict[tuple[Parameter, Site], Values] = {}
+        self._step = memo(lambda values, step: local.along(values, (step,)))
         self.start_over()
 
     def start_over(self) -> None:
         """Forgets every answer, after more callers were found."""
         self._all = Reachable(self._expand)
         self._callable = Reachable(self._expand_callable)
+        self._whole = Reachable(self._expand_whole)
+        self._held = memo(self._find_held)
         self.given = memo(lambda parameter: _in_order(self._all.of([parameter])))
         self.callable = memo(lambda parameter: _in_order(self._callable.of([parameter])))
 
@@ -66,13 +81,36 @@ class Bindings:
 
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
-        values, passed_on = self._expand(parameter)
-        last = parameter.path[-1] if parameter.path else ""
-        if isinstance(last, str) and named("plain-methods", last):
-            # Nearly every `get` is a dictionary's, so only an object that is passed on whole is followed.
-            passed_on = [each for each in passed_on if len(each.path) <= len(parameter.path)]
+        values, passed_on = self._expand(parameter) if _is_of_objects(parameter) else self._expand_data(parameter)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
+
+    def _expand_data(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        """Follows only what is passed on whole. Otherwise each key of each dictionary would be tried as the object."""
+        outside, held, by_library = self._held(Parameter(parameter.function, parameter.name))
+        name = next((step for step in reversed(parameter.path) if type(step) is str), "")
+        known = (each for head, values in by_library.items() if is_mentioned(*head, name) for each in values)
+        found = (*self._along(held, parameter.path), *self._along(tuple(known), parameter.path))
+        found += (_UNKNOWN,) if by_library else ()
+        passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(parameter.path)]
+        return [*outside, *(each for each in found if type(each) is not Parameter)], passed_on
+
+    def _along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
+        """Many parameters hold the same values, and many paths start alike."""
+        return reduce(self._step, path, values)
+
+    def _find_held(self, parameter: Parameter) -> tuple[Values, Values, dict[tuple[str, tuple[str, ...]], list[Value]]]:
+        """The parameter if some caller is unseen, the project's own values, and those of each library."""
+        found = _in_order(self._whole.of([parameter]))
+        by_library: dict[tuple[str, tuple[str, ...]], list[Value]] = {}
+        for each in foreign_in(found):
+            by_library.setdefault((each.language, each.path[:3]), []).append(each)
+        outside = (parameter,) if Parameter in map(type, found) else ()
+        return outside, tuple(each for each in found if not isinstance(each, Parameter | Foreign)), by_library
+
+    def _expand_whole(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        values, passed_on = self._expand(parameter)
+        return values, [each for each in passed_on if not each.path]
 
     def settled(self, values: Values) -> Values:
         return widened(self._each_settled(values)) if Parameter in map(type, values) else values
@@ -95,6 +133,12 @@ class Bindings:
 
     def returned(self, function: Scope) -> Values:
         return self.settled(self.local.returned(function))
+
+
+def _is_of_objects(parameter: Parameter) -> bool:
+    """Whether a call is of the parameter itself, or of a method of it that no dictionary has."""
+    is_plain = any(type(step) is str and named("plain-methods", step) for step in parameter.path)
+    return not is_plain and len(parameter.path) <= 1
 
 
 def _is_unknown(value: Foreign) -> bool:

@@ -1,4 +1,4 @@
-"""The edges of the call graph that are no calls: to listeners, to a queue's drainer, and to a library object's parts."""
+"""The edges of the call graph that are no calls: to listeners, a queue's drainer, and a library object's parts."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -100,7 +100,8 @@ class Links:
         return self._sorted([each for key, arg in given for each in self._held(arg, site.scope, role, key)])
 
     def _sorted(self, starts: list[tuple[Value, str]]) -> tuple[list[Link], list[tuple[Site, str]]]:
-        links, makers = [], []
+        links: list[Link] = []
+        makers: list[tuple[Site, str]] = []
         for value, part in closure(starts, lambda each: self._inside(*each)):
             if type(value) is Scope and not value.is_class:
                 links.append(Link(value, part))

@@ -237,7 +237,7 @@ class Evaluator:
                 for given in self._library_objects(site.call.callee, site.scope):
                     is_settled = True
                     # persist((set, get) => ...)
-                    yield named_so if (named_so := given.member(name)).known.access else given
+                    yield placed if (placed := given.member(f"argument{position + 1}")).known.access else given
         for decorator in () if typed else function.facts.decorators:
             made = self._library_objects(decorator, outer)
             yield from (value for value in made if any(library.engine for library, _ in value.known.libraries))

@@ -15,7 +15,7 @@ _PYTHON_IMPORT = re.compile(rb"import(?<![\w.]import)[ \t]+([\w., \t\x80-\xff]+)
 _PYTHON_FUNCTION = re.compile(rb"def[ \t]+([\w\x80-\xff]+)")
 _NAME = re.compile(rb"[\w\x80-\xff]+")
 _SCRIPT_IMPORTS = [
-    re.compile(keyword + rb"""\s*\(?\s*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]{1,300})["'`]""")
+    re.compile(keyword + rb"""\s*\(?\s*(?:(?:/\*.*?\*/|//.*\n)\s*)?["'`]([^"'`\n]{1,300})["'`]""")
     for keyword in (b"from", b"import", b"require")
 ]
 _PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
