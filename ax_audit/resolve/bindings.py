@@ -19,6 +19,7 @@ from ax_audit.resolve.kinds import (
     foreign_in,
     widened,
 )
+from ax_audit.resolve.project import Project
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax.facts import Expr
 
@@ -29,7 +30,8 @@ _UNKNOWN = Foreign("python", (OTHER,))
 class Bindings:
     """A `Parameter` that is left in an answer is one that no scanned code gives."""
 
-    def __init__(self, local: Evaluator) -> None:
+    def __init__(self, project: Project, local: Evaluator) -> None:
+        self._project = project
         self.local = local
         # The calls that give each function its arguments, and whether a library makes the call for them.
         self.givers: dict[Scope, dict[Site, bool]] = {}
@@ -81,9 +83,17 @@ class Bindings:
 
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
-        values, passed_on = self._expand(parameter) if _is_of_objects(parameter) else self._expand_data(parameter)
+        is_data = len(parameter.path) > 1 or is_through_data(parameter) or self._is_unheard_of(parameter)
+        values, passed_on = self._expand_data(parameter) if is_data else self._expand(parameter)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
+
+    def _is_unheard_of(self, parameter: Parameter) -> bool:
+        """Whether a path ends in a member that neither the project defines, nor a library in use steps or stores by."""
+        module, name = parameter.function.module, parameter.path[-1] if parameter.path else None
+        if not isinstance(name, str) or not name.isidentifier() or self._project.index(module).defines(name):
+            return False
+        return not any(self._project.group(module).may(part, name) for part in ("step", "access", "unit"))
 
     def _expand_data(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """Follows only what is passed on whole. Otherwise each key of each dictionary would be tried as the object."""
@@ -92,7 +102,7 @@ class Bindings:
         known = (each for head, values in by_library.items() if is_mentioned(*head, name) for each in values)
         found = (*self._along(held, parameter.path), *self._along(tuple(known), parameter.path))
         found += (_UNKNOWN,) if by_library else ()
-        passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(parameter.path)]
+        passed_on = [each for each in found if type(each) is Parameter and len(each.path) < len(parameter.path)]
         return [*outside, *(each for each in found if type(each) is not Parameter)], passed_on
 
     def _along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
@@ -135,10 +145,9 @@ class Bindings:
         return self.settled(self.local.returned(function))
 
 
-def _is_of_objects(parameter: Parameter) -> bool:
-    """Whether a call is of the parameter itself, or of a method of it that no dictionary has."""
-    is_plain = any(type(step) is str and named("plain-methods", step) for step in parameter.path)
-    return not is_plain and len(parameter.path) <= 1
+def is_through_data(value: Value) -> bool:
+    """`options.get(...)`, and `options.get("client").send(...)`."""
+    return type(value) is Parameter and any(type(step) is str and named("plain-methods", step) for step in value.path)
 
 
 def _is_unknown(value: Foreign) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ax_audit.database import Database
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
-from ax_audit.resolve.bindings import Bindings
+from ax_audit.resolve.bindings import Bindings, is_through_data
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import File, Project
@@ -34,7 +34,7 @@ class Way(NamedTuple):
 class Calls:
     def __init__(self, project: Project, database: Database) -> None:
         self.project = project
-        self.values = Bindings(Evaluator(project, database))
+        self.values = Bindings(project, Evaluator(project, database))
         self.classes = self.values.local.classes
         self._targets = Targets(project, self.values)
         self.given = self._targets.given
@@ -140,16 +140,23 @@ class Calls:
 
     def _solve(self, index: Index, symbolic: dict[Site, Values]) -> None:
         """A call of a parameter runs what the callers give, and is then a caller itself."""
-        is_growing = True
-        while is_growing:
+        # What is taken out of dictionaries is much work and seldom a function, so it is looked at once, at the end.
+        late = {site: held for site, held in symbolic.items() if any(map(is_through_data, held))}
+        early = {site: held for site, held in symbolic.items() if site not in late}
+        while True:
             if not index.base:
                 self.values.start_over()
-            is_growing = False
-            for site, held in symbolic.items():
-                before, now = self._callees[site], self._targets.of(site, held)
-                if not now.is_open or not before.functions:
-                    is_growing |= self._set(site, now)
-            is_growing &= not index.base
+            if not self._settle(early) or index.base:
+                break
+        self._settle(late)
+
+    def _settle(self, symbolic: dict[Site, Values]) -> bool:
+        is_growing = False
+        for site, held in symbolic.items():
+            before, now = self._callees[site], self._targets.of(site, held)
+            if not now.is_open or not before.functions:
+                is_growing |= self._set(site, now)
+        return is_growing
 
     def _guess(self, index: Index) -> None:
         for module in index.modules:
