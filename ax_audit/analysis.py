@@ -24,7 +24,7 @@ _BATCH_BYTES = 20 * 2**20
 def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
     load_libraries(settings.cache)
     texts = {file.path: file.text for file in files}
-    with _room_to_work(), Loader(texts, jobs=settings.jobs, cache=settings.cache, progress=settings.progress) as loader:
+    with room_to_work(), Loader(texts, jobs=settings.jobs, cache=settings.cache, progress=settings.progress) as loader:
         project = Project(files, loader, settings)
         reported = [file for file in project.files.values() if file.source.reported]
         relevant = [file for file in reported if file.group.can_step]
@@ -93,7 +93,7 @@ def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:
 
 
 @contextmanager
-def _room_to_work() -> Iterator[None]:
+def room_to_work() -> Iterator[None]:
     """The analysis keeps nearly all that it makes, so collecting garbage on the way only costs time."""
     frames, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(frames, _FRAMES))

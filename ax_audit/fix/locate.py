@@ -45,7 +45,7 @@ class Locator:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._program = Program(project)
-        self._runs = Judge(self._program)._runs
+        self._runs = Judge(self._program).runs
 
     def run_at(self, spot: Spot, kind: str) -> Run | None:
         file = self.project.files.get(spot.file)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ax_audit import discovery
-from ax_audit.analysis import _room_to_work
+from ax_audit.analysis import room_to_work
 from ax_audit.config import Configs
 from ax_audit.fix.locate import Locator
 from ax_audit.fix.replay import Replay, Unsupported
@@ -23,7 +23,7 @@ class Scans(ExitStack):
         super().__init__()
         self._projects, self._options, self._configs = projects, options, Configs(options)
         self._locators: dict[tuple[Path, Settings], Locator] = {}
-        self.enter_context(_room_to_work())
+        self.enter_context(room_to_work())
 
     def locator(self, path: Path) -> tuple[Locator, Path]:
         """The analysis of a file's project, with the names that its package declares, and the project's root."""

@@ -27,9 +27,9 @@ class Judge:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._frameworks = FrameworkRuns(program, lambda run: self._weighed(run).result)
-        self._runs = Runs(program, self._frameworks, lambda run: self._weighed(run).result == "pass")
+        self.runs = Runs(program, self._frameworks, lambda run: self._weighed(run).result == "pass")
         self._engines = Engines(program)
-        self._folding = Folding(program, self._runs, self._engines.unit_of)
+        self._folding = Folding(program, self.runs, self._engines.unit_of)
         self._weighed = memo(self._weigh)
         self._outcome = memo(self._with_warnings)
         self._outer = memo(self._find_outer)
@@ -39,7 +39,7 @@ class Judge:
     def module(self, module: Module) -> Iterator[Verdict | Folded]:
         program = self._program
         is_skipped = module.is_test and not program.project.settings.include_tests
-        for run in (run for scope in module.scopes for run in self._runs.of(scope)):
+        for run in (run for scope in module.scopes for run in self.runs.of(scope)):
             if is_skipped:
                 yield verdict_of(program, run, Outcome(Reason.TEST_FILE), [])
             elif run.guard:
@@ -120,7 +120,7 @@ class Judge:
         if not (server := self._server_scopes(module)):
             return verdict_of(program, run, replace(outcome, reason=Reason.EXTERNAL_STORE, subject="the server"), [])
         standing = (
-            each for scope in server for each in self._runs.of(scope) if not each.guard and not self._outer(each)
+            each for scope in server for each in self.runs.of(scope) if not each.guard and not self._outer(each)
         )
         if failing := next((each for each in standing if self._outcome(each).result in ("fail", "warn")), None):
             return Folded(module.path, run.line, run.end_line, failing.place)
@@ -134,7 +134,7 @@ class Judge:
         )
         files = [file for file in project.stepping if file.path.startswith(package) and not file.source.is_test]
         scopes = (scope for file in files for scope in file.module.scopes)
-        return [scope for scope in scopes if self._program.steps.steps_in(scope) or self._runs.of(scope)]
+        return [scope for scope in scopes if self._program.steps.steps_in(scope) or self.runs.of(scope)]
 
     def _with_warnings(self, run: Run) -> Outcome:
         outcome = self._weighed(run)

@@ -23,7 +23,7 @@ _DEEP_INDENT = re.compile(rb"\n[ \t]{47}")
 def lower(path: str, text: bytes) -> FileFacts:
     """The facts of `text`, which is UTF-8 with LF line ends. What cannot be read is a `fault`, never an exception."""
     try:
-        with _room_to_work():
+        with room_to_work():
             return _lower(dialect(path), text)
     except MemoryError:
         return unread("out-of-memory", "there was not enough memory to read this file")
@@ -32,7 +32,7 @@ def lower(path: str, text: bytes) -> FileFacts:
 
 
 @contextmanager
-def _room_to_work() -> Iterator[None]:
+def room_to_work() -> Iterator[None]:
     # Facts hold no cycles, so the collector would only walk a growing heap again and again.
     was_collecting, limit = gc.isenabled(), sys.getrecursionlimit()
     gc.disable()

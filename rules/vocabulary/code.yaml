@@ -58,7 +58,7 @@ common-methods:
   - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
   - json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
 registers:
-  - on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
+  - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
   - (add|remove|set|on)_\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
 bodies: [execute, start, pull, action, fn, operation]
@@ -155,6 +155,7 @@ keeps: ['(add|append|push|record|remember)(_\w+)?']
 bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|duration|stats|warnings?|logs?)(_\w+)?']
 logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
 # Searched for in a path or a table's name.
+settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
 selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']

@@ -18,7 +18,7 @@ from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.links import NODE
 from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, on_every_pass
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_volatile, sources_of
+from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.deciders import (
     Decider,
     Role,
@@ -224,6 +224,8 @@ class Checkpoints:
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
             return not in_tool and holds_result(self._program, write)
+        if is_settings(write):
+            return False
         steps = self._program.steps
         # The function in which the way to the write leaves the way to the steps.
         site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)

@@ -28,6 +28,12 @@ def is_log(touch: Touch) -> bool:
     return is_logger or any(expression("log-places").search(place.lower()) for place in places)
 
 
+def is_settings(touch: Touch) -> bool:
+    """Configuration or credentials, which decide much and record no work."""
+    names = [*(text_of(key).rpartition("/")[2] for key in touch.keys), *touch.tables]
+    return bool(names) and all(expression("settings-places").search(name.lower()) for name in names)
+
+
 def is_request(touch: Touch) -> bool:
     """A call to a service is more often a search or a notice than a save, unless its function is named as one."""
     is_save = any(named("saves", site.scope.name) for site in touch.sites)

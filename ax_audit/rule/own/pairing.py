@@ -75,7 +75,8 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     if kind == "backend" and bool(write.keys) != bool(read.keys):
         return False
     if kind == "backend" and write.keys:
-        return bool(_routes(program, write) & _routes(program, read))
+        # One POST that is both is a question, such as a search.
+        return write != read and bool(_routes(program, write) & _routes(program, read))
     if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.

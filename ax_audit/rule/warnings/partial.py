@@ -7,6 +7,7 @@ from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this, place_of
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_request, is_result
+from ax_audit.rule.own.deciders import skips
 from ax_audit.rule.warnings.passing import Passing, is_literal
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Attr, Bind, Exit, Expr, Index, Items, Name, Result
@@ -128,13 +129,13 @@ def _is_blank(passing: Passing, value: Expr, scope: Scope) -> bool:
 
 
 def _is_filled_by_call(passing: Passing, place: str) -> bool:
-    """`load_into(results)` before the run, or `self.restore()`, which may set any field."""
-    run = passing.run
-    return any(
-        any(place_of(arg) == (place, ()) for arg in site.arguments) or (place[0] == "." and named("loads", site.name))
-        for site in run.scope.sites
-        if site.node < run.first_node and site not in run.sites
-    )
+    """`load_into(results)` or `self.restore()` before the run, or `if store.restore(item, results): continue` in it."""
+    run, program = passing.run, passing.program
+    earlier = [site for site in run.scope.sites if site.node < run.first_node and site not in run.sites]
+    tests = (branch.test for step in run.steps if step.scope is run.scope for branch in skips(program, step, run))
+    skipping = [site for site in run.scope.sites_in(*tests) if program.calls.callees(site).functions]
+    is_given = any(place_of(arg) == (place, ()) for site in earlier + skipping for arg in site.arguments)
+    return is_given or (place[0] == "." and any(named("loads", site.name) for site in earlier))
 
 
 def _has_saved_parts(passing: Passing, place: str) -> bool:
