@@ -43,7 +43,7 @@ class Bindings:
 
     def start_over(self) -> None:
         """Forgets every answer, after more callers were found."""
-        self._all = Reachable(self._expand)
+        self._all = Reachable(self._expand_any)
         self._callable = Reachable(self._expand_callable)
         self._whole = Reachable(self._expand_whole)
         self._held = memo(self._find_held)
@@ -81,10 +81,13 @@ class Bindings:
         passed_on = [value for value in found if type(value) is Parameter and len(value.path) <= longest]
         return outside + [value for value in found if type(value) is not Parameter], passed_on
 
+    def _expand_any(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        is_data = len(parameter.path) > 1 or is_through_data(parameter)
+        return self._expand_data(parameter) if is_data else self._expand(parameter)
+
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
-        is_data = len(parameter.path) > 1 or is_through_data(parameter) or self._is_unheard_of(parameter)
-        values, passed_on = self._expand_data(parameter) if is_data else self._expand(parameter)
+        values, passed_on = (self._expand_data if self._is_unheard_of(parameter) else self._expand_any)(parameter)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
 
@@ -99,9 +102,9 @@ class Bindings:
         """Follows only what is passed on whole. Otherwise each key of each dictionary would be tried as the object."""
         outside, held, by_library = self._held(Parameter(parameter.function, parameter.name))
         name = next((step for step in reversed(parameter.path) if type(step) is str), "")
-        known = (each for head, values in by_library.items() if is_mentioned(*head, name) for each in values)
+        known = [each for head, values in by_library.items() if is_mentioned(*head, name) for each in values]
         found = (*self._along(held, parameter.path), *self._along(tuple(known), parameter.path))
-        found += (_UNKNOWN,) if by_library else ()
+        found += (_UNKNOWN,) if len(known) < sum(map(len, by_library.values())) else ()
         passed_on = [each for each in found if type(each) is Parameter and len(each.path) < len(parameter.path)]
         return [*outside, *(each for each in found if type(each) is not Parameter)], passed_on
 

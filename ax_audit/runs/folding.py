@@ -145,7 +145,18 @@ class Folding:
 
     def _graphs_running(self, run: Run, setup: Setup, site: Site) -> list[Run]:
         """A graph that is started in a node of another has that one's store."""
-        if not setup.runner.host.manifest or not _inherits(setup):
+        if not setup.runner.host.manifest:
+            # A crew that a flow's own method starts is one of that flow's steps.
+            return [
+                other
+                for other in self._peers(setup)
+                if other.setup
+                and not other.setup.runner.start
+                and other is not run
+                and other.setup.runner.nodes
+                and site in other.steps
+            ]
+        if not _inherits(setup):
             return []
         return [other for other in self._peers(setup) if other is not run and site.scope in self._parts(other)[1]]
 
