@@ -82,7 +82,7 @@ class Bindings:
         return outside + [value for value in found if type(value) is not Parameter], passed_on
 
     def _expand_any(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        is_data = len(parameter.path) > 1 or is_through_data(parameter)
+        is_data = len(parameter.path) > 1 or _is_through_data(parameter)
         return self._expand_data(parameter) if is_data else self._expand(parameter)
 
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
@@ -90,6 +90,16 @@ class Bindings:
         values, passed_on = (self._expand_data if self._is_unheard_of(parameter) else self._expand_any)(parameter)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
+
+    def may_be_function(self, value: Value) -> bool:
+        """Whether a callee is likely to be the project's own code, going by the members that lead to it."""
+        if type(value) is not Parameter:
+            return type(value) is Scope
+        name = value.path[-1] if value.path else None
+        is_member = isinstance(name, str) and name.isidentifier()
+        return not _is_through_data(value) and (
+            not is_member or self._project.index(value.function.module).defines(str(name))
+        )
 
     def _is_unheard_of(self, parameter: Parameter) -> bool:
         """Whether a path ends in a member that neither the project defines, nor a library in use steps or stores by."""
@@ -148,7 +158,7 @@ class Bindings:
         return self.settled(self.local.returned(function))
 
 
-def is_through_data(value: Value) -> bool:
+def _is_through_data(value: Value) -> bool:
     """`options.get(...)`, and `options.get("client").send(...)`."""
     return type(value) is Parameter and any(type(step) is str and named("plain-methods", step) for step in value.path)
 

@@ -4,13 +4,13 @@ A function that calls its parameter does not run all that it is ever given. Its 
 and each call of it *hands* it the functions of that call alone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ax_audit.database import Database
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
-from ax_audit.resolve.bindings import Bindings, is_through_data
+from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import File, Project
@@ -122,9 +122,14 @@ class Calls:
                 self._callees[site] = _NOTHING
             else:
                 self._set(site, self._targets.of(site, held))
-        self._solve(index, symbolic)
-        self._guess(index)
-        self._solve(index, symbolic)
+        # A method that no function has, or that every dictionary has, is much work for few callers. It comes last.
+        late = {site: held for site, held in symbolic.items() if not any(map(values.may_be_function, held))}
+        early = {site: held for site, held in symbolic.items() if site not in late}
+        self._solve(index, early)
+        self._guess(index, lambda site: site not in late)
+        self._solve(index, early)
+        self._settle(late)
+        self._guess(index, late.__contains__)
         self._summarise(index)
 
     def _set(self, site: Site, callees: Callees) -> bool:
@@ -140,15 +145,11 @@ class Calls:
 
     def _solve(self, index: Index, symbolic: dict[Site, Values]) -> None:
         """A call of a parameter runs what the callers give, and is then a caller itself."""
-        # What is taken out of dictionaries is much work and seldom a function, so it is looked at once, at the end.
-        late = {site: held for site, held in symbolic.items() if any(map(is_through_data, held))}
-        early = {site: held for site, held in symbolic.items() if site not in late}
         while True:
             if not index.base:
                 self.values.start_over()
-            if not self._settle(early) or index.base:
+            if not self._settle(symbolic) or index.base:
                 break
-        self._settle(late)
 
     def _settle(self, symbolic: dict[Site, Values]) -> bool:
         is_growing = False
@@ -158,10 +159,10 @@ class Calls:
                 is_growing |= self._set(site, now)
         return is_growing
 
-    def _guess(self, index: Index) -> None:
+    def _guess(self, index: Index, is_due: Callable[[Site], bool]) -> None:
         for module in index.modules:
             reach: set[File] = set()
-            for site in module.sites:
+            for site in filter(is_due, module.sites):
                 callees = self._callees[site]
                 if (
                     callees.is_open

@@ -133,10 +133,16 @@ class Pass:
     def _adds_result(self, change: Change) -> bool:
         return (
             self.has_result(*change.values)
-            and (change.how not in ("whole", "remove") or change.place in self.reads(*change.values))
+            and (change.how not in ("whole", "remove") or self._builds_on_itself(change))
             and not self.is_tally(change)
             and change.scope.paths.leads_to(self._run.first_node if change.scope is self._run.scope else 0, change.node)
         )
+
+    def _builds_on_itself(self, change: Change) -> bool:
+        """`text = text + reply`, where `text` is still that of an earlier pass."""
+        run = self._run
+        is_local = run.loop and change.scope is run.scope and run.scope.declaring(change.place) is run.scope
+        return change.place in self.reads(*change.values) and (not is_local or change.place in self._live)
 
     def is_tally(self, change: Change) -> bool:
         """`spent += reply.usage.total_tokens` counts the work, and holds none of it."""

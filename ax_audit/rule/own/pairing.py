@@ -108,11 +108,14 @@ def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     """The option is named so, or what is loaded only on request is the very thing that is saved."""
     if _is_named_for_resuming(program, read):
         return True
-    site = read.site_in(write.sites[0].scope)
-    is_optional = (
-        site is not None and not site.in_loop and not site.scope.paths.dominates(site.node, write.sites[0].node)
+    site, saving = read.site_in(write.sites[0].scope), write.sites[0]
+    if site is None or site.in_loop or program.steps.at(saving):
+        return False
+    is_optional = not site.scope.paths.dominates(site.node, saving.node)
+    is_tried = any(not each.scope.paths.dominates(each.node, each.scope.graph.end) for each in read.sites[1:])
+    return (is_optional or (is_tried and _is_unknown(program, write))) and read.site in _reads_behind(
+        program, write, write.sites
     )
-    return is_optional and read.site in _reads_behind(program, write, write.sites)
 
 
 @remembered
