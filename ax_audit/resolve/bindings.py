@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from ax_audit.catalog.lookup import is_mentioned, is_model_module, named
 from ax_audit.database import Reachable, memo
@@ -9,6 +10,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
 from ax_audit.resolve.kinds import (
     OTHER,
+    WIDEST,
     Data,
     Foreign,
     Instance,
@@ -25,6 +27,15 @@ from ax_audit.syntax.facts import Expr
 
 LONGEST_PATH = 4
 _UNKNOWN = Foreign("python", (OTHER,))
+
+
+class _Held(NamedTuple):
+    """What a parameter may be: the project's values, a library's, a member of another parameter, or an unseen one."""
+
+    own: Values
+    by_library: dict[tuple[str, tuple[str, ...]], list[Value]]
+    parts: Values
+    is_outside: bool
 
 
 class Bindings:
@@ -72,22 +83,19 @@ class Bindings:
         found = [value for site in givers for value in self.filled_in(parameter, site)]
         outside: list[Value] = []
         if decorated and function.params.get(parameter.name) == 0:
-            found += local.along(tuple(decorated), parameter.path)
+            found += decorated
         elif not givers:
-            default = local.of(default_of(function, parameter.name), function.parent or function)
-            found, outside = list(local.along(default, parameter.path)), [Parameter(function, parameter.name)]
-        # A path that a caller has made longer than this has gone round a cycle, or is about data and no objects.
-        longest = max(len(parameter.path), LONGEST_PATH)
-        passed_on = [value for value in found if type(value) is Parameter and len(value.path) <= longest]
+            found = list(local.of(default_of(function, parameter.name), function.parent or function))
+            outside = [parameter]
+        passed_on = [value for value in found if type(value) is Parameter and len(value.path) <= LONGEST_PATH]
         return outside + [value for value in found if type(value) is not Parameter], passed_on
 
     def _expand_any(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        is_data = len(parameter.path) > 1 or _is_through_data(parameter)
-        return self._expand_data(parameter) if is_data else self._expand(parameter)
+        return self._expand_member(parameter) if parameter.path else self._expand(parameter)
 
     def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
-        values, passed_on = (self._expand_data if self._is_unheard_of(parameter) else self._expand_any)(parameter)
+        values, passed_on = self._expand_any(parameter)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
 
@@ -101,39 +109,45 @@ class Bindings:
             not is_member or self._project.index(value.function.module).defines(str(name))
         )
 
-    def _is_unheard_of(self, parameter: Parameter) -> bool:
-        """Whether a path ends in a member that neither the project defines, nor a library in use steps or stores by."""
-        module, name = parameter.function.module, parameter.path[-1] if parameter.path else None
-        if not isinstance(name, str) or not name.isidentifier() or self._project.index(module).defines(name):
-            return False
-        return not any(self._project.group(module).may(part, name) for part in ("step", "access", "unit"))
-
-    def _expand_data(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        """Follows only what is passed on whole. Otherwise each key of each dictionary would be tried as the object."""
-        outside, held, by_library = self._held(Parameter(parameter.function, parameter.name))
-        name = next((step for step in reversed(parameter.path) if type(step) is str), "")
-        known = [each for head, values in by_library.items() if is_mentioned(*head, name) for each in values]
-        found = (*self._along(held, parameter.path), *self._along(tuple(known), parameter.path))
-        found += (_UNKNOWN,) if len(known) < sum(map(len, by_library.values())) else ()
-        passed_on = [each for each in found if type(each) is Parameter and len(each.path) < len(parameter.path)]
-        return [*outside, *(each for each in found if type(each) is not Parameter)], passed_on
+    def _expand_member(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
+        """A member of a parameter is that member of all that the parameter holds."""
+        root, path = Parameter(parameter.function, parameter.name), parameter.path
+        held = self._held(self._whole.bits([root]))
+        name = next((step for step in reversed(path) if type(step) is str), "")
+        is_data = len(path) > 2 or _is_through_data(parameter)
+        known = [
+            each
+            for head, values in held.by_library.items()
+            if is_mentioned(*head, name) or (not is_data and is_model_module(head[1][0]))
+            for each in values
+        ]
+        found = (*self._along(held.own, path), *self._along(tuple(known), path))
+        passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(path) - is_data]
+        if not is_data:
+            parts = (each for each in self._along(held.parts, path) if type(each) is Parameter)
+            passed_on += (each for each in parts if len(each.path) <= LONGEST_PATH)
+        unseen: list[Value] = [root] if held.is_outside else []
+        unseen += [_UNKNOWN] if len(known) < sum(map(len, held.by_library.values())) else []
+        return [*unseen, *(each for each in found if type(each) is not Parameter)], passed_on
 
     def _along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
         """Many parameters hold the same values, and many paths start alike."""
         return reduce(self._step, path, values)
 
-    def _find_held(self, parameter: Parameter) -> tuple[Values, Values, dict[tuple[str, tuple[str, ...]], list[Value]]]:
-        """The parameter if some caller is unseen, the project's own values, and those of each library."""
-        found = _in_order(self._whole.of([parameter]))
+    def _find_held(self, bits: int) -> _Held:
+        found = _in_order(self._whole.items(bits))
         by_library: dict[tuple[str, tuple[str, ...]], list[Value]] = {}
         for each in foreign_in(found):
             by_library.setdefault((each.language, each.path[:3]), []).append(each)
-        outside = (parameter,) if Parameter in map(type, found) else ()
-        return outside, tuple(each for each in found if not isinstance(each, Parameter | Foreign)), by_library
+        given = [each for each in found if type(each) is Parameter]
+        parts = tuple(each for each in given if each.path)
+        own = tuple(each for each in found if not isinstance(each, Parameter | Foreign))
+        # A parameter that is given members of very many things takes data, and no one kind of object.
+        return _Held(own, by_library, parts if len(parts) <= WIDEST else (), len(parts) < len(given))
 
     def _expand_whole(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         values, passed_on = self._expand(parameter)
-        return values, [each for each in passed_on if not each.path]
+        return [*values, *(each for each in passed_on if each.path)], [each for each in passed_on if not each.path]
 
     def settled(self, values: Values) -> Values:
         return widened(self._each_settled(values)) if Parameter in map(type, values) else values
@@ -179,4 +193,6 @@ def _rank(value: Value) -> tuple[tuple[str, int], str]:
     if type(value) is Foreign:
         return value.sites[0].order if value.sites else ("", 0), ".".join(value.path)
     home = value if type(value) is Scope else value.of if type(value) is Instance else getattr(value, "scope", None)
+    if type(value) is Parameter:
+        return value.function.order, ".".join(each for each in (value.name, *value.path) if type(each) is str)
     return home.order if home else ("", 0), ""

@@ -167,7 +167,7 @@ class Pass:
                 for each in binds
             )
         if isinstance(expr, Result):
-            site = self._module.sites[expr.call]
+            site = scope.module.sites[expr.call]
             literal = site.call.args[0].value if site.call.args and isinstance(site.call.args[0], Const) else ""
             return named("bookkeeping", site.name) or named("sizes", site.name) or named("bookkeeping", str(literal))
         is_number = isinstance(expr, Const) and isinstance(expr.value, int | float)
