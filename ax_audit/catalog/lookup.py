@@ -32,6 +32,7 @@ def named(topic: str, name: str) -> bool:
     return expression(topic).fullmatch(snake(name)) is not None
 
 
+@cache
 def is_model_module(module: str) -> bool:
     return named("model-modules", re.sub(r"\W", "_", module))
 

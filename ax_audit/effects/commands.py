@@ -1,10 +1,9 @@
 """Steps that are taken by starting an agent's command line: `claude -p`, `codex exec`."""
 
 import re
-from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import commands, named, names_command
-from ax_audit.database import closure, memo
+from ax_audit.database import Reachable, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Calls
@@ -20,6 +19,7 @@ class Commands:
         self._calls = calls
         self._origins = origins
         self._keys = keys
+        self._spawning = Reachable(self._expand)
         self._names_one = memo(lambda file: names_command(file.source.text))
         self._is_near = memo(lambda file: any(map(self._names_one, (file, *file.imports))))
 
@@ -39,11 +39,12 @@ class Commands:
         return callees.has_role("spawns") or (callees.is_open and named("spawns", site.name))
 
     def _leads_to_spawn(self, site: Site) -> bool:
-        def passing_on(each: Site) -> Iterator[Site]:
-            for function in self._calls.callees(each).functions:
-                yield from (inner for scope in function.family() for inner in scope.sites if inner.arguments)
+        return self._spawns(site) or bool(self._spawning.bits(self._calls.callees(site).functions))
 
-        return any(map(self._spawns, closure([site], passing_on)))
+    def _expand(self, function: Scope) -> tuple[list[bool], list[Scope]]:
+        sites = [site for scope in function.family() for site in scope.sites if site.arguments]
+        onward = [each for site in sites for each in self._calls.callees(site).functions]
+        return [True] if any(map(self._spawns, sites)) else [], onward
 
     def _lines(self, arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
         """Each command that the first argument may begin, with every word that the arguments may add."""

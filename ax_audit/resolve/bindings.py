@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from ax_audit.catalog.lookup import is_mentioned, is_model_module, named
+from ax_audit.catalog.lookup import is_mentioned, is_model_module, libraries_of, named
 from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
@@ -33,9 +33,17 @@ class _Held(NamedTuple):
     """What a parameter may be: the project's values, a library's, a member of another parameter, or an unseen one."""
 
     own: Values
-    by_library: dict[tuple[str, tuple[str, ...]], list[Value]]
+    by_library: dict[tuple[str, tuple[str, ...]], Values]
     parts: Values
     is_outside: bool
+
+
+class _Member(NamedTuple):
+    """A member of whatever some parameters hold. Those that hold the same share it."""
+
+    bits: int
+    path: tuple[str | Site, ...]
+    is_data: bool
 
 
 class Bindings:
@@ -90,12 +98,17 @@ class Bindings:
         passed_on = [value for value in found if type(value) is Parameter and len(value.path) <= LONGEST_PATH]
         return outside + [value for value in found if type(value) is not Parameter], passed_on
 
-    def _expand_any(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        return self._expand_member(parameter) if parameter.path else self._expand(parameter)
+    def _expand_any(self, node: Parameter | _Member) -> tuple[list[Value], Sequence[Parameter | _Member]]:
+        if isinstance(node, _Member):
+            return self._expand_member(node)
+        if not node.path:
+            return self._expand(node)
+        bits = self._whole.bits([root := Parameter(node.function, node.name)])
+        return [root] if self._held(bits).is_outside else [], [_Member(bits, node.path, _is_through_data(node))]
 
-    def _expand_callable(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        """`_expand`, for the call graph. It keeps only what can be called, and one value for all unknown libraries."""
-        values, passed_on = self._expand_any(parameter)
+    def _expand_callable(self, node: Parameter | _Member) -> tuple[list[Value], Sequence[Parameter | _Member]]:
+        """For the call graph. It keeps only what can be called, and one value for all unknown libraries."""
+        values, passed_on = self._expand_any(node)
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
 
@@ -109,26 +122,20 @@ class Bindings:
             not is_member or self._project.index(value.function.module).defines(str(name))
         )
 
-    def _expand_member(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
-        """A member of a parameter is that member of all that the parameter holds."""
-        root, path = Parameter(parameter.function, parameter.name), parameter.path
-        held = self._held(self._whole.bits([root]))
+    def _expand_member(self, member: _Member) -> tuple[list[Value], list[Parameter]]:
+        held, path = self._held(member.bits), member.path
         name = next((step for step in reversed(path) if type(step) is str), "")
-        is_data = len(path) > 2 or _is_through_data(parameter)
-        known = [
-            each
-            for head, values in held.by_library.items()
-            if is_mentioned(*head, name) or (not is_data and is_model_module(head[1][0]))
-            for each in values
-        ]
-        found = (*self._along(held.own, path), *self._along(tuple(known), path))
+        is_data = member.is_data or len(path) > 2
+        heads = [head for head in held.by_library if is_mentioned(*head, name) or _is_other_model(*head)]
+        found = [*self._along(held.own, path)]
+        found += (each for head in heads for each in self._along(held.by_library[head], path))
         passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(path) - is_data]
+        passed_on = passed_on if len(passed_on) <= WIDEST else []
         if not is_data:
             parts = (each for each in self._along(held.parts, path) if type(each) is Parameter)
             passed_on += (each for each in parts if len(each.path) <= LONGEST_PATH)
-        unseen: list[Value] = [root] if held.is_outside else []
-        unseen += [_UNKNOWN] if len(known) < sum(map(len, held.by_library.values())) else []
-        return [*unseen, *(each for each in found if type(each) is not Parameter)], passed_on
+        unknown = [_UNKNOWN] if len(heads) < len(held.by_library) else []
+        return [*unknown, *(each for each in found if type(each) is not Parameter)], passed_on
 
     def _along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
         """Many parameters hold the same values, and many paths start alike."""
@@ -143,7 +150,8 @@ class Bindings:
         parts = tuple(each for each in given if each.path)
         own = tuple(each for each in found if not isinstance(each, Parameter | Foreign))
         # A parameter that is given members of very many things takes data, and no one kind of object.
-        return _Held(own, by_library, parts if len(parts) <= WIDEST else (), len(parts) < len(given))
+        libraries = {head: tuple(values) for head, values in by_library.items()}
+        return _Held(own, libraries, parts if len(parts) <= WIDEST else (), len(parts) < len(given))
 
     def _expand_whole(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         values, passed_on = self._expand(parameter)
@@ -175,6 +183,11 @@ class Bindings:
 def _is_through_data(value: Value) -> bool:
     """`options.get(...)`, and `options.get("client").send(...)`."""
     return type(value) is Parameter and any(type(step) is str and named("plain-methods", step) for step in value.path)
+
+
+def _is_other_model(language: str, head: tuple[str, ...]) -> bool:
+    """A model's client that the catalogue lacks."""
+    return is_model_module(head[0]) and not libraries_of(language, head)
 
 
 def _is_unknown(value: Foreign) -> bool:

@@ -13,7 +13,7 @@ from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
-from ax_audit.resolve.project import File, Project
+from ax_audit.resolve.project import Project
 from ax_audit.resolve.routes import handlers_of
 from ax_audit.resolve.targets import Callees, Targets
 from ax_audit.resolve.values import Evaluator
@@ -161,7 +161,6 @@ class Calls:
 
     def _guess(self, index: Index, is_due: Callable[[Site], bool]) -> None:
         for module in index.modules:
-            reach: set[File] = set()
             for site in filter(is_due, module.sites):
                 callees = self._callees[site]
                 if (
@@ -171,8 +170,7 @@ class Calls:
                     and site.name != "__init__"
                     and index.defines(site.name)
                 ):
-                    reach = reach or set(self.project.files[module.path].reach())
-                    self._targets.by_name(site, callees, reach)
+                    self._targets.by_name(site, callees)
                     self._set(site, callees)
                 elif callees.is_open and type(site.call.callee) is facts.Index:
                     self._targets.by_key(site, site.call.callee, callees)

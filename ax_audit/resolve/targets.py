@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import Known, named
+from ax_audit.database import Reachable
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, last_name
 from ax_audit.resolve.bindings import Bindings
@@ -60,6 +61,7 @@ class Targets:
         self._values = values
         self._local = values.local
         self._classes = values.local.classes
+        self._imported: Reachable[File, File] = Reachable(lambda file: ([file], file.imports))
 
     def of(self, site: Site, local: Values) -> Callees:
         """`local` is what the callee holds in terms of parameters."""
@@ -116,7 +118,7 @@ class Targets:
                     found.foreign += foreign_in(members) if name == "__call__" else ()
         return found
 
-    def by_name(self, site: Site, callees: Callees, reach: set[File]) -> None:
+    def by_name(self, site: Site, callees: Callees) -> None:
         """Settles an open call on the methods of its name that fit a declared interface, or that its imports reach."""
         methods = _bodies(self._project.index(site.scope.module).methods_named(site.name))
         methods = [each for each in methods if _takes(each, site)]
@@ -126,7 +128,9 @@ class Targets:
             callees.functions = [each for each in methods if any(self._classes.fits(each, cls) for cls in interfaces)]
         elif not (declared or named("common-methods", site.name) or (owners and all(map(_is_plain_data, owners)))):
             # `agent.run()` inside a `run` is another object's method.
-            near = (each for each in methods if self._project.files[each.module.path] in reach)
+            files, imported = self._project.files, self._imported
+            reach = imported.bits([files[site.scope.module.path]])
+            near = (each for each in methods if reach & imported.bit(files[each.module.path]))
             callees.functions = [each for each in near if each not in site.scope.enclosing]
             callees.is_guessed = bool(callees.functions)
         callees.is_open = not callees.functions
