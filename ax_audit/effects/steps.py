@@ -43,6 +43,7 @@ class Steps:
         self.below = memo(self._find_below)
         self.taken_in = memo(lambda function: [site for site in function.sites if self.at(site)])
         self._reaches_model = memo(self._find_model)
+        self._left_running = memo(_left_running)
         self._sources = memo(self._find_sources)
         # The surest first. Two guesses make no step: a callee that is matched by name leads only to a known one.
         self._models = [
@@ -67,7 +68,7 @@ class Steps:
             site.call.form == "jsx"
             or (site.receiver is not None and named("broadcasts", site.name))
             or _tells_listeners(self._calls, site)
-            or _is_left_running(site)
+            or site in self._left_running(site.scope)
         )
 
     def _may_matter(self, site: Site) -> bool:
@@ -260,15 +261,11 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     return not is_method and (is_added or (any(type(each) is Instance for each in held) and len(calls.runs(site)) > 2))
 
 
-def _is_left_running(site: Site) -> bool:
+def _left_running(scope: Scope) -> set[Site]:
     """`self.task = create_task(self.serve())` starts a service, and its steps are not the caller's."""
-    kept = (
-        bind.value
-        for bind in site.scope.facts.binds
-        if isinstance(bind.target, Attr) and isinstance(bind.value, Result)
-    )
-    starts = (site.scope.sites_in(value) for value in kept)
-    return any(named("submits", calls[0].name) and site in calls[1:] for calls in starts)
+    kept = (bind for bind in scope.facts.binds if isinstance(bind.target, Attr) and isinstance(bind.value, Result))
+    starts = (scope.sites_in(bind.value) for bind in kept)
+    return {site for calls in starts if named("submits", calls[0].name) for site in calls[1:]}
 
 
 def _is_asking(site: Site) -> bool:

@@ -28,6 +28,8 @@ class Links:
         self._values = calls.values
         self.of = memo(self._find)
         self._given = memo(self._find_given)
+        self._within = memo(lambda part: list(dict.fromkeys(self._inside(*part))))
+        self._is_step = memo(self._find_is_step)
         self._nodes = memo(self._find_nodes)
         self._starting = memo(self._find_starting)
         self._listening = memo(self._find_listening)
@@ -102,7 +104,7 @@ class Links:
     def _sorted(self, starts: list[tuple[Value, str]]) -> tuple[list[Link], list[tuple[Site, str]]]:
         links: list[Link] = []
         makers: list[tuple[Site, str]] = []
-        for value, part in closure(starts, lambda each: self._inside(*each)):
+        for value, part in closure(starts, self._within):
             if type(value) is Scope and not value.is_class:
                 links.append(Link(value, part))
             elif type(value) is Instance and value.made:
@@ -112,7 +114,7 @@ class Links:
                 makers += ((each, part) for each in value.sites)
         return links, makers
 
-    def _is_step(self, site: Site) -> bool:
+    def _find_is_step(self, site: Site) -> bool:
         return any(known.steps or known.starts for known in self._calls.callees(site).known)
 
     def _held(self, expr: Expr, scope: Scope, role: str, key: str) -> list[tuple[Value, str]]:
@@ -120,7 +122,7 @@ class Links:
             return []
         role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
         values = self._values.of(expr.of if type(expr) is Spread else expr, scope)
-        return [(value, role) for value in (*values, *self._installed_on(expr, scope))]
+        return [(value, role) for value in (*filter(_may_hold_function, values), *self._installed_on(expr, scope))]
 
     def _installed_on(self, expr: Expr, scope: Scope) -> Iterator[Scope]:
         """The functions that helpers have put on an object: `http_client=caching(Client())`."""
@@ -188,6 +190,12 @@ def _assigned(expr: Expr, scope: Scope) -> list[tuple[Expr, Scope]]:
     if type(expr) is Name and (home := scope.declaring(expr.id)):
         return [(bind.value, home) for bind in home.reaching(expr, scope)[0] if bind.value]
     return [(each, scope) for each in expr.options] if type(expr) is Choice else []
+
+
+def _may_hold_function(value: Value) -> bool:
+    if type(value) is Data:
+        return isinstance(value.expr, Record | Items | Collected)
+    return value.is_object if type(value) is Foreign else isinstance(value, Scope | Part | Instance)
 
 
 def _event(site: Site) -> str:
