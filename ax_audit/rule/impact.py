@@ -69,7 +69,7 @@ def _of_use(program: Program, run: Run) -> Iterator[_Signal]:
     if aside := next(
         (each for each in (*folders, file.partition(".")[0]) if named("experiments", each.replace("-", "_"))), ""
     ):
-        yield -2, f"it is an example or experiment (`{aside}`)"
+        yield -4, f"it is an example or experiment (`{aside}`)"
     starts = (run.setup.starts if run.setup else []) or run.sites or run.steps
     above = closure((site.scope for site in starts), lambda scope: _users(program, scope))
     tops = [scope for scope in above if not _users(program, scope)]
