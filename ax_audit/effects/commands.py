@@ -86,7 +86,8 @@ def _is_agent(line: str) -> bool:
     is_start = True
     for at, word in enumerate(words):
         program = word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
-        if is_start and not commands().get(program, frozenset()).isdisjoint(each.split("=")[0] for each in words[at:]):
+        flags = commands().get(program) if is_start else None
+        if flags and not flags.isdisjoint(each.split("=")[0] for each in words[at:]):
             return True
         is_prefix = named("launchers", program) or word.startswith("-") or "=" in word or word.isdigit()
         is_start = word[0] in "&|;\n" or (is_start and is_prefix)
