@@ -6,4 +6,4 @@ from environment import CHECKOUT, run, set_up
 
 if __name__ == "__main__":
     set_up("test")
-    sys.exit(run("pytest", "--numprocesses", "auto", *sys.argv[1:], folder=CHECKOUT))
+    sys.exit(run("pytest", "--numprocesses", "auto", "--dist", "worksteal", *sys.argv[1:], folder=CHECKOUT))

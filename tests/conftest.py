@@ -1,8 +1,13 @@
 """Keeps tests away from the user's cache, colour and git settings, and lets CI refuse skips."""
 
 import os
+import signal
 
 import pytest
+
+# A shell starts its background jobs with Ctrl-C ignored, and the programs that tests interrupt would inherit that.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,7 +9,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ALTERING, last_name, place_of, places_in, spell
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data, Foreign, Instance, Part, Value, foreign_in, functions_in
+from ax_audit.resolve.kinds import WIDEST, Data, Foreign, Instance, Part, Value, foreign_in, functions_in
 from ax_audit.syntax.facts import Attr, Choice, Collected, Const, Expr, Items, Name, Record, Result, Spread
 
 NODE, LISTENER, TOOL = "node", "listener", "tool"
@@ -122,7 +122,10 @@ class Links:
             return []
         role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
         values = self._values.of(expr.of if type(expr) is Spread else expr, scope)
-        return [(value, role) for value in (*filter(_may_hold_function, values), *self._installed_on(expr, scope))]
+        holders = tuple(filter(_may_hold_function, values))
+        # What may be any of very many things is data, and no part that a library is built from.
+        kept = holders if len(holders) <= WIDEST else functions_in(holders)
+        return [(value, role) for value in (*kept, *self._installed_on(expr, scope))]
 
     def _installed_on(self, expr: Expr, scope: Scope) -> Iterator[Scope]:
         """The functions that helpers have put on an object: `http_client=caching(Client())`."""
