@@ -219,10 +219,17 @@ class Steps:
         if is_this(site.receiver) or not self._is_unseen(site):
             return None
         if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
-            return Step("agent", by_name=True)
+            return None if self._is_own_agent(site) else Step("agent", by_name=True)
         if named("models", receiver) and named("generates", site.name):
             return Step("model", by_name=True)
         return None
+
+    def _is_own_agent(self, site: Site) -> bool:
+        """In code that uses no model's library, `agent.move()` is the `move` that it defines itself."""
+        project, module = self._calls.project, site.scope.module
+        has_models = any(each.steps or each.runs for each in project.group(module).libraries)
+        methods = project.index(module).methods_named(site.name)
+        return not has_models and any(each not in site.scope.enclosing for each in methods)
 
     def _is_unseen(self, site: Site) -> bool:
         """Whether a receiver may be an object with no body in sight, for which its name stands in."""
