@@ -10,7 +10,7 @@ from ax_audit.config import load_options
 from ax_audit.discovery import Project
 from ax_audit.model import Analysis, Settings
 from ax_audit.options import Options
-from ax_audit.policy import baseline, packages
+from ax_audit.policy import baseline, idle, packages
 from ax_audit.policy.diff import mark_old
 from ax_audit.policy.judged import Duplicates, Judged, cases_of
 from ax_audit.policy.reporting import build_report
@@ -39,7 +39,7 @@ def run(paths: Sequence[str], options: Options, progress: Progress | None = None
     seen = Duplicates()  # shared, so that fingerprints stay unique across projects
     projects = packages.find_projects(paths, options)
     results = [judge(project, options, progress, seen, tests=_needs_tests(options)) for project in projects]
-    notes = packages.unmatched_notes(results)
+    notes = idle.notes(results)
     for judged in results:
         notes += suppress(judged, options)
         notes += mark_old(judged, options, lambda base: judge(base, options, progress, tests=options.include_tests))

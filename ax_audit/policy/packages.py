@@ -1,11 +1,10 @@
 """Applies to each file the config of its own package."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from ax_audit.config import Configs
@@ -14,8 +13,6 @@ from ax_audit.discovery.patterns import Excludes
 from ax_audit.discovery.projects import TEST_FILE
 from ax_audit.model import Analysis
 from ax_audit.options import Options
-from ax_audit.policy.judged import Judged
-from ax_audit.userfiles import shown
 
 _DECLARING = ("steps", "checkpoints", "resumes")
 
@@ -59,7 +56,7 @@ def options_by_file(project: Project, options: Options) -> dict[str, Options]:
 def merged(parts: Sequence[tuple[Options, Analysis]]) -> Analysis:
     """One analysis from several that each report on other files."""
     analyses = [analysis for _, analysis in parts]
-    matched = {name for options, analysis in parts for _, name in _declared(options) if name not in analysis.unmatched}
+    matched = {name for options, analysis in parts for _, name in declared(options) if name not in analysis.unmatched}
 
     def in_order(field: str) -> Any:
         return tuple(sorted(chain(*(getattr(each, field) for each in analyses)), key=lambda found: found.file))
@@ -71,27 +68,5 @@ def merged(parts: Sequence[tuple[Options, Analysis]]) -> Analysis:
     )
 
 
-def _declared(options: Options) -> Iterator[tuple[str, str]]:
+def declared(options: Options) -> Iterator[tuple[str, str]]:
     return ((key, name) for key in _DECLARING for name in getattr(options, key))
-
-
-def unmatched_notes(results: Iterable[Judged]) -> list[str]:
-    """A name that matches no call is mostly a typing mistake, but only a scan of a whole package can tell."""
-    unmatched: dict[tuple[Path | None, str, str], bool] = {}
-    for judged in results:
-        for own in judged.packages:
-            is_whole = _is_whole(judged.project, own.config_file)
-            for key, name in _declared(own):
-                entry = (own.config_file, key, name)
-                unmatched[entry] = unmatched.get(entry, True) and is_whole and name in judged.analysis.unmatched
-    return [
-        f"`{name}` under `{key}` matches no call" + (f" ({shown(file)})" if file else "")
-        for (file, key, name), is_unmatched in unmatched.items()
-        if is_unmatched
-    ]
-
-
-def _is_whole(project: Project, config_file: Path | None) -> bool:
-    if config_file and config_file.is_relative_to(project.root):
-        return project.is_chosen(shown(config_file, project.root))
-    return project.is_chosen("")
