@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from msgspec import DecodeError, msgpack
 
+from ax_audit import resident
 from ax_audit._version import VERSION
 
 FORMAT = "v1"
@@ -52,6 +53,19 @@ class Store:
         self._written: set[str] = set()
 
     def read(self, key: str) -> bytes | None:
+        if (memory := resident.current) is None:
+            return self._read(key)
+        if (data := memory.recall(key) or self._read(key)) is not None:
+            memory.entries[key] = data
+        return data
+
+    def write(self, key: str, data: bytes) -> None:
+        if memory := resident.current:
+            memory.entries[key] = data
+        if not (memory and memory.has_unsaved):
+            self._write(key, data)
+
+    def _read(self, key: str) -> bytes | None:
         if self._root is None:
             return None
         path = os.path.join(self._root, FORMAT, key[0], key)
@@ -67,7 +81,7 @@ class Store:
             os.utime(path)
         return data
 
-    def write(self, key: str, data: bytes) -> None:
+    def _write(self, key: str, data: bytes) -> None:
         if self._root is None:
             return
         shard = os.path.join(self._root, FORMAT, key[0])

@@ -21,8 +21,20 @@ TOPIC = re.compile(r"^([a-z-]+):", re.MULTILINE)
 # A part may import only the parts before it.
 ANALYSIS = ("flow", "resolve", "effects", "runs", "rule")
 LAYERS = [
-    *("_version", "errors", "cache", "git", "userfiles", "database", "syntax", "model", "catalog", *ANALYSIS),
-    *("analysis", "report", "options", "config", "discovery", "policy", "pipeline", "drill", "fix", "cli"),
+    *(
+        "_version",
+        "errors",
+        "resident",
+        "cache",
+        "git",
+        "userfiles",
+        "database",
+        "syntax",
+        "model",
+        "catalog",
+        *ANALYSIS,
+    ),
+    *("analysis", "report", "options", "config", "discovery", "policy", "pipeline", "drill", "fix", "server", "cli"),
     *("__init__", "__main__"),
 ]
 

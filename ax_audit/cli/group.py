@@ -11,7 +11,7 @@ from ax_audit._version import VERSION
 from ax_audit.cli import terminal
 from ax_audit.errors import InputError
 
-COMMANDS = ("scan", "explain", "fix", "drill")
+COMMANDS = ("scan", "explain", "fix", "drill", "server")
 _OWN_FLAGS = ("-h", "--help", "-V", "--version")
 _INTERRUPTED = 130
 

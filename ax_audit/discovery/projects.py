@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ax_audit import git
+from ax_audit import git, resident
 from ax_audit.discovery import kinds
 from ax_audit.discovery.patterns import Excludes
 from ax_audit.discovery.reading import read_file, size_limit, source_of
@@ -80,7 +80,7 @@ def _standard_input(paths: Sequence[str], options: Options) -> dict[Path, bytes]
 
 
 def _locate(path: str) -> Path:
-    if not os.path.lexists(path):
+    if not os.path.lexists(path) and resident.buffer(path) is None:
         raise InputError(f"{path}: no such file or folder")
     if os.path.isdir(path):
         return Path(os.path.realpath(path))

@@ -3,6 +3,7 @@
 import os
 import stat
 
+from ax_audit import resident
 from ax_audit.discovery import kinds
 from ax_audit.discovery.components import scripts_of
 from ax_audit.discovery.notebooks import code_of
@@ -20,6 +21,15 @@ def size_limit(path: str) -> int:
 
 
 def read_file(absolute: str, path: str) -> SourceFile | Problem:
+    """An editor's text of the file comes before the disk's."""
+    return _on_disk(absolute, path) if (raw := resident.buffer(absolute)) is None else source_of(path, raw)
+
+
+def is_saved(absolute: str) -> bool:
+    return read_file(absolute, absolute) == _on_disk(absolute, absolute)
+
+
+def _on_disk(absolute: str, path: str) -> SourceFile | Problem:
     try:
         status = os.stat(absolute)
         if not stat.S_ISREG(status.st_mode):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from posixpath import dirname
 
+from ax_audit import resident
 from ax_audit.catalog import load_libraries, load_rule
 from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named, names_command
 from ax_audit.catalog.patterns import names_in
@@ -144,6 +145,7 @@ class Project:
 
     def index(self, module: Module) -> Index:
         """The modules that can affect this one. A test affects only itself."""
+        resident.give_way()
         if (found := self._indexes.get(module)) is None:
             if (found := self._indexes.get(group := self.group(module))) is None:
                 modules = [file.module for file in group.files if not file.source.is_test]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec import DecodeError, msgpack
 
+from ax_audit import resident
 from ax_audit.cache import Store, key_of
 from ax_audit.syntax.facts import Fault, FileFacts
 from ax_audit.syntax.packing import dialect, pack, unpack, unread
@@ -76,6 +77,7 @@ class Loader:
             is_final = is_final and not any(kind in packed[-1000:] for kind in _FAULTS_OF_THE_MOMENT)
             if self._store is not None and is_final:
                 self._store.write(keys[path], packed)
+            resident.give_way()
             if self._progress is not None:
                 self._progress(len(self._packed), total)
 

@@ -1,0 +1,52 @@
+"""What a process that scans again and again holds between scans. Only the editor server's analyst has any."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class Superseded(BaseException):
+    """Ends a scan whose answer nobody waits for. It is no `Exception`, so nothing takes it for a fault in one file."""
+
+
+@dataclass
+class Resident:
+    """`buffers` has the editor's text of each open file, by absolute path. It stands in for what the disk has.
+
+    `kept` has one value for each slot, and `entries` the cache's entries that the last two scans used, so neither
+    grows with the number of edits. While `has_unsaved`, no entry goes to the disk.
+    """
+
+    buffers: dict[str, bytes] = field(default_factory=dict)
+    has_unsaved: bool = False
+    is_superseded: bool = False
+    kept: dict[Hashable, Any] = field(default_factory=dict)
+    entries: dict[str, bytes] = field(default_factory=dict)
+    _older: dict[str, bytes] = field(default_factory=dict)
+
+    def recall(self, key: str) -> bytes | None:
+        return self.entries.get(key) or self._older.get(key)
+
+    def age(self) -> None:
+        self._older, self.entries = self.entries, {}
+
+
+current: Resident | None = None
+
+
+def buffer(absolute: str) -> bytes | None:
+    return current.buffers.get(absolute) if current else None
+
+
+def give_way() -> None:
+    """For long work to call often."""
+    if current and current.is_superseded:
+        raise Superseded
+
+
+def kept(slot: Hashable, make: Callable[[], Any]) -> Any:
+    if current is None:
+        return make()
+    if slot not in current.kept:
+        current.kept[slot] = make()
+    return current.kept[slot]

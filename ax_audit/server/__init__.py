@@ -1,0 +1,1 @@
+"""The language server. `protocol.py` talks to the editor, and leaves all scanning to a second process."""
