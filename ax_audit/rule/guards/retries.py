@@ -254,8 +254,8 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     given = [arg for site in calls for arg in site.arguments]
     changed = [arg for arg in given if not isinstance(arg, Name | Const) and not _counts(arg)]
     is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params) - set(each.carried)
-    is_counted = any(map(_counts, given)) and each.reads(*filter(_counts, given)).isdisjoint(each.step_inputs)
-    return Reason.RETRY if is_same and (is_counted or not any(map(_counts, given))) and steps else None
+    asked = each.made_from(each.reads(*(expr for site in steps for expr in site.operands)))
+    return Reason.RETRY if steps and is_same and asked.isdisjoint(each.reads(*filter(_counts, given))) else None
 
 
 def _counts(expr: Expr) -> bool:
