@@ -66,8 +66,9 @@ def _may_be_resumed(setup: Setup) -> bool:
     elif setup.options.is_open:
         return True
     else:
-        bags = (arg for arg in setup.site.arguments if named("option-bags", last_name(arg)))
-        deciding = [(arg, Frame(setup.site.scope)) for arg in bags]
+        call = setup.site.call
+        given = [*((last_name(arg), arg) for arg in call.args), *call.keywords.items()]
+        deciding = [(arg, Frame(setup.site.scope)) for name, arg in given if named("option-bags", name)]
     return any(isinstance(value, Parameter) for value in values_at(setup.program, deciding))
 
 

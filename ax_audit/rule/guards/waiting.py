@@ -38,7 +38,9 @@ def _prompts(program: Program, site: Site) -> bool:
 
 
 def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
-    return ("stdin" in words_of(scope.module.facts, [expr]) and not scope.declaring("stdin")) or scope.defines("stdin")
+    """`sys.stdin`, or an imported `stdin`. A variable of that name may hold anything."""
+    is_variable = scope.declaring("stdin") and not scope.defines("stdin")
+    return "stdin" in (labels_of if is_variable else words_of)(scope.module.facts, [expr])
 
 
 def _is_sure(site: Site) -> bool:
