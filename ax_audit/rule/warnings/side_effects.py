@@ -150,7 +150,8 @@ def _tests_receipt(passing: Passing, site: Site) -> bool:
     branches = (branch for branch, _ in scope.paths.deciding(site.node) if branch not in shared)
     if not (tests := [each.test for each in branches if each.block and each.block.kind == "if"]):
         return False
-    nearby = [each for each in beside if each.call.block == site.call.block]
+    block = scope.module.facts.blocks[site.call.block]
+    nearby = [each for each in beside if block in scope.blocks_around(each.call.block)]
     asked = calls_among(ingredients(program, tests, Frame(scope)))
     is_named = any(named("receipts", label) for label in labels_of(scope.module.facts, tests))
     return is_named or any(map(program.stores.access, asked)) or any(program.writes.under(nearby))
