@@ -1,19 +1,27 @@
 #!/usr/bin/env python3
-"""Make small changes at random to a copy of `ax_audit/rule/`, one at a time, and count those that the tests catch."""
+"""Make small changes at random to a copy of `ax_audit/rule/`, one at a time, and count those that the tests catch.
+
+A first run notes which tests reach each place, so that a change costs only those. This file is that run's plugin.
+"""
 
 import argparse
 import ast
+import json
 import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-TESTS = ("fixtures", "warnings", "wording", "impact", "library_versions")
+TESTS = [f"tests/test_{name}.py" for name in ("fixtures", "warnings", "wording", "impact", "library_versions")]
+# These judge the same fixtures again, and compare the rule with itself.
+LEFT_OUT = "changes_nothing or verdicts_alone"
+NOTES = "reached.jsonl"
 OPPOSITES: dict[type, type] = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,
@@ -26,13 +34,22 @@ OPPOSITES: dict[type, type] = {
     ast.Gt: ast.LtE,
     ast.LtE: ast.Gt,
 }
+reached: set[int] = set()
 
 
-def mutable(module: ast.Module) -> Iterator[ast.expr]:
-    for node in ast.walk(module):
-        is_not = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
-        if is_not or isinstance(node, ast.BoolOp | ast.Compare):
-            yield node
+class Place(NamedTuple):
+    """`at` counts among the file's mutable expressions."""
+
+    path: Path
+    at: int
+
+
+def mutable(module: ast.Module) -> list[ast.expr]:
+    return [
+        node
+        for node in ast.walk(module)
+        if isinstance(node, ast.BoolOp | ast.Compare) or (isinstance(node, ast.UnaryOp) and type(node.op) is ast.Not)
+    ]
 
 
 def mutate(node: ast.expr) -> None:
@@ -45,16 +62,75 @@ def mutate(node: ast.expr) -> None:
         node.operand = ast.UnaryOp(ast.Not(), node.operand)
 
 
-def tests_pass(copy: Path) -> bool:
-    tests = [f"tests/test_{name}.py" for name in TESTS]
-    command = [sys.executable, "-B", "-m", "pytest", "-xq", "-p", "no:cacheprovider", *tests]
-    try:
-        done = subprocess.run(
-            command, cwd=copy, env={**os.environ, "PYTHONPATH": str(copy)}, capture_output=True, timeout=300
-        )
-    except subprocess.TimeoutExpired:
+class Watch(ast.NodeTransformer):
+    """Makes some expressions note their number when they are evaluated."""
+
+    def __init__(self, numbers: dict[ast.AST, int]) -> None:
+        self._numbers = numbers
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        if node not in self._numbers or not isinstance(node, ast.expr):
+            return node
+        note = ast.parse(f"__import__('sys').audit('mutations.reached', {self._numbers[node]})", mode="eval").body
+        return ast.BoolOp(ast.Or(), [note, node])
+
+
+def pytest_configure() -> None:
+    sys.addaudithook(lambda event, args: reached.add(args[0]) if event == "mutations.reached" else None)
+
+
+def pytest_runtest_logfinish(nodeid: str) -> None:
+    with open(NOTES, "a") as notes:
+        print(json.dumps([nodeid, sorted(reached)]), file=notes)
+    reached.clear()
+
+
+def run_tests(copy: Path, arguments: Iterable[str]) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *arguments]
+    paths = os.pathsep.join([str(copy), str(copy / "benchmarks")])
+    # Bytecode of one change could be taken for the next, if that has the same size and second.
+    environment = {**os.environ, "PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, timeout=1800)
+
+
+def tests_reaching(copy: Path, files: dict[Path, str], places: list[Place]) -> list[list[str]]:
+    """The tests for each place. Only the copy takes notes, so they also show that it is the code under test."""
+    for path, text in files.items():
+        nodes = mutable(module := ast.parse(text))
+        watch = Watch({nodes[place.at]: number for number, place in enumerate(places) if place.path == path})
+        path.write_text(ast.unparse(watch.visit(module)))
+    done = run_tests(copy, ["-p", "mutations", "-k", f"not ({LEFT_OUT})", *TESTS])
+    for path, text in files.items():
+        path.write_text(text)
+    if done.returncode:
+        sys.exit(f"{done.stdout[-2000:]}{done.stderr}The tests fail before any change.")
+    notes = [json.loads(line) for line in (copy / NOTES).read_text().splitlines()]
+    return [[test for test, numbers in notes if number in numbers] for number in range(len(places))]
+
+
+def is_caught(copy: Path, tests: list[str]) -> bool:
+    if not tests:
         return False
-    return done.returncode == 0
+    done = run_tests(copy, tests)
+    if done.returncode not in (0, 1):
+        sys.exit(f"{done.stdout[-2000:]}{done.stderr}The tests did not run.")
+    return done.returncode == 1
+
+
+def trials(copy: Path, count: int, seed: int) -> Iterator[bool]:
+    files = {path: path.read_text() for path in sorted((copy / "ax_audit" / "rule").rglob("*.py"))}
+    every = [Place(path, at) for path, text in files.items() for at in range(len(mutable(ast.parse(text))))]
+    places = random.Random(seed).sample(every, count)
+    for (path, at), tests in zip(places, tests_reaching(copy, files, places), strict=True):
+        node = mutable(module := ast.parse(files[path]))[at]
+        mutate(node)
+        path.write_text(ast.unparse(module))
+        caught = is_caught(copy, tests)
+        path.write_text(files[path])
+        place = f"{path.relative_to(copy)}:{node.lineno}, reached by {len(tests)}:"
+        print("caught  " if caught else "SURVIVED", place, ast.unparse(node)[:100], flush=True)
+        yield caught
 
 
 def main() -> int:
@@ -65,20 +141,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "checkout")
         shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".git", ".venv", "node_modules", "__pycache__"))
-        if not tests_pass(copy):
-            sys.exit("The tests fail before any change.")
-        files = {path: path.read_text() for path in sorted((copy / "ax_audit" / "rule").rglob("*.py"))}
-        places = [(path, at) for path, text in files.items() for at, _ in enumerate(mutable(ast.parse(text)))]
-        caught = 0
-        for path, at in random.Random(options.seed).sample(places, options.count):
-            node = list(mutable(module := ast.parse(files[path])))[at]
-            mutate(node)
-            path.write_text(ast.unparse(module))
-            survives = tests_pass(copy)
-            path.write_text(files[path])
-            caught += not survives
-            place = f"{path.relative_to(copy)}:{node.lineno}"
-            print("SURVIVED" if survives else "caught  ", place, ast.unparse(node)[:100], flush=True)
+        caught = sum(trials(copy, options.count, options.seed))
     print(f"{caught} of {options.count} caught")
     return 0 if 10 * caught >= 9 * options.count else 1
 
