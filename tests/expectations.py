@@ -1,4 +1,4 @@
-"""Finds the fixture projects, reads their `expect:` comments, and scans them."""
+"""Finds the fixture projects, reads their `expect:` and `cited:` comments, and scans them."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ax_audit.analysis import analyse
+from ax_audit.discovery.kinds import is_test
 from ax_audit.effects.program import Program
 from ax_audit.model import Settings, SourceFile
 from ax_audit.resolve.project import Project
@@ -13,6 +14,7 @@ from ax_audit.syntax.loader import Loader
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXPECT = re.compile(r"(?:#|//|/\*) expect: ([a-z-]+(?: [a-z-]+)*)")
+CITED = re.compile(r"(?:#|//) cited: ([a-z]+)")
 
 
 def projects(topic="*"):
@@ -42,8 +44,21 @@ def expected(texts):
     )
 
 
+def cited(texts):
+    """(file, line, role) for each comment. It ends a line that a verdict's trace must name in that role."""
+    return {
+        (path, number, found[1])
+        for path, text in texts.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (found := CITED.search(line))
+    }
+
+
 def judge(texts, only=None):
-    files = [SourceFile(path, text.encode(), reported=only in (None, path)) for path, text in texts.items()]
+    files = [
+        SourceFile(path, text.encode(), reported=only in (None, path), is_test=is_test(path))
+        for path, text in texts.items()
+    ]
     return analyse(files, Settings(jobs=1, cache=False))
 
 

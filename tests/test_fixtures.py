@@ -1,7 +1,7 @@
 """Each fixture gets exactly the verdicts that its comments name, however it is scanned."""
 
 import pytest
-from expectations import FIXTURES, expected, judge, listed, name_of, projects, read
+from expectations import FIXTURES, cited, expected, judge, listed, name_of, projects, read
 from scratch import BAD_PY, BAD_TS, CHECKOUT, GOOD_TS
 
 import ax_audit
@@ -28,6 +28,7 @@ def test_lists_exactly_the_marked_runs(fixture):
     texts = read(fixture)
     analysis = judge(texts)
     assert listed(analysis) == expected(texts)
+    assert cited(texts) <= {(hop.file, hop.line, hop.role) for each in analysis.verdicts for hop in each.trace}
     assert analysis.problems == ()
 
 
