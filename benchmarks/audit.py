@@ -14,15 +14,27 @@ sys.dont_write_bytecode = True
 from fetch import Unavailable, tree  # noqa: E402
 from score import scan  # noqa: E402
 
+AUDITED = Path(__file__).parent / "labels" / "audited.jsonl"
+
+
+def rows_of(labels: Path) -> list[dict]:
+    return [json.loads(line) for line in labels.read_text(encoding="utf-8").splitlines()]
+
+
+def is_at(row: dict, place: dict) -> bool:
+    return (place["file"], place["line"]) == (row["file"], row["line"])
+
+
+def failure_holding(row: dict, findings: list[dict]) -> dict | None:
+    """The failure that stands on an audited run's line, or that names it under `includes`."""
+    failures = (found for found in findings if found["result"] == "fail")
+    return next((each for each in failures if any(is_at(row, at) for at in [each, *each.get("includes", [])])), None)
+
 
 def state_of(row: dict, findings: list[dict], runs: list[dict]) -> str:
-    def is_here(place: dict) -> bool:
-        return (place["file"], place["line"]) == (row["file"], row["line"])
-
-    if run := next(filter(is_here, runs), None):
+    if run := next((each for each in runs if is_at(row, each)), None):
         return run["result"]
-    folded = (place for found in findings if found["result"] == "fail" for place in found.get("includes", []))
-    return "folded" if any(map(is_here, folded)) else "gone"
+    return "folded" if failure_holding(row, findings) else "gone"
 
 
 def remains(result: str, state: str) -> bool:
@@ -31,14 +43,14 @@ def remains(result: str, state: str) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("audited", nargs="?", type=Path, default=Path(__file__).parent / "labels" / "audited.jsonl")
+    parser.add_argument("audited", nargs="?", type=Path, default=AUDITED)
     parser.add_argument("--command", default="ax-audit scan . --format json --no-cache")
     parser.add_argument("--only", default="", help="check only sources whose name contains this")
     parser.add_argument("-v", "--verbose", action="store_true", help="list wrong verdicts kept, and right ones lost")
     options = parser.parse_args()
 
     by_source = defaultdict(list)
-    for row in map(json.loads, options.audited.read_text().splitlines()):
+    for row in rows_of(options.audited):
         if options.only in row["source"]:
             by_source[row["source"]].append(row)
 

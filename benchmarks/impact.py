@@ -6,57 +6,61 @@ are worth fixing should be `high`, and the other right ones `low`. Only the runs
 """
 
 import argparse
-import json
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 sys.dont_write_bytecode = True
+from audit import AUDITED, failure_holding, rows_of  # noqa: E402
 from fetch import tree  # noqa: E402
 from score import covers, scan  # noqa: E402
 
-LABELS = Path(__file__).parent / "labels"
+Findings = Callable[[str], list[dict]]
 
 
-def rows(name: str) -> list[dict]:
-    return [json.loads(line) for line in (LABELS / name).read_text(encoding="utf-8").splitlines()]
+def main_ranks(rows: list[dict], findings: Findings) -> Iterator[tuple[int, str]]:
+    for row in rows:
+        for site in ({**each, "path": row["path"]} for each in row["sites"]):
+            if site.get("main") and site["label"] == "fail" and len(found := findings(row["source"])) > 3:
+                ranks = [each["rank"] for each in found if any(covers(site, at) for at in [each, *each["includes"]])]
+                if ranks:
+                    yield min(ranks), f"of {len(found)}: {tree(row['source']).name}/{row['path']}:{site['lines'][0]}"
 
 
-def places_of(finding: dict) -> list[dict]:
-    return [finding, *finding.get("includes", [])]
+def impacts_by_worth(rows: list[dict], findings: Findings) -> dict[str, Counter[str]]:
+    impacts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        is_right = row["worth"] and (row["result"], row["verdict"]) == ("fail", "right")
+        if is_right and (found := failure_holding(row, findings(row["source"]))):
+            impacts[row["worth"]][found["impact"]] += 1
+    return impacts
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labels", nargs="*", type=Path, help="check only rank, on these in place of the products")
     parser.add_argument("--command", default="ax-audit scan . --format json --no-cache")
-    command = parser.parse_args().command
+    parser.add_argument("-v", "--verbose", action="store_true", help="list the rank of each main run")
+    options = parser.parse_args()
+    findings = cache(lambda source: scan(options.command, tree(source))[0])
 
-    @cache
-    def findings(source: str) -> list[dict]:
-        return scan(command, tree(source))[0]
-
-    leads = []
-    for row in rows("products-python.jsonl") + rows("products-typescript.jsonl"):
-        for site in ({**each, "path": row["path"]} for each in row["sites"]):
-            if site.get("main") and site["label"] == "fail" and len(found := findings(row["source"])) > 3:
-                ranks = [each["rank"] for each in found if any(covers(site, place) for place in places_of(each))]
-                leads += [min(ranks) <= 3] if ranks else []
-    impacts: dict[str, Counter] = defaultdict(Counter)
-    for row in rows("audited.jsonl"):
-        if row["worth"] and (row["result"], row["verdict"]) == ("fail", "right"):
-            for each in findings(row["source"]):
-                if (row["file"], row["line"]) in ((place["file"], place["line"]) for place in places_of(each)):
-                    impacts[row["worth"]][each["impact"]] += 1
-                    break
-    print(f"main runs in the first three: {sum(leads)} of {len(leads)}")
-    for worth, counts in sorted(impacts.items()):
-        print(f"worth {worth}:", ", ".join(f"{counts[level]} {level}" for level in ("high", "medium", "low")))
-    high, low = (
-        {level: each[level] / each.total() for level in ("high", "low")} for each in map(impacts.get, ("high", "low"))
-    )
-    is_met = high["high"] >= 0.6 and high["low"] <= 0.15 and low["low"] >= 0.4 and low["high"] <= 0.3
-    return 0 if is_met and sum(leads) >= 0.9 * len(leads) else 1
+    labels = options.labels or sorted(AUDITED.parent.glob("products-*.jsonl"))
+    ranks = list(main_ranks([row for each in labels for row in rows_of(each)], findings))
+    for rank, place in ranks if options.verbose else ():
+        print(f"rank {rank} {place}")
+    leading = sum(rank <= 3 for rank, _ in ranks)
+    print(f"main runs in the first three: {leading} of {len(ranks)}")
+    is_met = bool(ranks) and leading >= 0.9 * len(ranks)
+    if not options.labels:
+        impacts = impacts_by_worth(rows_of(AUDITED), findings)
+        for worth, counts in sorted(impacts.items()):
+            print(f"worth {worth}:", ", ".join(f"{counts[level]} {level}" for level in ("high", "medium", "low")))
+        worthy, other = impacts["high"], impacts["low"]
+        is_met &= worthy["high"] >= 0.6 * worthy.total() > 0 and worthy["low"] <= 0.15 * worthy.total()
+        is_met &= other["low"] >= 0.4 * other.total() > 0 and other["high"] <= 0.3 * other.total()
+    return 0 if is_met else 1
 
 
 if __name__ == "__main__":

@@ -168,6 +168,9 @@ base-classes: ['base\w*|\w*abc|session|protocol']
 in-memory: ['\w*memory\w*']
 
 # Impact
-experiments: ['(\w+_)?(examples?|demos?|samples?|experiment(s|al)?|playground|sandbox|scratch|legacy|deprecated|tutorials?|cookbook)(_\w+)?']
-commands: ['(\w+_)?(cli|commands?|workers?|jobs?|tasks?|queues?|cron|main|bin|batch|runner)']
-entry-points: ['get|post|put|patch|delete|handler?|main|default|run|fetch|scheduled|loader|action|(\w+_)?page']
+experiments: ['(example|demo)s?(_\w+)?|\w+_(example|demo)|samples|experiment(s|al)|playground|scratch|legacy|deprecated|tutorials?|cookbook']
+tooling: ['(\w+_)?(evals?|bench(marks?)?)|evaluation|scripts']
+commands: ['(\w+_)?(cli|commands?|workers?|jobs?|cron|bin)']
+command-marks: ['(\w+_)?(command|worker|job|task|cron|actor|processor)']
+throttles: ['\w*(limit|limiter|limited|semaphore|throttle|throttled|queue)', 'sem|acquire']
+entry-points: ['get|post|put|patch|delete|handler?|main|cli|activate|default|run|fetch|scheduled|loader|action|(\w+_)?page']
