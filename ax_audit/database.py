@@ -12,6 +12,8 @@ _Node = TypeVar("_Node", bound=Hashable)
 _Value = TypeVar("_Value")
 _Arguments = TypeVarTuple("_Arguments")
 _NO_CYCLE = 1 << 30
+# Up to here, taking bits off one by one is faster than spelling the number out.
+_FEW_BITS = 100
 
 
 class lazy(Generic[_Value]):
@@ -152,7 +154,21 @@ class Reachable(Generic[_Node, _Item]):
             bits |= self._bits[node]
         return bits
 
+    def start_over(self) -> None:
+        """For a graph that has grown. Each item keeps its bit."""
+        self._bits.clear()
+
+    def since(self, count: int) -> list[_Item]:
+        """The items after the first so many, in the order of their bits."""
+        return self._items[count:]
+
     def items(self, bits: int) -> list[_Item]:
+        if bits.bit_count() < _FEW_BITS:
+            found = []
+            while bits:
+                found.append(self._items[top := bits.bit_length() - 1])
+                bits ^= 1 << top
+            return found[::-1]
         digits = f"{bits:b}"
         return [self._items[len(digits) - each.end()] for each in re.finditer("1", digits)][::-1]
 

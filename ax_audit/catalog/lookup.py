@@ -119,6 +119,11 @@ class Known:
         """Whether the path lies in a catalogued library. A global that the catalogue says nothing of does not."""
         return bool(self.libraries and (self.path[0] != "builtins" or self.steps or self.access or self.roles))
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether the catalogue says what the call does."""
+        return bool(self.steps or self.access or self.starts or self.builds or self.roles)
+
     def makes_id(self, args: Sequence[Expr], keywords: Iterable[str]) -> bool:
         """Whether a call makes up an id: it is given none, and has no argument that may hide one."""
         entries = [each for library, _ in self.libraries for each in library.new_ids if self.fits(each.call)]

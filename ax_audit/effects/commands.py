@@ -3,10 +3,12 @@
 import re
 
 from ax_audit.catalog.lookup import commands, named, names_command
-from ax_audit.database import Reachable, memo
+from ax_audit.database import closure, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Calls
+from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data
 from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.syntax.facts import Const, Expr, Items, Op, Result, Spread
@@ -19,32 +21,44 @@ class Commands:
         self._calls = calls
         self._origins = origins
         self._keys = keys
-        self._spawning = Reachable(self._expand)
         self._names_one = memo(lambda file: names_command(file.source.text))
-        self._is_near = memo(lambda file: any(map(self._names_one, (file, *file.imports))))
+        self._running = memo(self._find_running)
 
     def runs_agent(self, site: Site) -> bool:
+        return site in self._running(self._calls.link(site.scope.module))
+
+    def _find_running(self, index: Index) -> set[Site]:
         """A helper that starts any command takes no step. The call that spells an agent's command for it does."""
-        if not site.arguments or not self._is_near(self._calls.project.files[site.scope.module.path]):
-            return False
-        is_helper = bool(self._calls.callees(site).functions)
-        if not (self._leads_to_spawn(site) if is_helper else self._spawns(site)):
-            return False
+        files = self._calls.project.files
+        if not any(self._names_one(files[module.path]) for module in (*index.modules, *(index.base or index).modules)):
+            return set()
+        spawning = [site for site in index.sites if site.arguments and self._spawns(site)]
+        helped = closure(filter(self._is_open, spawning), self._givers)
+        return {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
+
+    def _givers(self, site: Site) -> list[Site]:
+        """The calls of the functions around a call, if it is given their parameters, whole or in a list or a text."""
+        helpers = (each for each in site.scope.enclosing if each.params and _passes_on(each, site))
+        return [each for helper in helpers for each in self._calls.values.givers.get(helper, ()) if each.arguments]
+
+    def _is_near(self, site: Site) -> bool:
+        file = self._calls.project.files[site.scope.module.path]
+        return any(map(self._names_one, (file, *file.imports)))
+
+    def _spells_agent(self, site: Site) -> bool:
         # A helper may take other things first, such as the container to run it in.
-        firsts = range(len(site.arguments) if is_helper else 1)
+        firsts = range(len(site.arguments) if self._calls.callees(site).functions else 1)
         return any(_is_agent(line) for at in firsts for line in self._lines(site.arguments[at:], site.scope))
 
     def _spawns(self, site: Site) -> bool:
         callees = self._calls.callees(site)
-        return callees.has_role("spawns") or (callees.is_open and named("spawns", site.name))
+        return (callees.is_open and named("spawns", site.name)) or callees.has_role("spawns")
 
-    def _leads_to_spawn(self, site: Site) -> bool:
-        return self._spawns(site) or bool(self._spawning.bits(self._calls.callees(site).functions))
-
-    def _expand(self, function: Scope) -> tuple[list[bool], list[Scope]]:
-        sites = [site for scope in function.family() for site in scope.sites if site.arguments]
-        onward = [each for site in sites for each in self._calls.callees(site).functions]
-        return [True] if any(map(self._spawns, sites)) else [], onward
+    def _is_open(self, site: Site) -> bool:
+        """Whether a call starts a program that its function's caller may name, or give the words of."""
+        texts = self._texts(site.arguments[0], Frame(site.scope, is_sealed=True))
+        programs = (word.rpartition("/")[2] for text in texts for word in _WORD.findall(text)[:1])
+        return any("*" in each or each in commands() or named("launchers", each) for each in programs)
 
     def _lines(self, arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
         """Each command that the first argument may begin, with every word that the arguments may add."""
@@ -68,6 +82,14 @@ class Commands:
         return found
 
 
+def _passes_on(function: Scope, site: Site) -> bool:
+    def sources(name: str) -> set[str]:
+        changes = function.changes.get(name, ())
+        return places_in(function.module.facts, (value for each in changes for value in each.values))
+
+    return not function.params.keys().isdisjoint(closure(places_in(function.module.facts, site.arguments), sources))
+
+
 def _parts_of(root: Expr, scope: Scope) -> tuple[Expr, ...]:
     """The pieces of a list or of a sum of lists; the name in `which("claude")` or in `getenv("BIN", "claude")`."""
     if isinstance(root, Result):
@@ -82,6 +104,8 @@ def _text(template: Template) -> str:
 
 def _is_agent(line: str) -> bool:
     """Whether an agent's program stands where a command starts, and is told to work without a person."""
+    if not any(program in line for program in commands()):
+        return False
     words = _WORD.findall(line)
     is_start = True
     for at, word in enumerate(words):

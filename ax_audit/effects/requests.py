@@ -27,7 +27,7 @@ class Requests:
         files = [self._calls.project.files[module.path] for module in index.modules]
         if not any(file.asks_models for file in files):
             return set()
-        requests: list[Chain] = [(site,) for site in index.sites if self._is_request(site)]
+        requests: list[Chain] = [(site,) for site in self._calls.catalogued(index) if self._is_request(site)]
         seen: set[tuple[Site, Site]] = set()
 
         def callers(chain: Chain) -> list[Chain]:

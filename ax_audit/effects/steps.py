@@ -13,7 +13,7 @@ from ax_audit.effects.keys import Keys, text_of
 from ax_audit.effects.requests import Requests
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, labels_of, last_name, place_of, spell
-from ax_audit.resolve.calls import Calls, Way
+from ax_audit.resolve.calls import BUILTIN, Calls, Way
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origins
@@ -37,8 +37,8 @@ class Steps:
         self._calls = calls
         self._keys = keys
         self._requests = Requests(calls, keys)
-        self._runs_agent = memo(Commands(calls, origins, keys).runs_agent)
-        self.direct = memo(self._classify)
+        self._runs_agent = Commands(calls, origins, keys).runs_agent
+        self._direct: dict[Site, Step | None] = {}
         self.at = memo(self._is_step)
         self.below = memo(self._find_below)
         self.taken_in = memo(lambda function: [site for site in function.sites if self.at(site)])
@@ -53,6 +53,11 @@ class Steps:
         ]
         self._effects = [*self._models, self._effect(lambda step: step.does == "tool", may_guess=False)]
 
+    def direct(self, site: Site) -> Step | None:
+        if site not in self._direct:
+            self._direct[site] = self._classify(site)
+        return self._direct[site]
+
     def _effect(self, counts: Callable[[Step], bool], may_guess: bool) -> Effect:
         def carries(site: Site) -> bool:
             return (may_guess or not self._calls.callees(site).is_guessed) and not self._is_aside(site)
@@ -60,7 +65,7 @@ class Steps:
         return Effect(self._calls, lambda index: [at for at, step in self._sources(index) if counts(step)], carries)
 
     def _find_sources(self, index: Index) -> list[tuple[Site, Step]]:
-        return [(site, step) for site in index.sites if self._may_matter(site) and (step := self.direct(site))]
+        return [(site, step) for site in index.sites if (step := self.direct(site))]
 
     def _is_aside(self, site: Site) -> bool:
         """Whether a call starts a service, tells listeners or shows a component, whose steps are not its caller's."""
@@ -70,17 +75,6 @@ class Steps:
             or _tells_listeners(self._calls, site)
             or site in self._left_running(site.scope)
         )
-
-    def _may_matter(self, site: Site) -> bool:
-        callees = self._calls.callees(site)
-        if self._runs_agent(site) or self._requests.asks_model(site):
-            return True
-        if callees.functions or callees.passed:
-            is_named = (
-                named("tool-dispatch", site.name) or site.name in self._calls.project.group(site.scope.module).declared
-            )
-            return is_named or bool(callees.foreign or self._calls.handed_foreign(site))
-        return bool(callees.foreign) or not named("plain-methods", site.name)
 
     def _is_step(self, site: Site) -> bool:
         """Whether a call takes a step, also by way of what any caller passes to its function."""
@@ -134,9 +128,9 @@ class Steps:
         return next(each for each in self._effects if each.distance(function) is not None).path(function)
 
     def _classify(self, site: Site) -> Step | None:
-        if site.call.form == "jsx" or not self._may_matter(site):
-            return None
         callees = self._calls.callees(site)
+        if callees is BUILTIN or site.call.form == "jsx":
+            return None
         if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
@@ -216,13 +210,11 @@ class Steps:
             expression("likely-model-paths").search(path) and _names_model(site)
         ):
             return Step("model", by_name=True)
-        if is_this(site.receiver) or not self._is_unseen(site):
-            return None
         if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
-            return None if self._is_own_agent(site) else Step("agent", by_name=True)
-        if named("models", receiver) and named("generates", site.name):
-            return Step("model", by_name=True)
-        return None
+            step = None if self._is_own_agent(site) else Step("agent", by_name=True)
+        else:
+            step = Step("model", by_name=True) if named("models", receiver) and named("generates", site.name) else None
+        return step if step and not is_this(site.receiver) and self._is_unseen(site) else None
 
     def _is_own_agent(self, site: Site) -> bool:
         """In code that uses no model's library, `agent.move()` is the `move` that it defines itself."""

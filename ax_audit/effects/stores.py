@@ -181,8 +181,10 @@ class Stores:
         return site.call.keywords.get(wanted) or next((r.fields[wanted] for r in literals if wanted in r.fields), None)
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
-        if not callees.is_open or self.sets_view_state(site) or self._is_collection(site):
-            return None
+        found = self._by_name(site, callees) if callees.is_open else None
+        return None if not found or self.sets_view_state(site) or self._is_collection(site) else found
+
+    def _by_name(self, site: Site, callees: Callees) -> Access | None:
         for topic, writes in (("saves", True), ("loads", False)):
             if named(topic, site.name) or named(topic, _qualified(site)):
                 return Access(site, "named", writes, not writes, by_name=True)

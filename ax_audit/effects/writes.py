@@ -26,6 +26,8 @@ class _Entry(NamedTuple):
     # Whether the call filled the function's parameters in, so that its open writes are the caller's.
     is_filled: bool
     in_tool: bool
+    # Whether the function is a tool, or one of many that a step may run. The steps below those are not the run's.
+    is_aside: bool = False
 
 
 class Writes:
@@ -97,21 +99,24 @@ class Writes:
         yield from self._walk(entries, seen)
 
     def _walk(self, entries: list[_Entry], seen: set[object]) -> Iterator[Write]:
-        visited: set[tuple[Scope, bool]] = set()
+        visited: set[tuple[Scope, bool, bool]] = set()
         # What the run writes for itself comes before what its tools write.
         for in_tool in (False, True):
             waiting = [entry for entry in entries if entry.in_tool is in_tool]
-            for function, way, is_filled, _ in waiting:
-                if (function, is_filled) in visited or (function, False) in visited or not self._may_write(function):
+            for function, way, is_filled, _, is_aside in waiting:
+                wider = ((function, filled, aside) for filled in {False, is_filled} for aside in {False, is_aside})
+                if not visited.isdisjoint(wider) or not self._may_write(function):
                     continue
-                visited.add((function, is_filled))
+                visited.add((function, is_filled, is_aside))
                 for site in self._sites(function):
                     if touches := self._at(site):
                         own = (touch for touch in touches if not (touch.is_open and is_filled))
                         yield from self._new(own, way, in_tool or self._is_tool(site), seen)
+                    if (is_aside or in_tool) and self._steps.at(site) and self._steps.on_model(site):
+                        continue
                     for each in self._entries(site, False):
-                        if (each.function, each.is_filled) not in visited:
-                            entry = _Entry(each.function, way + each.way, each.is_filled, in_tool or each.in_tool)
+                        if (each.function, each.is_filled, each.is_aside) not in visited:
+                            entry = each._replace(way=way + each.way, in_tool=in_tool or each.in_tool)
                             (waiting if entry.in_tool is in_tool else entries).append(entry)
 
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
@@ -131,8 +136,10 @@ class Writes:
         if self._is_write(site):
             return
         called, in_tool = self._calls.callees(site).functions, self._is_tool(site)
+        stepping = [way.function for way in self._steps.below(site)] if self._steps.at(site) else []
+        aside = set(stepping[1:]) if len(stepping) > 2 else ()
         for function, through in self._calls.ways(site, with_passed):
-            yield _Entry(function, (site, *through), function in called, in_tool)
+            yield _Entry(function, (site, *through), function in called, in_tool, function in aside)
             for wrapper in self._calls.wrappers(function) if function.facts.decorators else ():
                 yield _Entry(wrapper.scope, (site,), False, in_tool)
         for function, role in self._links.of(site):

@@ -33,7 +33,8 @@ class Site:
 
     @property
     def arguments(self) -> tuple[Expr, ...]:
-        return (*self.call.args, *self.call.keywords.values())
+        call = self.call
+        return (*call.args, *call.keywords.values()) if call.keywords else call.args
 
     @property
     def operands(self) -> tuple[Expr, ...]:

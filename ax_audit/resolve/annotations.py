@@ -7,10 +7,31 @@ from ax_audit.flow.code import Scope
 from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.classes import Classes
 from ax_audit.resolve.kinds import Data, Evaluating, Foreign, Instance, Parameter, Value, Values
-from ax_audit.syntax.facts import Attr, Const, Expr, Index, Items, Name, Op, Record
+from ax_audit.syntax.facts import Attr, Collected, Const, Expr, Index, Items, Name, Op, Record, Text
 
 _NOT_A_TYPE = ("Callable", "Parameters")
 _FIRST_ARGUMENT_ONLY = ("Annotated", "Pick", "Omit")
+_QUALIFIERS = ("Optional", "Union", "Final")
+_COLLECTIONS = frozenset(
+    [
+        "str",
+        "string",
+        "dict",
+        "Dict",
+        "Mapping",
+        "list",
+        "List",
+        "Sequence",
+        "set",
+        "Set",
+        "frozenset",
+        "tuple",
+        "Tuple",
+        "Array",
+        "ReadonlyArray",
+        "Map",
+    ]
+)
 _LANGUAGE = ("builtins", "typing", "typing_extensions", "collections")
 
 
@@ -71,6 +92,31 @@ class Annotations:
         if isinstance(value, Foreign):
             return _is_plain(value)
         return isinstance(value, Data) and isinstance(value.expr, Name)
+
+
+def is_plain(expr: Expr, scope: Scope) -> bool:
+    """Whether an expression is a string, a list or a dictionary, going by its own function's declarations alone."""
+    if type(expr) is not Name or not (home := scope.declaring(expr.id)):
+        return _is_literal(expr, scope)
+    binds = home.names.get(expr.id, [])
+    if expr.id in home.params:
+        param = home.facts.params[home.params[expr.id]]
+        return param.kind in ("rest", "options") or _names_collection(param.type)
+    return any(_names_collection(each.type) for each in binds) or all(_is_literal(each.value, home) for each in binds)
+
+
+def _is_literal(expr: Expr | None, scope: Scope) -> bool:
+    # An object literal may have a `get` of its own.
+    return isinstance(expr, Text | Items | Collected) or (type(expr) is Record and scope.module.language == "python")
+
+
+def _names_collection(annotation: Expr | None) -> bool:
+    match annotation:
+        case Op(op="|", operands=parts) | Items(items=parts):
+            return all(type(each) is Const or _names_collection(each) for each in parts)
+        case Index(of=generic, key=given):
+            return _names_collection(given if last_name(generic) in _QUALIFIERS else generic)
+    return last_name(annotation) in _COLLECTIONS
 
 
 def _is_catalogued(value: Foreign) -> bool:

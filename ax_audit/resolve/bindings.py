@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from ax_audit.catalog.lookup import is_mentioned, is_model_module, libraries_of, named
+from ax_audit.catalog.lookup import is_model_module, named
 from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
+from ax_audit.resolve.holders import Holders, is_holder
 from ax_audit.resolve.kinds import (
     OTHER,
     WIDEST,
@@ -18,7 +19,6 @@ from ax_audit.resolve.kinds import (
     Part,
     Value,
     Values,
-    foreign_in,
     widened,
 )
 from ax_audit.resolve.project import Project
@@ -29,19 +29,11 @@ LONGEST_PATH = 4
 _UNKNOWN = Foreign("python", (OTHER,))
 
 
-class _Held(NamedTuple):
-    """What a parameter may be: the project's values, a library's, a member of another parameter, or an unseen one."""
-
-    own: Values
-    by_library: dict[tuple[str, tuple[str, ...]], Values]
-    parts: Values
-    is_outside: bool
-
-
 class _Member(NamedTuple):
-    """A member of whatever some parameters hold. Those that hold the same share it."""
+    """A member of whatever some parameters hold: values, and members of other parameters. Many share one."""
 
-    bits: int
+    values: int
+    parts: int
     path: tuple[str | Site, ...]
     is_data: bool
 
@@ -58,16 +50,22 @@ class Bindings:
         self.decorated: dict[Scope, list[Scope]] = {}
         self._filled: dict[tuple[Parameter, Site], Values] = {}
         self._step = memo(lambda values, step: local.along(values, (step,)))
-        self.start_over()
-
-    def start_over(self) -> None:
-        """Forgets every answer, after more callers were found."""
         self._all = Reachable(self._expand_any)
         self._callable = Reachable(self._expand_callable)
         self._whole = Reachable(self._expand_whole)
-        self._held = memo(self._find_held)
-        self.given = memo(lambda parameter: _in_order(self._all.of([parameter])))
-        self.callable = memo(lambda parameter: _in_order(self._callable.of([parameter])))
+        self._holders = Holders(self._whole)
+        # What is worked out from bits, or from the number of a function's callers, outlasts a new round.
+        self._expanded = memo(self._find_expanded)
+        self._member = memo(self._expand_member)
+        self._ordered = memo(lambda among, bits: _in_order(among.items(bits)))
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forgets what each parameter holds, after more callers were found."""
+        for each in (self._all, self._callable, self._whole):
+            each.start_over()
+        self.given = memo(lambda parameter: self._ordered(self._all, self._all.bits([parameter])))
+        self.callable = memo(lambda parameter: self._ordered(self._callable, self._callable.bits([parameter])))
 
     def add_giver(self, function: Scope, site: Site, is_handed: bool = False) -> bool:
         """Says whether the call is a new one. A test gives arguments only to its own functions."""
@@ -86,9 +84,12 @@ class Bindings:
 
     def _expand(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         """What the callers give a parameter, and their own parameters that they pass on."""
+        return self._expanded(parameter, len(self.givers.get(parameter.function, ())))
+
+    def _find_expanded(self, parameter: Parameter, _: int) -> tuple[list[Value], list[Parameter]]:
         function, local = parameter.function, self.local
         givers, decorated = self.givers.get(function, ()), self.decorated.get(function, ())
-        found = [value for site in givers for value in self.filled_in(parameter, site)]
+        found = list(dict.fromkeys(value for site in givers for value in self.filled_in(parameter, site)))
         outside: list[Value] = []
         if decorated and function.params.get(parameter.name) == 0:
             found += decorated
@@ -100,11 +101,24 @@ class Bindings:
 
     def _expand_any(self, node: Parameter | _Member) -> tuple[list[Value], Sequence[Parameter | _Member]]:
         if isinstance(node, _Member):
-            return self._expand_member(node)
+            return self._member(node)
         if not node.path:
             return self._expand(node)
         bits = self._whole.bits([root := Parameter(node.function, node.name)])
-        return [root] if self._held(bits).is_outside else [], [_Member(bits, node.path, _is_through_data(node))]
+        holders, path = self._holders, node.path
+        if _is_through_data(node) and holders.is_data(bits):
+            # What every dictionary has is the dictionary's own, where there are so many.
+            return [_UNKNOWN], []
+        foreign, has_unknown = holders.foreign(bits, next((step for step in reversed(path) if type(step) is str), ""))
+        is_data = len(path) > 2 or _is_through_data(node)
+        parts = 0 if is_data else holders.parts(bits)
+        # A parameter that is given members of very many things takes data, and no one kind of object.
+        member = _Member(
+            holders.own(bits, path[0]) | foreign, parts if parts.bit_count() <= WIDEST else 0, path, is_data
+        )
+        return [root] * holders.has_outside(bits) + [_UNKNOWN] * has_unknown, [
+            member
+        ] if member.values or member.parts else []
 
     def _expand_callable(self, node: Parameter | _Member) -> tuple[list[Value], Sequence[Parameter | _Member]]:
         """For the call graph. It keeps only what can be called, and one value for all unknown libraries."""
@@ -123,39 +137,23 @@ class Bindings:
         )
 
     def _expand_member(self, member: _Member) -> tuple[list[Value], list[Parameter]]:
-        held, path = self._held(member.bits), member.path
-        name = next((step for step in reversed(path) if type(step) is str), "")
-        is_data = member.is_data or len(path) > 2
-        heads = [head for head in held.by_library if is_mentioned(*head, name) or _is_other_model(*head)]
-        found = [*self._along(held.own, path)]
-        found += (each for head in heads for each in self._along(held.by_library[head], path))
-        passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(path) - is_data]
+        path = member.path
+        found = self._along(member.values, path)
+        passed_on = [each for each in found if type(each) is Parameter and len(each.path) <= len(path) - member.is_data]
         passed_on = passed_on if len(passed_on) <= WIDEST else []
-        if not is_data:
-            parts = (each for each in self._along(held.parts, path) if type(each) is Parameter)
-            passed_on += (each for each in parts if len(each.path) <= LONGEST_PATH)
-        unknown = [_UNKNOWN] if len(heads) < len(held.by_library) else []
-        return [*unknown, *(each for each in found if type(each) is not Parameter)], passed_on
+        parts = (each for each in self._along(member.parts, path) if type(each) is Parameter)
+        passed_on += (each for each in parts if len(each.path) <= LONGEST_PATH)
+        return [each for each in found if type(each) is not Parameter], passed_on
 
-    def _along(self, values: Values, path: tuple[str | Site, ...]) -> Values:
+    def _along(self, bits: int, path: tuple[str | Site, ...]) -> Values:
         """Many parameters hold the same values, and many paths start alike."""
-        return reduce(self._step, path, values)
-
-    def _find_held(self, bits: int) -> _Held:
-        found = _in_order(self._whole.items(bits))
-        by_library: dict[tuple[str, tuple[str, ...]], list[Value]] = {}
-        for each in foreign_in(found):
-            by_library.setdefault((each.language, each.path[:3]), []).append(each)
-        given = [each for each in found if type(each) is Parameter]
-        parts = tuple(each for each in given if each.path)
-        own = tuple(each for each in found if not isinstance(each, Parameter | Foreign))
-        # A parameter that is given members of very many things takes data, and no one kind of object.
-        libraries = {head: tuple(values) for head, values in by_library.items()}
-        return _Held(own, libraries, parts if len(parts) <= WIDEST else (), len(parts) < len(given))
+        return reduce(self._step, path, self._ordered(self._whole, bits)) if bits else ()
 
     def _expand_whole(self, parameter: Parameter) -> tuple[list[Value], list[Parameter]]:
         values, passed_on = self._expand(parameter)
-        return [*values, *(each for each in passed_on if each.path)], [each for each in passed_on if not each.path]
+        return [*filter(is_holder, values), *(each for each in passed_on if each.path)], [
+            each for each in passed_on if not each.path
+        ]
 
     def settled(self, values: Values) -> Values:
         return widened(self._each_settled(values)) if Parameter in map(type, values) else values
@@ -166,6 +164,11 @@ class Bindings:
 
     def of(self, expr: Expr | None, scope: Scope) -> Values:
         return self.settled(self.local.of(expr, scope))
+
+    def objects(self, expr: Expr | None, scope: Scope) -> Iterator[Value]:
+        """`of`, without the literals that callers give, which are most of the work."""
+        for value in self.local.of(expr, scope):
+            yield from self.callable(value) if type(value) is Parameter else (value,)
 
     def all(self, exprs: Sequence[Expr], scope: Scope) -> Values:
         return self.settled(self.local.all(exprs, scope))
@@ -185,16 +188,9 @@ def _is_through_data(value: Value) -> bool:
     return type(value) is Parameter and any(type(step) is str and named("plain-methods", step) for step in value.path)
 
 
-def _is_other_model(language: str, head: tuple[str, ...]) -> bool:
-    """A model's client that the catalogue lacks."""
-    return is_model_module(head[0]) and not libraries_of(language, head)
-
-
 def _is_unknown(value: Foreign) -> bool:
     known = value.known
-    return not (known.steps or known.access or known.roles or known.builds or known.starts or value.is_object) and (
-        known.is_library or not is_model_module(value.path[0])
-    )
+    return not (known.is_listed or value.is_object) and (known.is_library or not is_model_module(value.path[0]))
 
 
 def _in_order(values: list[Value]) -> Values:

@@ -7,7 +7,7 @@ and each call of it *hands* it the functions of that call alone.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ax_audit.database import Database
+from ax_audit.database import Database, memo
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.bindings import Bindings
@@ -21,7 +21,7 @@ from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Defined, Expr
 
 Chain = tuple[Site, ...]
-_NOTHING = Callees()
+_NOTHING, BUILTIN = Callees(), Callees(is_open=True)
 
 
 class Way(NamedTuple):
@@ -38,10 +38,12 @@ class Calls:
         self.classes = self.values.local.classes
         self._targets = Targets(project, self.values)
         self.given = self._targets.given
+        self.catalogued = memo(self._find_catalogued)
         self._linked: set[Index] = set()
         self._callees: dict[Site, Callees] = {}
         self._callers: dict[Scope, dict[Site, None]] = {}
         self._handed: dict[Site, dict[Scope, Chain]] = {}
+        self._settled_on: dict[Site, list[Values]] = {}
         self._wrapped: dict[Site, Chain] = {}
         self._handed_foreign: dict[Site, list[Foreign]] = {}
         self._uses: dict[Site, dict[Parameter, Chain]] = {}
@@ -55,6 +57,10 @@ class Calls:
                 self._linked.add(each)
                 self._link(each)
         return index
+
+    def _find_catalogued(self, index: Index) -> list[Site]:
+        """The calls that the catalogue says something of."""
+        return [site for site in index.sites if any(each.known.is_listed for each in self.callees(site).foreign)]
 
     def callees(self, site: Site) -> Callees:
         if site not in self._callees:
@@ -94,7 +100,7 @@ class Calls:
         return found
 
     def callables(self, values: Values, site: Site) -> list[Scope]:
-        found = self._targets.add(Callees(), values, site)
+        found = self._targets.called(values, site.call.form)
         return [function for function in found.functions if not function.facts.is_stub]
 
     def is_function(self, expr: Expr | None, scope: Scope) -> bool:
@@ -116,7 +122,10 @@ class Calls:
                     values.decorated.setdefault(decorator, []).append(scope)
         symbolic: dict[Site, Values] = {}
         for site in index.sites:
-            held = () if local.results.is_builtin(site) else local.of(site.call.callee, site.scope)
+            if local.results.is_builtin(site):
+                self._callees[site] = BUILTIN
+                continue
+            held = local.of(site.call.callee, site.scope)
             if Parameter in map(type, held):
                 symbolic[site] = held
                 self._callees[site] = _NOTHING
@@ -154,6 +163,10 @@ class Calls:
     def _settle(self, symbolic: dict[Site, Values]) -> bool:
         is_growing = False
         for site, held in symbolic.items():
+            given = [self.values.callable(each) for each in held if type(each) is Parameter]
+            if self._settled_on.get(site) == given:
+                continue
+            self._settled_on[site] = given
             before, now = self._callees[site], self._targets.of(site, held)
             if not now.is_open or not before.functions:
                 is_growing |= self._set(site, now)
@@ -162,7 +175,9 @@ class Calls:
     def _guess(self, index: Index, is_due: Callable[[Site], bool]) -> None:
         for module in index.modules:
             for site in filter(is_due, module.sites):
-                callees = self._callees[site]
+                if (callees := self._callees[site]) is BUILTIN:
+                    self._note_handed(site, callees)
+                    continue
                 if (
                     callees.is_open
                     and site.receiver
@@ -175,12 +190,7 @@ class Calls:
                 elif callees.is_open and type(site.call.callee) is facts.Index:
                     self._targets.by_key(site, site.call.callee, callees)
                     self._set(site, callees)
-                for value in self._targets.run_by_library(site, callees) if callees.foreign or site.arguments else ():
-                    if isinstance(value, Parameter):
-                        self._uses.setdefault(site, {})[value] = ()
-                    elif isinstance(value, Scope):
-                        self._handed.setdefault(site, {})[value] = ()
-                        self.values.add_giver(value, site, is_handed=True)
+                self._note_handed(site, callees)
                 for route in self.project.routes.asked_by(site, self.values.local):
                     for handler in handlers_of(route, self.project.files[route.file].module, self.values.local):
                         self._handed.setdefault(site, {})[handler] = ()
@@ -188,21 +198,29 @@ class Calls:
                     for function in functions_in(self.values.local.all(site.call.args[:1], site.scope)):
                         self.values.add_giver(function, site, is_handed=True)
 
+    def _note_handed(self, site: Site, callees: Callees) -> None:
+        for value in self._targets.run_by_library(site, callees) if callees.foreign or site.arguments else ():
+            if isinstance(value, Parameter):
+                self._uses.setdefault(site, {})[value] = ()
+            elif isinstance(value, Scope):
+                self._handed.setdefault(site, {})[value] = ()
+                self.values.add_giver(value, site, is_handed=True)
+
     def _summarise(self, index: Index) -> None:
         """Carries each called parameter up to the calls that give it, until no summary grows."""
         waiting: list[tuple[Site, Scope, Parameter]] = []
+        called = memo(lambda parameter, form: self._targets.called(self.values.callable(parameter), form))
 
         def use(site: Site, parameter: Parameter, chain: Chain) -> None:
-            values = self.values.callable(parameter)
-            given = self._targets.add(Callees(), values, site)
-            if chain and chain[-1].receiver and not given.functions and Parameter in map(type, values):
+            given = called(parameter, site.call.form)
+            if chain and chain[-1].receiver and not given.functions and given.is_outside:
                 # No scanned code gives this object, so it may be any that the method is seen to be called on.
                 for function in self._callees[chain[-1]].passed:
                     hand(site, function, chain)
             if not parameter.is_own(site.scope):
                 for function in given.functions:
                     hand(site, function, chain)
-            elif given.functions or any(each.known.steps for each in given.foreign):
+            elif given.functions or given.has_steps:
                 self._uses.setdefault(site, {}).setdefault(parameter, chain)
                 if parameter not in (summary := self._called.setdefault(site.scope, {})):
                     summary[parameter] = (site, *chain)
@@ -234,14 +252,14 @@ class Calls:
                 continue
             if function not in self._callees[site].functions:
                 # A function that is handed on gets its arguments from whatever calls it in the end.
-                for each in self.callables(self.values.callable(parameter), site):
+                for each in called(parameter, site.call.form).functions:
                     hand(site, each, chain)
                 continue
             given = self.values.filled_in(parameter, site)
             for value in given:
                 if type(value) is Parameter:
                     use(site, value, chain)
-            found = self._targets.add(Callees(), given, chain[-1])
+            found = self._targets.called(given, chain[-1].call.form)
             for each in found.functions:
                 hand(site, each, chain)
             if steps := [each for each in found.foreign if each.known.steps and not chain[-1].receiver]:

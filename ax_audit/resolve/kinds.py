@@ -60,10 +60,10 @@ class Foreign(Struct, frozen=True, gc=False, cache_hash=True):
             path = path[:_PATH_HEAD] + path[-_PATH_TAIL:]
         return Foreign(self.language, path, self.sites, False, self.was_called, self.via)
 
-    def as_callee(self, site: Site) -> "Foreign":
+    def as_callee(self, form: str) -> "Foreign":
         if self.is_object:
             return self.member("__call__")
-        return self.member("default") if len(self.path) == 1 and site.call.form != "new" else self
+        return self.member("default") if len(self.path) == 1 and form != "new" else self
 
     def result(self, *sites: Site) -> "Foreign":
         made = self.sites + (sites if self.path[-1] != OTHER else ())

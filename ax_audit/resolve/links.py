@@ -1,15 +1,27 @@
 """The edges of the call graph that are no calls: to listeners, a queue's drainer, and a library object's parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import closure, memo
+from ax_audit.database import Reachable, closure, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ALTERING, last_name, place_of, places_in, spell
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import WIDEST, Data, Foreign, Instance, Part, Value, foreign_in, functions_in
+from ax_audit.resolve.kinds import (
+    WIDEST,
+    Data,
+    Foreign,
+    Instance,
+    Parameter,
+    Part,
+    Value,
+    Values,
+    foreign_in,
+    functions_in,
+    widened,
+)
 from ax_audit.syntax.facts import Attr, Choice, Collected, Const, Expr, Items, Name, Record, Result, Spread
 
 NODE, LISTENER, TOOL = "node", "listener", "tool"
@@ -28,7 +40,9 @@ class Links:
         self._values = calls.values
         self.of = memo(self._find)
         self._given = memo(self._find_given)
-        self._within = memo(lambda part: list(dict.fromkeys(self._inside(*part))))
+        self._contents = Reachable(self._expand)
+        self._split = memo(self._find_split)
+        self._holders = memo(self._find_holders)
         self._is_step = memo(self._find_is_step)
         self._nodes = memo(self._find_nodes)
         self._starting = memo(self._find_starting)
@@ -38,7 +52,7 @@ class Links:
 
     def _find(self, site: Site) -> list[Link]:
         callees = self._calls.callees(site)
-        if self._is_step(site):
+        if callees.foreign and self._is_step(site):
             settings = self._settings(self._calls.link(site.scope.module))
             found = self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
             return found + [each for callee in callees.foreign[:1] for each in settings.get(callee.path[0], ())]
@@ -72,12 +86,12 @@ class Links:
 
     def _find_starting(self, index: Index) -> dict[Scope, list[Site]]:
         found: dict[Scope, list[Site]] = {}
-        for site in filter(self._is_step, index.sites):
+        steps = list(filter(self._is_step, self._calls.catalogued(index)))
+        for site in steps:
             for link in self.of(site):
                 found.setdefault(link.function, []).append(site)
         # result.toUIMessageStream({ onFinish }), createUIMessageStream({ execute, onFinish }), agent.subscribe(save)
-        steps = list(filter(self._is_step, index.sites))
-        for host in (site for site in index.sites if self._calls.callees(site).has_role("hosts")):
+        for host in (site for site in self._calls.catalogued(index) if self._calls.callees(site).has_role("hosts")):
             made, inside = self._makers(host), self._calls.given(host)
             near = [each for each in steps if each.scope in inside or made & {each, *self._makers(each)}]
             for link in self._given(host, "")[0]:
@@ -89,7 +103,7 @@ class Links:
 
     def _find_nodes(self, index: Index) -> dict[Site, list[Site]]:
         found: dict[Site, list[Site]] = {}
-        for site in index.sites:
+        for site in self._calls.catalogued(index):
             for callee in self._calls.callees(site).foreign:
                 for maker in callee.sites[:1] if "nodes" in callee.known.roles else ():
                     found.setdefault(maker, []).append(site)
@@ -102,17 +116,26 @@ class Links:
         return self._sorted([each for key, arg in given for each in self._held(arg, site.scope, role, key)])
 
     def _sorted(self, starts: list[tuple[Value, str]]) -> tuple[list[Link], list[tuple[Site, str]]]:
-        links: list[Link] = []
-        makers: list[tuple[Site, str]] = []
-        for value, part in closure(starts, self._within):
-            if type(value) is Scope and not value.is_class:
-                links.append(Link(value, part))
-            elif type(value) is Instance and value.made:
-                methods = (each for cls in self._calls.classes.lineage(value.of) for each in cls.children)
-                links += (Link(each, part) for each in methods if each.name != "__init__" and not each.is_class)
-            elif type(value) is Foreign and value.is_object and not any(map(self._is_step, value.sites)):
-                makers += ((each, part) for each in value.sites)
-        return links, makers
+        return self._split(self._contents.bits(starts))
+
+    def _find_split(self, bits: int) -> tuple[list[Link], list[tuple[Site, str]]]:
+        found = sorted(self._contents.items(bits), key=lambda each: (each[0].order, each[1]))
+        links = [Link(each, role) for each, role in found if isinstance(each, Scope)]
+        return links, [(each, role) for each, role in found if isinstance(each, Site)]
+
+    def _expand(self, part: tuple[Value, str]) -> tuple[list[tuple[Scope | Site, str]], list[tuple[Value, str]]]:
+        """The functions that a value is, or the calls that made it; and the values inside it."""
+        value, role = part
+        own: Sequence[Scope | Site] = ()
+        if type(value) is Scope and not value.is_class:
+            own = [value]
+        elif type(value) is Instance and value.made:
+            methods = (each for cls in self._calls.classes.lineage(value.of) for each in cls.children)
+            own = [each for each in methods if each.name != "__init__" and not each.is_class]
+        elif type(value) is Foreign and value.is_object and not any(map(self._is_step, value.sites)):
+            is_for_models = any(library.steps or library.runs for library, _ in value.known.libraries)
+            own = [each for each in value.sites if is_for_models or each.name[:1].isupper()]
+        return [(each, role) for each in own], list(self._inside(value, role))
 
     def _find_is_step(self, site: Site) -> bool:
         return any(known.steps or known.starts for known in self._calls.callees(site).known)
@@ -121,11 +144,18 @@ class Links:
         if named("payloads", key):
             return []
         role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
-        values = self._values.of(expr.of if type(expr) is Spread else expr, scope)
-        holders = tuple(filter(_may_hold_function, values))
-        # What may be any of very many things is data, and no part that a library is built from.
-        kept = holders if len(holders) <= WIDEST else functions_in(holders)
-        return [(value, role) for value in (*kept, *self._installed_on(expr, scope))]
+        local = self._values.local.of(expr.of if type(expr) is Spread else expr, scope)
+        found = [
+            *(each for value in local if type(value) is Parameter for each in self._holders(value)),
+            *filter(_may_hold_function, local),
+        ]
+        # A record's own keys say what its parts are.
+        inner = role if role in (TOOL, NODE) else ""
+        kept = (*_unless_data(widened(found)), *self._installed_on(expr, scope))
+        return [(each, inner if type(each) is Data and type(each.expr) is Record else role) for each in kept]
+
+    def _find_holders(self, parameter: Parameter) -> Values:
+        return _unless_data(tuple(filter(_may_hold_function, self._values.given(parameter))))
 
     def _installed_on(self, expr: Expr, scope: Scope) -> Iterator[Scope]:
         """The functions that helpers have put on an object: `http_client=caching(Client())`."""
@@ -193,6 +223,11 @@ def _assigned(expr: Expr, scope: Scope) -> list[tuple[Expr, Scope]]:
     if type(expr) is Name and (home := scope.declaring(expr.id)):
         return [(bind.value, home) for bind in home.reaching(expr, scope)[0] if bind.value]
     return [(each, scope) for each in expr.options] if type(expr) is Choice else []
+
+
+def _unless_data(holders: Values) -> Values:
+    """What may be any of very many things is data, and no part that a library is built from."""
+    return holders if len(holders) <= WIDEST else tuple(functions_in(holders))
 
 
 def _may_hold_function(value: Value) -> bool:

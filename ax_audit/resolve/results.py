@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ax_audit.catalog.lookup import is_mentioned, named
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, last_name
+from ax_audit.resolve.annotations import is_plain
 from ax_audit.resolve.classes import Classes
 from ax_audit.resolve.kinds import (
     OTHER,
@@ -32,14 +33,13 @@ class Results:
         self._classes = classes
 
     def is_builtin(self, site: Site) -> bool:
-        """Whether a method is surely one of a string's or collection's own: nothing else in sight has its name."""
+        """Whether a method is surely one of a string's or collection's own, by its receiver or else by its name."""
         name, module = site.name, site.scope.module
         if not site.receiver or not named("plain-methods", name):
             return False
         group = self._project.group(module)
-        return not (
-            self._project.index(module).has_member(name) or group.may("access", name) or group.may("step", name)
-        )
+        is_shared = self._project.index(module).has_member(name) or group.may("access", name) or group.may("step", name)
+        return not is_shared or is_plain(site.receiver, site.scope)
 
     def of(self, site: Site) -> Iterator[Value]:
         callees = () if self.is_builtin(site) else self._values.of(site.call.callee, site.scope)
@@ -53,7 +53,7 @@ class Results:
         values = self._values
         for callee in callees:
             if type(callee) is Foreign:
-                yield from self._from_library(callee.as_callee(site), site)
+                yield from self._from_library(callee.as_callee(site.call.form), site)
             elif type(callee) is Scope and callee.is_class:
                 yield Instance(callee, True, site if self._classes.library_bases(callee) else None)
             elif type(callee) is Scope:
@@ -93,7 +93,7 @@ class Results:
         elif site.call.form != "jsx" and not named("keeps-order", site.name):
             # A library that is given a function may return it wrapped (`useCallback`), or its result (`useMemo`).
             for function in self._functions_given(site):
-                yield from () if site.name in ITERATING else [function]
+                yield from () if site.name in ITERATING or named("runs-at-once", site.name) else [function]
                 yield from self._values.returned(function)
 
     def _functions_given(self, site: Site) -> Iterator[Scope]:

@@ -6,6 +6,7 @@ files' bytes, so that the files which they join are known before any is parsed.
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import expression, named
@@ -49,7 +50,7 @@ class Routes:
 
     def asked_by(self, site: Site, values: Evaluating) -> list[Route]:
         """The routes that a call sends to: `fetch("/api/hint", {method: "POST"})`, `api.post("/hint", body)`."""
-        if not self._by_name or not site.call.args or not _sends(site):
+        if not self._by_name or not site.call.args or named("plain-methods", site.name) or not _sends(site):
             return []
         if functions_in(values.all(site.call.args[-1:], site.scope)) or decorated_by(site):
             return []
@@ -111,12 +112,15 @@ def _path_of(url: str) -> str:
 
 
 def _sends(site: Site) -> bool:
-    labels = labels_of(site.scope.module.facts, site.arguments[1:])
-    return named("sends-body", site.name) or any(label in ("POST", "PUT", "PATCH") for label in labels)
+    if (is_named := named("sends-body", site.name)) or not (options := site.arguments[1:]):
+        return is_named
+    labels = labels_of(site.scope.module.facts, options)
+    return any(label in ("POST", "PUT", "PATCH") for label in labels)
 
 
 def decorated_by(site: Site) -> list[Scope]:
-    return [each for each in site.scope.children if site in site.scope.sites_in(*each.facts.decorators)]
+    later = (each for each in site.scope.children if each.facts.decorators and each.body.start >= site.call.start)
+    return [each for each in islice(later, 1) if site in site.scope.sites_in(*each.facts.decorators)]
 
 
 def _spelt(expr: Expr, scope: Scope, values: Evaluating, outer: tuple[Expr, ...] = ()) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ax_audit.catalog.lookup import Known, named
-from ax_audit.database import Reachable
+from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, last_name
 from ax_audit.resolve.bindings import Bindings
@@ -15,6 +15,7 @@ from ax_audit.resolve.kinds import (
     Namespace,
     Parameter,
     Part,
+    Value,
     Values,
     foreign_in,
     functions_in,
@@ -42,13 +43,14 @@ class Callees:
     is_outside: bool = False
     is_declared: bool = False
     is_guessed: bool = False
+    has_steps: bool = False
 
     @property
     def known(self) -> list[Known]:
         return [each.known for each in self.foreign]
 
     def has_role(self, role: str) -> bool:
-        return any(role in each.known.roles for each in self.foreign)
+        return any(role in each.known.roles for each in self.foreign) if self.foreign else False
 
 
 def is_proxy(callee: Foreign) -> bool:
@@ -61,6 +63,8 @@ class Targets:
         self._values = values
         self._local = values.local
         self._classes = values.local.classes
+        self._methods = memo(lambda index, name: _bodies(index.methods_named(name)))
+        self.called = memo(self._find_called)
         self._imported: Reachable[File, File] = Reachable(lambda file: ([file], file.imports))
 
     def of(self, site: Site, local: Values) -> Callees:
@@ -68,23 +72,22 @@ class Targets:
         found, may_be_other = Callees(), False
         for value in local:
             if type(value) is not Parameter:
-                self.add(found, (value,), site)
+                self._add(found, value, site.call.form)
                 continue
-            given = self._values.callable(value)
-            found.is_outside |= Parameter in map(type, given)
-            may_be_other |= found.is_outside or not any(
-                type(each) is not Foreign or each.known.is_library for each in given
-            )
+            given = self.called(self._values.callable(value), site.call.form)
+            found.is_outside |= given.is_outside
+            may_be_other |= found.is_outside or given.is_open
+            found.classes += given.classes
             if not value.is_own(site.scope):
-                self.add(found, given, site)
+                found.functions += given.functions
+                found.foreign += given.foreign
                 continue
-            passed = self.add(Callees(), given, site)
             found.parameters.append(value)
-            found.passed += passed.functions
-            found.classes += passed.classes
-            found.foreign += (
-                passed.foreign if site.receiver or len(self._values.givers.get(value.function, ())) < 2 else ()
-            )
+            found.passed += given.functions
+            if site.receiver or len(self._values.givers.get(value.function, ())) < 2:
+                found.foreign += given.foreign
+        if len(found.foreign) > 1:
+            found.foreign = list(dict.fromkeys(found.foreign))
         if any(map(is_proxy, found.foreign)):
             found.functions += functions_in(tuple(self._project.index(site.scope.module).scopes_named(site.name)))
         found.is_declared = any(function.facts.is_stub for function in found.functions)
@@ -92,48 +95,60 @@ class Targets:
             found.functions = _bodies(found.functions) if site.name != "bind" else []
         if found.passed:
             found.passed = [each for each in _bodies(found.passed) if each not in found.functions]
+        # In `(model | parser).invoke(...)`, a known parser says nothing of an unknown model.
         is_known = (
             found.functions
             or found.passed
             or found.classes
-            or any(_does_something(known) if may_be_other else known.is_library for known in found.known)
+            or any(known.is_listed if may_be_other else known.is_library for known in found.known)
         )
         found.is_open = not is_known
         return found
 
-    def add(self, found: Callees, values: Values, site: Site) -> Callees:
+    def _find_called(self, values: Values, form: str) -> Callees:
+        """What a call of any of the values runs. Many calls share the answer, so it must not be changed."""
+        found = Callees(is_outside=Parameter in map(type, values))
+        found.is_open = not any(type(each) is not Foreign or each.known.is_library for each in values)
         for value in values:
-            if type(value) is Foreign:
-                found.foreign.append(value.as_callee(site))
-            elif type(value) is Scope and value.is_class:
-                found.classes.append(value)
-                found.functions += functions_in(self._local.members((Instance(value, exact=True),), "__init__"))
-                found.foreign += self._classes.library_bases(value)
-            elif type(value) is Scope:
-                found.functions.append(value)
-            elif isinstance(value, Instance | Namespace):
-                for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
-                    members = self._local.members((value,), name)
-                    found.functions += functions_in(members)
-                    found.foreign += foreign_in(members) if name == "__call__" else ()
+            self._add(found, value, form)
+        found.has_steps = any(known.steps for known in found.known)
         return found
+
+    def _add(self, found: Callees, value: Value, form: str) -> None:
+        if type(value) is Foreign:
+            found.foreign.append(value.as_callee(form))
+        elif type(value) is Scope and value.is_class:
+            found.classes.append(value)
+            found.functions += functions_in(self._local.members((Instance(value, exact=True),), "__init__"))
+            found.foreign += self._classes.library_bases(value)
+        elif type(value) is Scope:
+            found.functions.append(value)
+        elif isinstance(value, Instance | Namespace):
+            for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
+                members = self._local.members((value,), name)
+                found.functions += functions_in(members)
+                found.foreign += foreign_in(members) if name == "__call__" else ()
 
     def by_name(self, site: Site, callees: Callees) -> None:
         """Settles an open call on the methods of its name that fit a declared interface, or that its imports reach."""
-        methods = _bodies(self._project.index(site.scope.module).methods_named(site.name))
-        methods = [each for each in methods if _takes(each, site)]
-        owners = self._values.of(site.receiver, site.scope) if methods else ()
-        declared = [owner.of for owner in owners if isinstance(owner, Instance)]
+        if not (methods := self._methods(self._project.index(site.scope.module), site.name)):
+            return
+        declared = [owner.of for owner in self._values.objects(site.receiver, site.scope) if type(owner) is Instance]
         if interfaces := [cls for cls in declared if self._classes.is_structural(cls)]:
-            callees.functions = [each for each in methods if any(self._classes.fits(each, cls) for cls in interfaces)]
-        elif not (declared or named("common-methods", site.name) or (owners and all(map(_is_plain_data, owners)))):
+            fitting = (each for each in methods if any(self._classes.fits(each, cls) for cls in interfaces))
+            callees.functions = [each for each in fitting if _takes(each, site)]
+        elif not (declared or named("common-methods", site.name) or self._is_on_plain_data(site)):
             # `agent.run()` inside a `run` is another object's method.
             files, imported = self._project.files, self._imported
             reach = imported.bits([files[site.scope.module.path]])
-            near = (each for each in methods if reach & imported.bit(files[each.module.path]))
+            near = (each for each in methods if _takes(each, site) and reach & imported.bit(files[each.module.path]))
             callees.functions = [each for each in near if each not in site.scope.enclosing]
             callees.is_guessed = bool(callees.functions)
         callees.is_open = not callees.functions
+
+    def _is_on_plain_data(self, site: Site) -> bool:
+        owners = self._values.of(site.receiver, site.scope)
+        return bool(owners) and all(map(_is_plain_data, owners))
 
     def by_key(self, site: Site, callee: Index, callees: Callees) -> None:
         """`client[method](...)`, where the callers say which method."""
@@ -150,6 +165,9 @@ class Targets:
             calls = [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]
             return tuple(function for each in calls for function in self.given(each) or self._named_by(each))
         if callees.functions or callees.passed or callees.classes or (callees.parameters and not site.receiver):
+            return ()
+        # `Promise.all(jobs)` waits for what is running already.
+        if named("registers", site.name) or (last_name(site.receiver) == "Promise" and named("gathers", site.name)):
             return ()
         may_be_parameter = named("runs-functions", site.name) or callees.has_role("fan-outs")
         found = [value for arg in site.arguments for value in self._runnable(arg, site, may_be_parameter)]
@@ -203,11 +221,6 @@ class Targets:
                     yield from (function for made in top.sites_in(bind.value)[:1] for function in self.given(made))
 
 
-def _does_something(known: Known) -> bool:
-    """In `(model | parser).invoke(...)`, a known parser says nothing of an unknown model."""
-    return bool(known.steps or known.access or known.starts or known.builds or known.roles)
-
-
 def _bodies(functions: list[Scope]) -> list[Scope]:
     if len(functions) > 1:
         functions = sorted(set(functions), key=lambda each: each.order)
@@ -241,7 +254,6 @@ def _only_registers(site: Site, callees: Callees) -> bool:
         # server.tool(name)(function)
         or type(site.call.callee) is Result
         or (isinstance(first, Const) and str(first.value).startswith("/"))
-        or named("registers", site.name)
         or (is_constructor and not named("starters", site.name))
         or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
     )

@@ -65,6 +65,8 @@ bodies: [execute, start, pull, action, fn, operation]
 runs-functions:
   - (p_)?map\w*|imap\w*|starmap\w*|(progress_)?apply(_async)?|submit|to_thread|run_(in_\w+|sync)|start_soon|then|for_each|flat_map
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)
+runs-at-once:
+  - then|catch|finally|run|run_(in_\w+|sync)|to_thread|submit|with|start_active_span|\$?transaction|set_(timeout|immediate)|promise
 emits: [emit, emit_async, publish, dispatch_event]
 takes-off: [shift, splice, popleft, get_nowait, pop]
 converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']

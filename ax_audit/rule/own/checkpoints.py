@@ -53,11 +53,9 @@ class Checkpoints:
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
         self.writes = [write for write in writes if write.touch.site not in self._cached]
         self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
-        scopes = [run.scope, *(site.scope for write in self._read for site in write.touch.sites)]
-        self._writers = set(scopes)
-        # What a store's module defines is what it saves and loads.
-        models = (each for write in self._read for each in write.touch.site.scope.module.top.children if each.is_class)
-        self._homes = program.suppliers.homes([*scopes, *(site.scope for site in run.steps), *models])
+        self._writers = {run.scope, *(site.scope for write in self._read for site in write.touch.sites)}
+        self._own_homes = program.suppliers.homes([run.scope, *(site.scope for site in run.steps)])
+        self._homes = self._own_homes.union(*(self._homes_of(write.touch) for write in self._read))
         self._pairs = memo(self._find_pairs)
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
@@ -183,8 +181,17 @@ class Checkpoints:
         return {*closure((site for site in steps if self._own.get(site) == []), below), *missed}
 
     def _paired(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
-        found = deciders(self._program, uses, self._homes, chain, self._beside) if self._read else ()
-        return [pair for each in found for pair in self._pairs(each)]
+        program = self._program
+        found = deciders(program, uses, self._homes, chain, self._beside) if self._read else ()
+        near = self._own_homes | program.suppliers.homes([site.scope for site in chain])
+        # State passes through the objects of the run and of the store, and not through those of some other store.
+        within = memo(lambda homes: set(deciders(program, uses, near | homes, chain, self._beside)))
+        return [pair for each in found for pair in self._pairs(each) if each in within(self._homes_of(pair.write))]
+
+    def _homes_of(self, write: Touch) -> frozenset[Scope]:
+        """The objects on the way to a write, and the classes of its module, which are what a store saves and loads."""
+        models = (each for each in write.site.scope.module.top.children if each.is_class)
+        return self._program.suppliers.homes([*(site.scope for site in write.sites), *models])
 
     def _find_beside(self, read: Touch) -> list[int]:
         """The places among the writes of those that go to a read's store."""

@@ -13,7 +13,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
-from ax_audit.rule.own.key_matching import same_place
+from ax_audit.rule.own.key_matching import has_own_name, same_place
 from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
 
 
@@ -47,13 +47,18 @@ def _reads(program: Program, index: Index, kind: str) -> list[Touch]:
     accesses = filter(None, map(program.stores.access, index.sites))
 
     def lifted(read: Touch) -> list[Touch]:
-        callers = program.values.givers.get(read.sites[0].scope, ()) if read.is_open else ()
+        callers = program.values.givers.get(read.sites[0].scope, ()) if read.is_open and not _has_name(read) else ()
         return [
             touches.lifted(read, site) for site in callers if all(site.scope is not each.scope for each in read.sites)
         ]
 
     found = closure((touches.at(each) for each in accesses if each.reads and each.kind == kind), lifted)
     return [*map(touches.settled, found), *(_reads(program, index.base, kind) if index.base else ())]
+
+
+def _has_name(read: Touch) -> bool:
+    """Whether the last part of each key is known, so that callers can only say which folder it is in."""
+    return bool(read.keys) and all(has_own_name(key) for key in read.keys)
 
 
 def may_share_store(program: Program, write: Touch, read: Touch) -> bool:

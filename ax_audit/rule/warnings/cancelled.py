@@ -11,7 +11,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.deciders import tested
+from ax_audit.rule.own.deciders import tests_of
 from ax_audit.rule.own.pairing import is_same_store
 from ax_audit.rule.warnings.passing import precedes
 from ax_audit.rule.warnings.statuses import Selection, conditions_on, selection_of
@@ -24,7 +24,7 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
     if run.form not in ("for", "fan-out") or not run.source or run.guard in (Reason.STREAM, Reason.RETRY):
         return None
     step = run.steps[0]
-    reads = list(dict.fromkeys(each.read for each in tested(program, step, run))) if step.scope is run.scope else []
+    reads = _work_lists(program, run) if step.scope is run.scope else []
     if not reads or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
         return None
     for read in reads:
@@ -35,6 +35,14 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
     return None
 
 
+def _work_lists(program: Program, run: Run) -> list[Touch]:
+    """The reads that a loop's own function makes, or its caller for it, to find its work."""
+    sources = [each for found in tests_of(program, run.steps[0], run).values() for each in found]
+    given = (each for slot in sources for each in program.suppliers.supplied(slot.what, slot.path))
+    reads = (each.what for each in (*sources, *given) if isinstance(each.what, Touch))
+    return list(dict.fromkeys(map(program.touches.settled, reads)))
+
+
 def _selection(program: Program, run: Run, source: Expr, reads: list[Touch]) -> Selection:
     """What the work list selects, with the conditions in the loop on the way to its first step."""
     terms = [(source, Frame(run.scope), False)]
@@ -42,8 +50,14 @@ def _selection(program: Program, run: Run, source: Expr, reads: list[Touch]) -> 
         terms += conditions_on(hop, run.first_node if hop.scope is run.scope else 0)
 
     def callers(function: Scope) -> list[Scope]:
-        return [site.scope for site in program.calls.callers(function)] if function is not run.scope else []
+        return [site.scope for site in program.calls.callers(function) if site.scope in below]
 
+    def callees(function: Scope) -> list[Scope]:
+        sites = (site for scope in function.family() for site in scope.sites if not program.steps.at(site))
+        return [each for site in sites for each in program.calls.callees(site).functions]
+
+    around = [*run.scopes(), *(site.scope for site in program.calls.callers(run.scope))]
+    below = set(closure(around, callees))
     helpers = (each for scope in run.scopes() for site in scope.sites for each in program.calls.callees(site).functions)
     return selection_of(program, terms, {run.scope, *helpers, *closure((read.site.scope for read in reads), callers)})
 

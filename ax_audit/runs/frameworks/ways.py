@@ -72,5 +72,9 @@ def _by_place(program: Program, index: Index) -> dict[Site, list[Site]]:
 
 
 def _setups_in(program: Program, index: Index) -> Iterator[Setup]:
-    builders = (site for site in index.sites if any(each.builds for each in program.calls.callees(site).known))
+    builders = (
+        site
+        for site in program.calls.catalogued(index)
+        if any(each.builds for each in program.calls.callees(site).known)
+    )
     return filter(None, (setup_at(program, site) for site in builders if site.scope.parent))
