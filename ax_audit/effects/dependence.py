@@ -52,12 +52,14 @@ Sources = Iterable[Source]
 
 
 def selecting(sources: Sources) -> list[Source]:
-    return [each if each.selects else Source(each.what, each.path, True) for each in sources]
+    """The slots that chose the things which are tested are not what the test asks about."""
+    kept = (each for each in sources if not each.selects or type(each.what) is Touch)
+    return [each if each.selects else Source(each.what, each.path, True) for each in kept]
 
 
-def choosing(sources: Sources) -> list[Source]:
-    """`selecting`, from afar. What chose the things that are tested is not what the test asks about."""
-    return selecting(each for each in sources if not each.selects)
+def _tells_choice(value: Expr | None) -> bool:
+    """Whether a value says which way a test went: a flag, a position or a list, and not a text or a setting."""
+    return type(value) is Items or (type(value) is Const and type(value.value) is not str)
 
 
 def _root(source: Source) -> object:
@@ -102,6 +104,7 @@ class Dependence:
         self._touches = touches
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
+        self._globals = memo(self._find_globals)
         self._is_data = memo(self._find_is_data)
         self.bound = database.query(_widening(self._find_bound), _root)
         self.changed = database.query(_widening(self._find_changed), _root)
@@ -141,10 +144,9 @@ class Dependence:
             case Index():
                 return self._element(expr, scope, path)
             case Choice():
-                tests = [expr.test] if expr.test else expr.options[:-1] if expr.is_and else []
-                return self.all(expr.options[-1:] if expr.is_and else expr.options, scope, path) + selecting(
-                    self.all(tests, scope)
-                )
+                tests = expr.options[:-1] if expr.is_and else [expr.test] * any(map(_tells_choice, expr.options))
+                options = expr.options[-1:] if expr.is_and else expr.options
+                return self.all(options, scope, path) + selecting(self.all(tests, scope))
             case facts.Collected():
                 loop = scope.graph.loops[scope.module.facts.blocks[expr.loop]]
                 inner = [each for each in scope.graph.branches if loop.holds(each.node) and each.block]
@@ -171,13 +173,25 @@ class Dependence:
 
     def _imported(self, module: str | None, name: str, path: Path) -> Sources:
         modules = exporters(self._calls.project, module, name) if module is not None and name else ()
-        return [Source(Field(each.top, name), path) for each in modules]
+        return [Source(field, path) for each in modules for field in self._globals(each.top, name)]
+
+    def _find_globals(self, top: Scope, name: str) -> list[Field]:
+        """A module's variable, if anything may be put into it. Constants, functions and libraries are none."""
+        if any(change.members or change.scope is not top for change in top.changes_to(name)):
+            return [Field(top, name)]
+        values = [bind.value for bind in top.names.get(name, ())]
+        if any(
+            type(each) is facts.Imported and self._calls.project.resolve(top.module.path, each.module)
+            for each in values
+        ):
+            return [Field(top, name)]
+        return [Field(top, name)] if any(isinstance(each, Result | Name) for each in top.parts(*values)) else []
 
     def _variable(self, name: Name, scope: Scope, path: Path) -> Sources:
         if not (home := scope.declaring(name.id)):
             return self._imported(scope.module.path, name.id, path) if scope.module.facts.stars else ()
         if not home.parent and scope is not home:
-            return [Source(Field(home, name.id), path)]
+            return [Source(field, path) for field in self._globals(home, name.id)]
         binds, may_be_given = home.reaching(name, scope)
         found = [source for bind in binds for source in self.bound(bind, home, path)]
         if len(binds) + may_be_given > 1:
@@ -226,12 +240,17 @@ class Dependence:
         if change.how in ("whole", "set") and change.members[-1:] != ("",):
             is_flag = type(change.values[-1]) is Const
             return found + list(self.conditions(change.scope, change.node) if is_flag else ())
+        if change.how == "update" and any(type(each) is facts.Text for each in children(change.values[-1])):
+            return found
         return found + selecting(self.conditions(change.scope, change.node))
 
     def _decided(self, value: Expr | None, scope: Scope, node: int) -> Sources:
-        """A flag is as good as the test that sets it. Any other value is only chosen by it."""
-        found = self.conditions(scope, node)
-        return found if type(value) is Const else choosing(found)
+        """A flag is as good as the test that sets it. A list is only chosen by it."""
+        if type(value) is Const:
+            return self.conditions(scope, node)
+        return (
+            selecting(self.conditions(scope, node)) if isinstance(value, Items | facts.Collected) or not value else ()
+        )
 
     def _find_conditions(self, scope: Scope, node: int) -> Sources:
         """The tests on which a function does something or goes on without it. One that ends the function is none."""
@@ -284,7 +303,8 @@ class Dependence:
                 continue
             yield from self.all([each.value], function, path)
             if each.how == "yield" or (len(exits) > 1 and not path and type(each.value) is Const):
-                yield from self._decided(each.value, function, node)
+                found = self.conditions(function, node)
+                yield from found if type(each.value) is Const else selecting(found)
 
     def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]:
         """A callee's sources, in terms of the function that holds the call."""

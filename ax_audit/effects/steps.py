@@ -22,6 +22,8 @@ from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Const, Items, Record, Result, Spread
 
+FEW_TOKENS = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -134,7 +136,7 @@ class Steps:
         if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
-            return step
+            return None if _is_probe(site) else step
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
@@ -154,7 +156,7 @@ class Steps:
         return None
 
     def _catalogued(self, site: Site, callees: Callees) -> Step | None:
-        for known in callees.known if not callees.classes else ():
+        for known in callees.known if callees.is_listed and not callees.classes else ():
             if known.steps:
                 library, entry = next(
                     (each for each in known.steps if self._is_given(site, each[1].given)), (None, None)
@@ -240,6 +242,16 @@ def _is_agent_object(callee: Foreign) -> bool:
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
 
 
+def _is_probe(site: Site) -> bool:
+    """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
+    records = [site.call.keywords, *(each.fields for each in site.scope.parts(*site.arguments) if type(each) is Record)]
+    options = [(name, value) for record in records for name, value in record.items()]
+    caps = [value.value for name, value in options if type(value) is Const and named("token-caps", name)]
+    prompts = [value for name, value in options if named("prompts-given", name)]
+    is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in site.scope.parts(*prompts))
+    return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in caps)
+
+
 def _only_shows(site: Site, callees: Callees) -> bool:
     """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing."""
     returns = (each.value for function in callees.functions for each in function.facts.exits)
@@ -261,9 +273,11 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
 
 
 def _left_running(scope: Scope) -> set[Site]:
-    """`self.task = create_task(self.serve())` starts a service, and its steps are not the caller's."""
+    """`self.task = create_task(self.serve())` starts a service, as any task of a constructor does."""
     kept = (bind for bind in scope.facts.binds if isinstance(bind.target, Attr) and isinstance(bind.value, Result))
-    starts = (scope.sites_in(bind.value) for bind in kept)
+    starts = [scope.sites_in(bind.value) for bind in kept]
+    if scope.name == "__init__":
+        starts += ([site, *scope.sites_in(*site.arguments)] for site in scope.sites)
     return {site for calls in starts if named("submits", calls[0].name) for site in calls[1:]}
 
 

@@ -60,10 +60,6 @@ class Touch(Struct, frozen=True, cache_hash=True):
         return Touch(self.access, self.keys, self.tables, self.is_open, _Witness(calls + self.sites))
 
 
-def _is_open(key: Template) -> bool:
-    return is_given(key)
-
-
 class Touches:
     def __init__(self, calls: Calls, origins: Origins, keys: Keys, stores: Stores) -> None:
         self._calls = calls
@@ -98,7 +94,7 @@ class Touches:
         if access.kind == "backend":
             access = self._stores.access_from(access.site, frame) or access
         keys = tuple(self._keys.joined(access.key, frame) if access.key else ())
-        return Touch(access, keys, frozenset(), any(map(_is_open, keys)), _Witness(sites))
+        return Touch(access, keys, frozenset(), any(map(is_given, keys)), _Witness(sites))
 
     def tables_holding(self, row: Expr, frame: Frame) -> set[str]:
         """The tables of a row's model classes."""

@@ -56,7 +56,11 @@ class Writes:
         return access is not None and (access.writes or access.kind == "backend") and not self._steps.direct(site)
 
     def _onward(self, site: Site) -> list[Scope]:
-        found = self._calls.runs(site) + [link.function for link in self._links.of(site)]
+        found = self._calls.runs(site)
+        if links := self._links.of(site):
+            found = found + [link.function for link in links]
+        if not found:
+            return found
         return found + [
             each.scope for function in found if function.facts.decorators for each in self._calls.wrappers(function)
         ]

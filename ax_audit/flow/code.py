@@ -50,7 +50,11 @@ class Site:
 
     @property
     def in_loop(self) -> bool:
-        return any(block.kind in LOOPS for block in self.scope.blocks_around(self.call.block))
+        blocks = self.scope.module.facts.blocks
+        block = blocks[self.call.block]
+        while block.parent >= 0 and block.kind not in LOOPS:
+            block = blocks[block.parent]
+        return block.parent >= 0
 
     def links(self) -> list[Site]:
         """The calls of the chain that this one is part of: `select(...).where(...).all()`."""
@@ -121,6 +125,10 @@ class Scope:
         return Variables(self.graph, self.names)
 
     @lazy
+    def _reaching(self) -> dict[tuple[Name, Scope], tuple[list[Bind], bool]]:
+        return {}
+
+    @lazy
     def names(self) -> dict[str, list[Bind]]:
         found: dict[str, list[Bind]] = {}
         for bind in self.facts.binds:
@@ -156,7 +164,8 @@ class Scope:
 
     def changes_to(self, name: str) -> list[Change]:
         """Everything that alters this scope's variable."""
-        return [change for change in self.changes.get(name, ()) if change.scope.declaring(name) is self]
+        changes = self.changes.get(name)
+        return [change for change in changes if change.scope.declaring(name) is self] if changes else []
 
     @lazy
     def field_types(self) -> dict[str, tuple[Expr, Scope]]:
@@ -244,6 +253,11 @@ class Scope:
         binds, is_param = self.names.get(name.id), name.id in self.params
         if not binds or (len(binds) == 1 and not is_param):
             return binds or [], is_param
+        if (found := self._reaching.get((name, user))) is None:
+            found = self._reaching[name, user] = self._search_reaching(name, user, binds, is_param)
+        return found
+
+    def _search_reaching(self, name: Name, user: Scope, binds: list[Bind], is_param: bool) -> tuple[list[Bind], bool]:
         binds, is_own = binds_at(self.module.facts, binds, name.at)
         is_param &= is_own
         if user is self and len(binds) + is_param > 1 and (found := self.variables.reaching(name, binds)):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ax_audit.database import Database, memo
 from ax_audit.flow.code import Module, Scope, Site
-from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
@@ -18,7 +17,7 @@ from ax_audit.resolve.routes import handlers_of
 from ax_audit.resolve.targets import Callees, Targets
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax import facts
-from ax_audit.syntax.facts import Defined, Expr
+from ax_audit.syntax.facts import Expr
 
 Chain = tuple[Site, ...]
 _NOTHING, BUILTIN = Callees(), Callees(is_open=True)
@@ -39,6 +38,7 @@ class Calls:
         self._targets = Targets(project, self.values)
         self.given = self._targets.given
         self.catalogued = memo(self._find_catalogued)
+        self.wrappers = memo(lambda function: list(self._wrappers(function)))
         self._linked: set[Index] = set()
         self._callees: dict[Site, Callees] = {}
         self._callers: dict[Scope, dict[Site, None]] = {}
@@ -60,7 +60,7 @@ class Calls:
 
     def _find_catalogued(self, index: Index) -> list[Site]:
         """The calls that the catalogue says something of."""
-        return [site for site in index.sites if any(each.known.is_listed for each in self.callees(site).foreign)]
+        return [site for site in index.sites if self.callees(site).is_listed]
 
     def callees(self, site: Site) -> Callees:
         if site not in self._callees:
@@ -104,9 +104,9 @@ class Calls:
         return [function for function in found.functions if not function.facts.is_stub]
 
     def is_function(self, expr: Expr | None, scope: Scope) -> bool:
-        return bool(functions_in(self.values.of(expr, scope)))
+        return bool(functions_in(tuple(self.values.objects(expr, scope))))
 
-    def wrappers(self, function: Scope) -> Iterator[Site]:
+    def _wrappers(self, function: Scope) -> Iterator[Site]:
         """Where the project's own decorators call a function."""
         for decorator in function.facts.decorators:
             for wrap in functions_in(self.values.local.of(decorator, function.parent or function)):
@@ -245,7 +245,7 @@ class Calls:
         for site, function, parameter in waiting:
             chain = self._called[function][parameter]
             if parameter.function is not function:
-                if not _is_wrapped(parameter, function, site):
+                if not self._is_wrapped(parameter, function, site):
                     use(site, parameter, chain)
                 else:
                     self._wrapped[site] = chain
@@ -265,15 +265,9 @@ class Calls:
             if steps := [each for each in found.foreign if each.known.steps and not chain[-1].receiver]:
                 self._handed_foreign.setdefault(site, []).extend(steps)
 
-
-def _is_wrapped(parameter: Parameter, closure: Scope, site: Site) -> bool:
-    """Whether a closure stands for the function that it wraps, which is then among the call's own callees."""
-    wrap = parameter.function
-    if parameter.path or wrap is closure or wrap in site.scope.enclosing:
-        return False
-    return any(
-        each.value.scope == closure.index
-        if isinstance(each.value, Defined)
-        else last_name(each.value) == closure.name != ""
-        for each in wrap.facts.exits
-    )
+    def _is_wrapped(self, parameter: Parameter, closure: Scope, site: Site) -> bool:
+        """Whether a closure stands for the function that it wraps, which is then among the call's own callees."""
+        wrap = parameter.function
+        if parameter.path or wrap is closure or wrap in site.scope.enclosing:
+            return False
+        return closure in self.values.local.returned(wrap)

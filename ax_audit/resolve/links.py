@@ -38,7 +38,7 @@ class Links:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
         self._values = calls.values
-        self.of = memo(self._find)
+        self._of = memo(self._find)
         self._given = memo(self._find_given)
         self._contents = Reachable(self._expand)
         self._split = memo(self._find_split)
@@ -50,9 +50,13 @@ class Links:
         self._installed = memo(self._find_installed)
         self._settings = memo(self._find_settings)
 
+    def of(self, site: Site) -> list[Link]:
+        may_link = self._calls.callees(site).is_listed or site.name in ALTERING or named("emits", site.name)
+        return self._of(site) if may_link else []
+
     def _find(self, site: Site) -> list[Link]:
         callees = self._calls.callees(site)
-        if callees.foreign and self._is_step(site):
+        if self._is_step(site):
             settings = self._settings(self._calls.link(site.scope.module))
             found = self.parts([site, *(each for callee in callees.foreign for each in callee.sites)])
             return found + [each for callee in callees.foreign[:1] for each in settings.get(callee.path[0], ())]
@@ -145,6 +149,9 @@ class Links:
             return []
         role = role if role in (TOOL, NODE) else TOOL if named("tool-lists", key) else key or role
         local = self._values.local.of(expr.of if type(expr) is Spread else expr, scope)
+        if key and not named("parts", key) and (role != TOOL or named("schemas", key)):
+            # Other options are data, unless they are seen to be functions.
+            local = tuple(each for each in local if isinstance(each, Scope | Foreign | Instance))
         found = [
             *(each for value in local if type(value) is Parameter for each in self._holders(value)),
             *filter(_may_hold_function, local),

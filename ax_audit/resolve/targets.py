@@ -44,13 +44,15 @@ class Callees:
     is_declared: bool = False
     is_guessed: bool = False
     has_steps: bool = False
+    # Whether the catalogue says what any of the `foreign` does.
+    is_listed: bool = False
 
     @property
     def known(self) -> list[Known]:
         return [each.known for each in self.foreign]
 
     def has_role(self, role: str) -> bool:
-        return any(role in each.known.roles for each in self.foreign) if self.foreign else False
+        return any(role in each.known.roles for each in self.foreign) if self.is_listed else False
 
 
 def is_proxy(callee: Foreign) -> bool:
@@ -88,7 +90,9 @@ class Targets:
                 found.foreign += given.foreign
         if len(found.foreign) > 1:
             found.foreign = list(dict.fromkeys(found.foreign))
-        if any(map(is_proxy, found.foreign)):
+        known = found.known
+        found.is_listed = any(each.is_listed for each in known)
+        if any(each.libraries for each in known) and any(map(is_proxy, found.foreign)):
             found.functions += functions_in(tuple(self._project.index(site.scope.module).scopes_named(site.name)))
         found.is_declared = any(function.facts.is_stub for function in found.functions)
         if found.functions:
@@ -100,7 +104,7 @@ class Targets:
             found.functions
             or found.passed
             or found.classes
-            or any(known.is_listed if may_be_other else known.is_library for known in found.known)
+            or (found.is_listed if may_be_other else any(each.is_library for each in known))
         )
         found.is_open = not is_known
         return found

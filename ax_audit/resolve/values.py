@@ -310,7 +310,7 @@ class Evaluator:
             elif type(value) is Part:
                 found += self._elements(value) if value.member == name else ()
             elif type(value) is Scope and value.is_class:
-                found += self._field(Instance(value), name)
+                found += self._field(Instance(value, exact=name == "__init__"), name)
             elif type(value) is Scope:
                 is_same = name in ("bind", "call", "apply") or (value.facts.decorators and named("runs-task", name))
                 found += [value] if is_same else ()

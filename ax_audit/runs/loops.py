@@ -19,7 +19,9 @@ _ITERATOR_METHODS = ("__next__", "__anext__")
 def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
     steps, blocks = program.steps.taken_in(scope), scope.module.facts.blocks
     index = program.project.index(scope.module)
-    may_iterate = any(map(index.defines, _ITERATOR_METHODS))
+    may_iterate = any(program.steps.steps_in(each) for name in _ITERATOR_METHODS for each in index.scopes_named(name))
+    if not steps and not may_iterate:
+        return
     if any(expression("compiler-helpers").fullmatch(each.name) for each in scope.enclosing):
         return
     if (steps or may_iterate) and any(blocks[each].kind in LOOPS for each in scope.facts.blocks):
@@ -40,7 +42,7 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
     inside = [site for site in inside if scope.paths.may_lead_to(0, site.node)]
     stream = _stream(program, scope, loop, steps)
     if block.kind == "for" and not inside and not stream and may_iterate:
-        iterators = tuple(value for value in program.values.of(block.test, scope) if isinstance(value, Instance))
+        iterators = tuple(value for value in program.values.objects(block.test, scope) if isinstance(value, Instance))
         advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
         inside = [program.steps.path_in(function)[0] for function in program.steps.nearest(advances)]
     if (not inside and not stream) or _starts_workers(program, loop, inside):
@@ -145,16 +147,16 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
     """The items of a call that runs a stepping function once for each of them."""
     if site.name in ("map", "starmap") and site.call.args and program.calls.is_function(site.receiver, site.scope):
         return site.call.args[0]
-    handed, lists = program.calls.handed(site), _items_given(program, site)
+    handed = program.calls.handed(site)
     if program.calls.callees(site).functions:
         ways = (through for function, through in handed.items() if program.steps.taken_in(function))
-        return lists[0] if lists and any(_is_pool(program, through) for through in ways) else None
+        return next(iter(_items_given(program, site)), None) if any(_is_pool(program, each) for each in ways) else None
     uses = program.calls.uses(site)
     is_given = (way.function in handed or (uses and not way.through) for way in program.steps.below(site))
     if not any(is_given) or not _repeats(program, site) or _is_pooled(program, site):
         return None
     is_method = site.name in ITERATING and site.scope.module.language != "python"
-    return site.receiver if is_method or not lists else lists[0]
+    return site.receiver if is_method else next(iter(_items_given(program, site)), site.receiver)
 
 
 def _repeats(program: Program, site: Site) -> bool:

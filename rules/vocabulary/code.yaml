@@ -56,7 +56,7 @@ plain-methods:
 common-methods:
   - get|set|add|has|append|push|pop|extend|update|keys|values|items|entries|copy|clear|remove|delete|insert|join|split
   - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
-  - json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
+  - group|groups|json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
 registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
   - (add|remove|set|on)_\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
@@ -67,6 +67,13 @@ runs-functions:
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)
 runs-at-once:
   - then|catch|finally|run|run_(in_\w+|sync)|to_thread|submit|with|start_active_span|\$?transaction|set_(timeout|immediate)|promise
+parts:
+  - (on|before|after|pre|post|prepare|experimental)_\w+|execute|run|invoke|action|path|wrap_\w+|config(urable)?|settings|deps
+  - \w*(tool|callback|hook|handler|middleware|fetch|client|session|transport|mount|model|llm|provider|agent|node|func|fn|coroutine)\w*
+  - \w*(handoff|task|step|plugin|option|member|participant|capabilit|processor|listener|interceptor|workflow|graph|kwargs)\w*
+schemas: ['\w*(parameters|properties|schema|description|name|type|arguments|input|content)']
+token-caps: ['max_(output_|completion_)?tokens']
+prompts-given: ['messages|prompt|input|contents']
 emits: [emit, emit_async, publish, dispatch_event]
 takes-off: [shift, splice, popleft, get_nowait, pop]
 converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']

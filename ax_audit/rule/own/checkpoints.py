@@ -30,7 +30,7 @@ from ax_audit.rule.own.deciders import (
     tests_of,
 )
 from ax_audit.rule.own.key_matching import same_key
-from ax_audit.rule.own.pairing import changes, is_read_anywhere, may_share_store, tables_of
+from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -52,10 +52,9 @@ class Checkpoints:
         self._pass = pass_of(program, run)
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
         self.writes = [write for write in writes if write.touch.site not in self._cached]
-        self._read = [write for write in self.writes if is_read_anywhere(program, write.touch)]
-        self._writers = {run.scope, *(site.scope for write in self._read for site in write.touch.sites)}
+        self._writers = {run.scope, *(site.scope for write in self.writes for site in write.touch.sites)}
         self._own_homes = program.suppliers.homes([run.scope, *(site.scope for site in run.steps)])
-        self._homes = self._own_homes.union(*(self._homes_of(write.touch) for write in self._read))
+        self._store_homes = memo(self._find_store_homes)
         self._pairs = memo(self._find_pairs)
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
@@ -70,7 +69,7 @@ class Checkpoints:
 
     def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
-        if not self._read and not self._cached:
+        if not self.writes and not self._cached:
             return None
         run = self._run
         steps = self._steps_of(run.steps)
@@ -181,12 +180,34 @@ class Checkpoints:
         return {*closure((site for site in steps if self._own.get(site) == []), below), *missed}
 
     def _paired(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
-        program = self._program
-        found = deciders(program, uses, self._homes, chain, self._beside) if self._read else ()
-        near = self._own_homes | program.suppliers.homes([site.scope for site in chain])
-        # State passes through the objects of the run and of the store, and not through those of some other store.
-        within = memo(lambda homes: set(deciders(program, uses, near | homes, chain, self._beside)))
-        return [pair for each in found for pair in self._pairs(each) if each in within(self._homes_of(pair.write))]
+        """State passes through the objects of the run and of the store, and not through those of some other store."""
+        program, scope = self._program, chain[-1].scope if chain else self._run.scope
+        near = self._own_homes | program.suppliers.homes([scope] if scope in self._writers else [])
+        if len(chain) > 1:
+            uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
+        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, (), self._beside)))
+        stores = self._store_homes(scope if len(chain) > 1 else None)
+        return [
+            pair
+            for each in (within(stores) if self.writes else ())
+            for pair in self._pairs(each)
+            if each in within(self._homes_of(pair.write) & stores)
+        ]
+
+    def _seen_from_run(self, sources: list[Source], chain: Chain) -> list[Source]:
+        """What other callers give a function on the way is none of this run's."""
+        inside = {site.scope for site in chain[1:] if len(self._program.values.givers.get(site.scope, ())) > 1}
+        found = self._program.suppliers.along(sources, chain)
+        return [each for each in found if not (isinstance(each.what, Parameter) and each.what.function in inside)]
+
+    def _find_store_homes(self, within: Scope | None) -> frozenset[Scope]:
+        """The homes of the writes that the run makes itself, or that a function inside a step makes."""
+        found = (touch for touch, _ in self.writes if self._is_near(touch, within))
+        return frozenset().union(*map(self._homes_of, found))
+
+    def _is_near(self, write: Touch, within: Scope | None) -> bool:
+        stepping = [site.scope for site in write.sites if self._program.steps.taken_in(site.scope)]
+        return len({each.owner or each.module for each in stepping}) < 3 if within is None else within in stepping[-1:]
 
     def _homes_of(self, write: Touch) -> frozenset[Scope]:
         """The objects on the way to a write, and the classes of its module, which are what a store saves and loads."""
@@ -196,21 +217,21 @@ class Checkpoints:
     def _find_beside(self, read: Touch) -> list[int]:
         """The places among the writes of those that go to a read's store."""
         alike = self._alike.get(read.access.kind, {}).values()
-        found = (ats for ats in alike if may_share_store(self._program, self._read[ats[0]].touch, read))
+        found = (ats for ats in alike if may_share_store(self._program, self.writes[ats[0]].touch, read))
         return sorted(at for ats in found for at in ats)
 
     @lazy
     def _alike(self) -> dict[str, dict[object, list[int]]]:
         """Many ways may lead to one write."""
         found: dict[str, dict[object, list[int]]] = {}
-        for at, (write, _) in enumerate(self._read):
+        for at, (write, _) in enumerate(self.writes):
             found.setdefault(write.access.kind, {}).setdefault((write, tables_of(self._program, write)), []).append(at)
         return found
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
         for at in self._beside(decider.read):
-            write = self._read[at].touch
+            write = self.writes[at].touch
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
@@ -227,7 +248,7 @@ class Checkpoints:
 
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
-        write, in_tool = self._read[at]
+        write, in_tool = self.writes[at]
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
             return not in_tool and holds_result(self._program, write)
@@ -303,7 +324,7 @@ class Checkpoints:
     def progress(self) -> Touch | None:
         """The write that best holds the run's results or position, though nothing reads it back."""
         # A loop that resumes by itself is no step of the sequence around it, and its store is not the sequence's.
-        for site in self._run.sites if self._read and self._run.form == "sequence" else ():
+        for site in self._run.sites if self.writes and self._run.form == "sequence" else ():
             if self._program.steps.at(site) and site not in self._run.steps:
                 self._keeping((site,))
         return best_record(

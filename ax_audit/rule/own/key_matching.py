@@ -51,10 +51,6 @@ def same_place(program: Program, write: Touch, read: Touch) -> bool:
     return any(_agree(mine, other) for mine in _paths_of(program, write) for other in others)
 
 
-def has_own_name(key: Template) -> bool:
-    return _WORD.search(_EXTENSION.sub("", text_of(key).rpartition("/")[2])) is not None
-
-
 def same_key(program: Program, written: Template, read: Template) -> bool:
     return _agree(_path_of(program, written), _path_of(program, read))
 

@@ -3,62 +3,16 @@
 import re
 
 from ax_audit.catalog.lookup import named, snake
-from ax_audit.database import closure
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import labels_of, place_of, spell, words_of
-from ax_audit.resolve.index import Index
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
-from ax_audit.rule.own.key_matching import has_own_name, same_place
+from ax_audit.rule.own.key_matching import same_place
 from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
-
-
-def is_read_anywhere(program: Program, write: Touch) -> bool:
-    """Whether any code reads a write's store. Most writes need no closer look."""
-    return write.access.moves or _is_read(program, write, tables_of(program, write))
-
-
-@remembered
-def _is_read(program: Program, write: Touch, _: frozenset[str]) -> bool:
-    module = write.site.scope.module
-    if module.has_mappings or not (write.keys or write.tables):
-        return True
-    reads = _reads(program, program.calls.link(module), write.access.kind)
-    # A read of a path that only its user knows may go with any write.
-    return any(
-        is_same_store(program, write, read)
-        or (
-            _is_unknown(program, read)
-            and write.access.replaces
-            and read.sites[0].scope.module is write.sites[0].scope.module
-        )
-        for read in reads
-    )
-
-
-@remembered
-def _reads(program: Program, index: Index, kind: str) -> list[Touch]:
-    """Each read, as each chain of callers settles its key."""
-    touches = program.touches
-    accesses = filter(None, map(program.stores.access, index.sites))
-
-    def lifted(read: Touch) -> list[Touch]:
-        callers = program.values.givers.get(read.sites[0].scope, ()) if read.is_open and not _has_name(read) else ()
-        return [
-            touches.lifted(read, site) for site in callers if all(site.scope is not each.scope for each in read.sites)
-        ]
-
-    found = closure((touches.at(each) for each in accesses if each.reads and each.kind == kind), lifted)
-    return [*map(touches.settled, found), *(_reads(program, index.base, kind) if index.base else ())]
-
-
-def _has_name(read: Touch) -> bool:
-    """Whether the last part of each key is known, so that callers can only say which folder it is in."""
-    return bool(read.keys) and all(has_own_name(key) for key in read.keys)
 
 
 def may_share_store(program: Program, write: Touch, read: Touch) -> bool:

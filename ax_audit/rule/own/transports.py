@@ -14,7 +14,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Instance
 from ax_audit.resolve.links import LISTENER, NODE, TOOL
 from ax_audit.resolve.origins import Frame
-from ax_audit.rule.own.deciders import Decider, Role, deciders
+from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.pairing import changes
 from ax_audit.runs.run import Run
 from ax_audit.syntax import facts
@@ -99,17 +99,19 @@ def _caches_in(program: Program, function: Scope) -> list[Cache]:
     """A cache looks its request up, and returns what it finds. If that is nothing, it sends the request and writes."""
     if not function.params or not any(each.how == "return" and each.value for each in function.facts.exits):
         return []
-    if not (writes := [write for write, _ in program.writes.inside([function]) if _has_content(write)]):
-        return []
-    returned = {Role.TEST: list(program.dependence.returned(function, ()))}
-    reads = dict.fromkeys(each.read for each in deciders(program, returned, program.suppliers.homes([function])))
-    return [
-        Cache(write, read, _switches(program, lookup))
+    reads = dict.fromkeys(each.what for each in program.dependence.returned(function, ()) if type(each.what) is Touch)
+    lookups = {
+        program.touches.settled(read): lookup
         for read in reads
         if (lookup := read.site_in(function))
         and read.access.kind != "backend"
         and _is_by_request(program, lookup)
         and _may_spare_sending(program, lookup)
+    }
+    writes = [write for write, _ in program.writes.inside([function]) if _has_content(write)] if lookups else []
+    return [
+        Cache(write, read, _switches(program, lookup))
+        for read, lookup in lookups.items()
         for write in writes
         if changes(program, write, Decider(read, (), Role.TEST))
     ]
