@@ -142,6 +142,7 @@ class Reachable(Generic[_Node, _Item]):
         self._numbers: dict[_Item, int] = {}
         self._items: list[_Item] = []
         self._bits: dict[_Node, int] = {}
+        self._cycles: dict[_Node, list[_Node]] = {}
 
     def of(self, nodes: Iterable[_Node]) -> list[_Item]:
         return self.items(self.bits(nodes))
@@ -154,9 +155,15 @@ class Reachable(Generic[_Node, _Item]):
             bits |= self._bits[node]
         return bits
 
+    def cycle(self, node: _Node) -> list[_Node]:
+        """The nodes that lead to this one and that it leads to, as one list that they share."""
+        self.bits([node])
+        return self._cycles.get(node, [])
+
     def start_over(self) -> None:
         """For a graph that has grown. Each item keeps its bit."""
         self._bits.clear()
+        self._cycles.clear()
 
     def since(self, count: int) -> list[_Item]:
         """The items after the first so many, in the order of their bits."""
@@ -204,7 +211,9 @@ class Reachable(Generic[_Node, _Item]):
             else:
                 node, lowest, bits, _ = frames.pop()
                 if lowest == places[node]:
-                    self._bits.update(dict.fromkeys(trail[lowest:], bits))
+                    self._bits.update(dict.fromkeys(members := trail[lowest:], bits))
+                    if len(members) > 1:
+                        self._cycles.update(dict.fromkeys(members, members))
                     del trail[lowest:]
                 if frames:
                     frames[-1][1] = min(frames[-1][1], lowest)

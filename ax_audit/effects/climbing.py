@@ -7,9 +7,12 @@ through their callers, so each function also gets its shortest way down.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
+
+# A call has an effect as a rule if at least one in so many of the functions that it may run has.
+ONE_IN = 5
 
 
 class _Way(NamedTuple):
@@ -39,6 +42,10 @@ class Effect:
         self._search(self._calls.link(site.scope.module))
         return site in self._sites
 
+    def among(self, module: Module) -> set[Site]:
+        self._search(self._calls.link(module))
+        return self._sites.intersection(module.sites)
+
     def path(self, start: Scope) -> list[Site]:
         """The shortest chain of calls from a function down to the effect."""
         found: list[Site] = []
@@ -58,6 +65,12 @@ class Effect:
             self._search(index.base)
             called = ((site, each) for site in index.sites for each in self._calls.runs(site))
             level += [(site, each) for site, each in called if each in self._ways and self._is_base(site, each)]
+        votes: dict[Site, list[Scope]] = {}
+        self._climb(level, votes)
+        # One of many handlers may have the effect. One of many that one of many leads to is too far-fetched.
+        self._climb([(site, callees[0]) for site, callees in votes.items() if site not in self._sites], votes)
+
+    def _climb(self, level: list[tuple[Site, Scope | None]], votes: dict[Site, list[Scope]]) -> None:
         while level:
             self._sites.update(site for site, _ in level)
             reached = []
@@ -65,8 +78,14 @@ class Effect:
                 if site.scope not in self._ways:
                     self._ways[site.scope] = _Way(self._ways[callee].distance + 1 if callee else 0, site, callee)
                     reached.append(site.scope)
-            callers = ((site, each) for each in reached if each.parent for site in self._calls.callers(each))
-            level = [(site, each) for site, each in callers if self._carries(site)]
+            level = []
+            for site, function in (
+                (site, each) for each in reached if each.parent for site in self._calls.callers(each)
+            ):
+                if site not in self._sites and self._carries(site):
+                    votes.setdefault(site, []).append(function)
+                    if len(votes[site]) * ONE_IN >= len(self._calls.runs(site)):
+                        level.append((site, votes[site][0]))
 
     def _is_base(self, site: Site, callee: Scope) -> bool:
         return not callee.module.is_test and self._carries(site)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVarTuple
 from msgspec import Struct
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import Database, memo
+from ax_audit.database import Database, Reachable, memo
 from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Access, Stores
 from ax_audit.effects.touches import Touch, Touches
@@ -28,7 +28,7 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items,
 Path = tuple[str, ...]
 # The parameter that a method's object is, and the step of a path that calls a function.
 THIS, CALLED = "this", "()"
-_MEMBERS_KEPT, _MOST_PATHS = 2, 4
+_MEMBERS_KEPT, _MOST_PATHS, LARGEST_KNOT = 2, 4, 200
 _Arguments = TypeVarTuple("_Arguments")
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
@@ -104,6 +104,7 @@ class Dependence:
         self._touches = touches
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
+        self._graph: Reachable[Scope, None] = Reachable(self._find_callees)
         self._globals = memo(self._find_globals)
         self._is_data = memo(self._find_is_data)
         self.bound = database.query(_widening(self._find_bound), _root)
@@ -339,9 +340,20 @@ class Dependence:
                 yield from self.all(spreads, scope, path) if path else self.all(site.arguments, scope)
         elif functions := callees.functions + (callees.passed if site.receiver else []):
             for function in functions:
-                yield from self.filled_in(self.returned(function, path), function, site)
+                yield from self.filled_in(self._summary(function, scope, path), function, site)
         else:
             yield from self._from_library(site, path)
+
+    def _summary(self, function: Scope, caller: Scope, path: Path) -> Sources:
+        """In a great knot of functions that all reach each other, one is known to another only by its parameters."""
+        knot = self._graph.cycle(caller)
+        if len(knot) > LARGEST_KNOT and self._graph.cycle(function) is knot and not function.is_inline:
+            return [Source(Parameter(function, name)) for name in function.params]
+        return self.returned(function, path)
+
+    def _find_callees(self, function: Scope) -> tuple[tuple[()], list[Scope]]:
+        callees = map(self._calls.callees, function.sites)
+        return (), [*function.children, *(each for at in callees for each in (*at.functions, *at.passed))]
 
     def _read(self, access: Access, path: Path) -> Iterator[Source]:
         touch, site = self._touches.at(access), access.site
@@ -379,7 +391,7 @@ class Dependence:
             else []
         )
         for function in self._calls.handed(site):
-            given += self.returned(function, path if name in ("map", "then") else ())
+            given += self._summary(function, scope, path if name in ("map", "then") else ())
         yield from selecting(given) if named("selects", name) else given
         if site.receiver:
             # cursor.execute(query), then cursor.fetchall()

@@ -11,7 +11,7 @@ from ax_audit.effects.commands import Commands
 from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
 from ax_audit.effects.requests import Requests
-from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import is_this, labels_of, last_name, place_of, spell
 from ax_audit.resolve.calls import BUILTIN, Calls, Way
 from ax_audit.resolve.index import Index
@@ -41,9 +41,9 @@ class Steps:
         self._requests = Requests(calls, keys)
         self._runs_agent = Commands(calls, origins, keys).runs_agent
         self._direct: dict[Site, Step | None] = {}
-        self.at = memo(self._is_step)
+        self._own = memo(self._find_own)
         self.below = memo(self._find_below)
-        self.taken_in = memo(lambda function: [site for site in function.sites if self.at(site)])
+        self.taken_in = memo(self._find_taken)
         self._reaches_model = memo(self._find_model)
         self._left_running = memo(_left_running)
         self._sources = memo(self._find_sources)
@@ -78,15 +78,22 @@ class Steps:
             or site in self._left_running(site.scope)
         )
 
-    def _is_step(self, site: Site) -> bool:
+    def at(self, site: Site) -> bool:
         """Whether a call takes a step, also by way of what any caller passes to its function."""
-        if any(effect.at(site) for effect in self._effects):
+        if self.is_own(site):
             return True
         return bool(self._calls.uses(site)) and bool(self.below(site) or self._passed_step(site))
 
     def is_own(self, site: Site) -> bool:
         """Whether a call takes a step whoever called its function."""
-        return any(effect.at(site) for effect in self._effects)
+        return site in self._own(site.scope.module)
+
+    def _find_own(self, module: Module) -> set[Site]:
+        return {site for effect in self._effects for site in effect.among(module)}
+
+    def _find_taken(self, function: Scope) -> list[Site]:
+        own, uses = self._own(function.module), self._calls.uses
+        return [site for site in function.sites if site in own or (uses(site) and self.at(site))]
 
     def _passed_step(self, site: Site) -> bool:
         passed = (each for parameter in self._calls.uses(site) for each in self._calls.values.callable(parameter))

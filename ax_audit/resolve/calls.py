@@ -245,9 +245,9 @@ class Calls:
         for site, function, parameter in waiting:
             chain = self._called[function][parameter]
             if parameter.function is not function:
-                if not self._is_wrapped(parameter, function, site):
+                if not (wrapper := self._wrapper_of(parameter, function, site)):
                     use(site, parameter, chain)
-                else:
+                elif wrapper is function:
                     self._wrapped[site] = chain
                 continue
             if function not in self._callees[site].functions:
@@ -265,9 +265,9 @@ class Calls:
             if steps := [each for each in found.foreign if each.known.steps and not chain[-1].receiver]:
                 self._handed_foreign.setdefault(site, []).extend(steps)
 
-    def _is_wrapped(self, parameter: Parameter, closure: Scope, site: Site) -> bool:
-        """Whether a closure stands for the function that it wraps, which is then among the call's own callees."""
+    def _wrapper_of(self, parameter: Parameter, closure: Scope, site: Site) -> Scope | None:
+        """The returned closure, at or around this one, that stands for a function which the caller has at hand."""
         wrap = parameter.function
         if parameter.path or wrap is closure or wrap in site.scope.enclosing:
-            return False
-        return closure in self.values.local.returned(wrap)
+            return None
+        return next((each for each in closure.enclosing if each in self.values.local.returned(wrap)), None)

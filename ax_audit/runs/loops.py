@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, is_this
 from ax_audit.flow.graph import LOOPS, Loop
+from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Instance, functions_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, at_call
@@ -18,13 +19,15 @@ _ITERATOR_METHODS = ("__next__", "__anext__")
 
 def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
     steps, blocks = program.steps.taken_in(scope), scope.module.facts.blocks
-    index = program.project.index(scope.module)
-    may_iterate = any(program.steps.steps_in(each) for name in _ITERATOR_METHODS for each in index.scopes_named(name))
+    may_iterate = _has_stepping_iterator(program, program.project.index(scope.module))
     if not steps and not may_iterate:
         return
     if any(expression("compiler-helpers").fullmatch(each.name) for each in scope.enclosing):
         return
-    if (steps or may_iterate) and any(blocks[each].kind in LOOPS for each in scope.facts.blocks):
+    iterates = may_iterate and any(
+        program.calls.callees(site).classes or program.calls.runs(site) for site in scope.sites
+    )
+    if (steps or iterates) and any(blocks[each].kind in LOOPS for each in scope.facts.blocks):
         yield from filter(
             None, (_loop(program, scope, loop, steps, may_iterate) for loop in scope.graph.loops.values())
         )
@@ -35,6 +38,11 @@ def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
             yield run
 
 
+@remembered
+def _has_stepping_iterator(program: Program, index: Index) -> bool:
+    return any(program.steps.steps_in(each) for name in _ITERATOR_METHODS for each in index.scopes_named(name))
+
+
 def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_iterate: bool) -> Run | None:
     block = loop.block
     # A helper that runs whichever function it is given is a fan-out at each of its calls.
@@ -42,7 +50,7 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
     inside = [site for site in inside if scope.paths.may_lead_to(0, site.node)]
     stream = _stream(program, scope, loop, steps)
     if block.kind == "for" and not inside and not stream and may_iterate:
-        iterators = tuple(value for value in program.values.objects(block.test, scope) if isinstance(value, Instance))
+        iterators = tuple(value for value in program.values.local.of(block.test, scope) if isinstance(value, Instance))
         advances = [f for name in _ITERATOR_METHODS for f in functions_in(program.values.members(iterators, name))]
         inside = [program.steps.path_in(function)[0] for function in program.steps.nearest(advances)]
     if (not inside and not stream) or _starts_workers(program, loop, inside):
