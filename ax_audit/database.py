@@ -5,7 +5,7 @@ No answer depends on which question came first. That is what gives a file the sa
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, TypeVar, TypeVarTuple
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
 
 _Item = TypeVar("_Item", bound=Hashable)
 _Node = TypeVar("_Node", bound=Hashable)
@@ -42,21 +42,30 @@ def memo(compute: Callable[[*_Arguments], _Value]) -> Callable[[*_Arguments], _V
 class _Pending:
     """A query that is being answered, or whose answer waits for the rest of its cycle."""
 
-    __slots__ = ("answer", "arguments", "home", "is_stale", "place", "was_read")
+    __slots__ = ("answer", "arguments", "is_stale", "kind", "place", "readers")
 
-    def __init__(self, home: dict[Any, Any], arguments: Hashable) -> None:
-        self.home = home
+    def __init__(self, kind: "_Kind", arguments: tuple[Any, ...], place: int) -> None:
+        self.kind = kind
         self.arguments = arguments
-        self.answer: tuple[Any, ...] | None = None
-        self.place = -1
-        self.was_read = self.is_stale = False
+        self.place = place
+        self.answer: tuple[Any, ...] = ()
+        self.readers: list[_Pending] = []
+        self.is_stale = False
+
+
+class _Kind(NamedTuple):
+    answers: dict[Any, Any]
+    compute: Callable[..., Iterable[Any]]
+    root: Callable[[Any], Hashable] | None
 
 
 class Database:
-    """Queries whose answers are sets. A cycle starts from nothing, and is gone through again while an answer grows."""
+    """Queries whose answers are sets. A cycle starts from nothing, and whatever read an answer that grew is redone."""
 
     def __init__(self) -> None:
         self._trail: list[_Pending] = []
+        self._stale: list[_Pending] = []
+        self._running: list[_Pending] = []
         self._lowest = _NO_CYCLE
 
     def query(
@@ -64,51 +73,64 @@ class Database:
     ) -> Callable[[*_Arguments], tuple[_Item, ...]]:
         """`root` widens: after the first time round a cycle, an item is new only if its root is."""
         answers: dict[Any, Any] = {}
+        kind = _Kind(answers, compute, root)
 
         def ask(*arguments: *_Arguments) -> tuple[_Item, ...]:
             found = answers.get(arguments)
             if type(found) is tuple:
                 return found
             if found is None:
-                found = answers[arguments] = _Pending(answers, arguments)
-            if found.place < 0:
-                return self._solve(found, compute, root)
-            self._lowest, found.was_read = min(self._lowest, found.place), True
-            return found.answer or ()
+                found = answers[arguments] = _Pending(kind, arguments, len(self._trail))
+                if self._solve(found):
+                    return found.answer
+            self._lowest = min(self._lowest, found.place)
+            found.readers.append(self._running[-1])
+            return found.answer
 
         return ask
 
-    def _solve(self, query: _Pending, compute: Callable[..., Iterable[Any]], root: Any) -> tuple[Any, ...]:
-        trail, outer, place = self._trail, self._lowest, len(self._trail)
+    def _solve(self, query: _Pending) -> bool:
+        """Says whether the answer is final, and does not wait for a query further out."""
+        trail, stale, place, outer = self._trail, self._stale, query.place, self._lowest
+        first = done = len(stale)
+        trail.append(query)
+        self._lowest = _NO_CYCLE
         try:
-            while True:
-                trail.append(query)
-                query.place, query.was_read, self._lowest = place, False, _NO_CYCLE
-                before, answer = query.answer, tuple(dict.fromkeys(compute(*query.arguments)))  # type: ignore[misc]
-                if before:
-                    answer = before + _news(before, answer, root)
-                query.answer, query.is_stale = answer, query.was_read and len(answer) > len(before or ())
-                if self._lowest < place:
-                    outer = min(outer, self._lowest)
-                    return answer
-                cycle = trail[place:]
-                self._unwind(place)
-                if len(cycle) == 1 and not query.is_stale:
-                    query.home[query.arguments] = answer
-                    return answer
-                if not any(each.is_stale for each in cycle):
-                    for each in cycle:
-                        each.home[each.arguments] = each.answer
-                    return answer
+            self._run(query)
+            while done < len(stale) and self._lowest >= place:
+                if stale[done].is_stale:
+                    self._run(stale[done])
+                done += 1
         except BaseException:
-            self._unwind(place)
-            raise
-        finally:
+            for each in trail[place:]:
+                del each.kind.answers[each.arguments]
+            del trail[place:], stale[first:]
             self._lowest = outer
+            raise
+        if self._lowest < place:
+            self._lowest = min(outer, self._lowest)
+            return False
+        while len(trail) > place:
+            each = trail.pop()
+            each.kind.answers[each.arguments], each.readers = each.answer, []
+        del stale[first:]
+        self._lowest = outer
+        return True
 
-    def _unwind(self, place: int) -> None:
-        while len(self._trail) > place:
-            self._trail.pop().place = -1
+    def _run(self, query: _Pending) -> None:
+        query.is_stale = False
+        self._running.append(query)
+        try:
+            found = tuple(dict.fromkeys(query.kind.compute(*query.arguments)))
+        finally:
+            self._running.pop()
+        if found := _news(query.answer, found, query.kind.root) if query.answer else found:
+            query.answer += found
+            for reader in query.readers:
+                if not reader.is_stale:
+                    reader.is_stale = True
+                    self._stale.append(reader)
+            query.readers.clear()
 
 
 def _news(before: tuple[Any, ...], now: tuple[Any, ...], root: Callable[[Any], Hashable] | None) -> tuple[Any, ...]:
@@ -142,7 +164,6 @@ class Reachable(Generic[_Node, _Item]):
         self._numbers: dict[_Item, int] = {}
         self._items: list[_Item] = []
         self._bits: dict[_Node, int] = {}
-        self._cycles: dict[_Node, list[_Node]] = {}
 
     def of(self, nodes: Iterable[_Node]) -> list[_Item]:
         return self.items(self.bits(nodes))
@@ -155,15 +176,9 @@ class Reachable(Generic[_Node, _Item]):
             bits |= self._bits[node]
         return bits
 
-    def cycle(self, node: _Node) -> list[_Node]:
-        """The nodes that lead to this one and that it leads to, as one list that they share."""
-        self.bits([node])
-        return self._cycles.get(node, [])
-
     def start_over(self) -> None:
         """For a graph that has grown. Each item keeps its bit."""
         self._bits.clear()
-        self._cycles.clear()
 
     def since(self, count: int) -> list[_Item]:
         """The items after the first so many, in the order of their bits."""
@@ -211,9 +226,7 @@ class Reachable(Generic[_Node, _Item]):
             else:
                 node, lowest, bits, _ = frames.pop()
                 if lowest == places[node]:
-                    self._bits.update(dict.fromkeys(members := trail[lowest:], bits))
-                    if len(members) > 1:
-                        self._cycles.update(dict.fromkeys(members, members))
+                    self._bits.update(dict.fromkeys(trail[lowest:], bits))
                     del trail[lowest:]
                 if frames:
                     frames[-1][1] = min(frames[-1][1], lowest)

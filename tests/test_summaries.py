@@ -5,8 +5,8 @@ from textwrap import dedent
 import pytest
 from expectations import program_of
 
-from ax_audit.effects.dependence import Field
 from ax_audit.effects.keys import text_of
+from ax_audit.effects.sources import Field
 from ax_audit.effects.touches import Touch
 from ax_audit.resolve.kinds import Parameter
 
@@ -182,4 +182,5 @@ def spelt(source):
 )
 def test_what_a_result_depends_on(text, sources):
     sample = Sample(text)
-    assert " ".join(sorted(map(spelt, sample.program.dependence.returned(sample.main, ())))) == sources
+    dependence = sample.program.dependence
+    assert " ".join(sorted(map(spelt, dependence.spelt_out(dependence.returned(sample.main, ()))))) == sources

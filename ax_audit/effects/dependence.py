@@ -4,14 +4,22 @@ Within a function the answer is in terms of *slots*: its parameters, and the fie
 What a function's result depends on is its summary, which each call fills in. `Suppliers` follows the other slots.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVarTuple
-
-from msgspec import Struct
+from collections.abc import Iterable, Iterator, Sequence
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import Database, Reachable, memo
+from ax_audit.database import Database, closure, memo
+from ax_audit.effects.sources import (
+    MOST_PATHS,
+    Bundle,
+    Field,
+    Path,
+    Source,
+    Sources,
+    is_end,
+    root_of,
+    selecting,
+    widening,
+)
 from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Access, Stores
 from ax_audit.effects.touches import Touch, Touches
@@ -25,61 +33,15 @@ from ax_audit.resolve.origins import Origins
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items, Name, Op, Record, Result
 
-Path = tuple[str, ...]
 # The parameter that a method's object is, and the step of a path that calls a function.
 THIS, CALLED = "this", "()"
-_MEMBERS_KEPT, _MOST_PATHS, LARGEST_KNOT = 2, 4, 200
-_Arguments = TypeVarTuple("_Arguments")
+_MEMBERS_KEPT = 2
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
-
-
-class Field(NamedTuple):
-    """A field of a class, or a variable of a module. With no name, it is every field."""
-
-    home: Scope
-    name: str
-
-
-class Source(Struct, frozen=True, cache_hash=True, gc=False):
-    """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
-
-    what: Touch | Site | Parameter | Field
-    path: Path = ()
-    selects: bool = False
-
-
-Sources = Iterable[Source]
-
-
-def selecting(sources: Sources) -> list[Source]:
-    """The slots that chose the things which are tested are not what the test asks about."""
-    kept = (each for each in sources if not each.selects or type(each.what) is Touch)
-    return [each if each.selects else Source(each.what, each.path, True) for each in kept]
 
 
 def _tells_choice(value: Expr | None) -> bool:
     """Whether a value says which way a test went: a flag, a position or a list, and not a text or a setting."""
     return type(value) is Items or (type(value) is Const and type(value.value) is not str)
-
-
-def _root(source: Source) -> object:
-    return source.what.site if type(source.what) is Touch else source.what, source.selects
-
-
-def _widening(find: Callable[[*_Arguments], Sources]) -> Callable[[*_Arguments], Sources]:
-    """What depends on many members of one field or read depends on the whole of it."""
-
-    def widened(*arguments: *_Arguments) -> Sources:
-        found = dict.fromkeys(find(*arguments))
-        if len(found) <= _MOST_PATHS:
-            return found
-        counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
-        wide = {key for key, count in counts.items() if count > _MOST_PATHS}
-        if not wide:
-            return found
-        return (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)
-
-    return widened
 
 
 def _below(name: str, path: Path) -> Path:
@@ -104,14 +66,16 @@ class Dependence:
         self._touches = touches
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
-        self._graph: Reachable[Scope, None] = Reachable(self._find_callees)
+        self._summary = database.query(self._find_summary, root_of)
+        self.bundled = memo(self._find_bundled)
+        self._unbundled = memo(self._find_unbundled)
         self._globals = memo(self._find_globals)
         self._is_data = memo(self._find_is_data)
-        self.bound = database.query(_widening(self._find_bound), _root)
-        self.changed = database.query(_widening(self._find_changed), _root)
-        self._result = database.query(_widening(self._find_result), _root)
-        self.conditions = database.query(_widening(self._find_conditions), _root)
-        self.returned = database.query(_widening(self._find_returned), _root)
+        self.bound = database.query(widening(self._find_bound), root_of)
+        self.changed = database.query(widening(self._find_changed), root_of)
+        self._result = database.query(widening(self._find_result), root_of)
+        self.conditions = database.query(widening(self._find_conditions), root_of)
+        self.returned = database.query(widening(self._find_returned), root_of)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
         found = [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
@@ -135,7 +99,7 @@ class Dependence:
             case facts.Imported():
                 return self._imported(self._calls.project.resolve(scope.module.path, expr.module), expr.name, path)
             case facts.Defined():
-                return self.returned(scope.module.scopes[expr.scope], path[1:]) if path[:1] == (CALLED,) else ()
+                return self._summary(scope.module.scopes[expr.scope], path[1:]) if path[:1] == (CALLED,) else ()
             case Record() if path:
                 given = self.of(expr.fields[path[0]], scope, path[1:]) if path[0] in expr.fields else ()
                 return [*given, *self.all(expr.rest, scope, path)]
@@ -161,7 +125,11 @@ class Dependence:
             case Op(op="-"):
                 return selecting(self.all(expr.operands, scope))
         is_same = isinstance(expr, Items | facts.Each | facts.Spread) or (type(expr) is Op and expr.op in ("+", "|"))
-        return self.all(children(expr), scope, path if is_same else ())
+        return self.all(children(expr), scope, path) if is_same and path else self._whole(list(children(expr)), scope)
+
+    def _whole(self, parts: Sequence[Expr], scope: Scope) -> list[Source]:
+        """What is made of many members of an object depends on all of it."""
+        return self.all([_holder(each, scope) for each in parts] if len(parts) > MOST_PATHS else parts, scope)
 
     def _element(self, expr: Index, scope: Scope, path: Path) -> Sources:
         if type(expr.key) is Const:
@@ -337,23 +305,42 @@ class Dependence:
                 yield from self.of(site.call.keywords[path[0]], scope, path[1:])
             else:
                 spreads = (arg for arg in site.call.args if type(arg) is facts.Spread or not callees.functions)
-                yield from self.all(spreads, scope, path) if path else self.all(site.arguments, scope)
+                yield from self.all(spreads, scope, path) if path else self._whole(site.arguments, scope)
         elif functions := callees.functions + (callees.passed if site.receiver else []):
             for function in functions:
-                yield from self.filled_in(self._summary(function, scope, path), function, site)
+                is_scalar = named("scalars", last_name(function.facts.returns))
+                yield from self.filled_in(self._summary(function, () if is_scalar else path[:1]), function, site)
         else:
             yield from self._from_library(site, path)
 
-    def _summary(self, function: Scope, caller: Scope, path: Path) -> Sources:
-        """In a great knot of functions that all reach each other, one is known to another only by its parameters."""
-        knot = self._graph.cycle(caller)
-        if len(knot) > LARGEST_KNOT and self._graph.cycle(function) is knot and not function.is_inline:
-            return [Source(Parameter(function, name)) for name in function.params]
-        return self.returned(function, path)
+    def _find_summary(self, function: Scope, path: Path) -> Iterator[Source]:
+        for each in self.returned(function, path):
+            yield (
+                each
+                if _is_filled(each, function)
+                else Source(Bundle(function, is_end(each), each.selects), path, each.selects)
+            )
 
-    def _find_callees(self, function: Scope) -> tuple[tuple[()], list[Scope]]:
-        callees = map(self._calls.callees, function.sites)
-        return (), [*function.children, *(each for at in callees for each in (*at.functions, *at.passed))]
+    def _find_bundled(self, bundle: Bundle, path: Path) -> list[Source]:
+        found = (each for each in self.returned(bundle.function, path) if not _is_filled(each, bundle.function))
+        return [Source(each.what, each.path) for each in found if (is_end(each), each.selects) == bundle[1:]]
+
+    def _find_unbundled(self, bundle: Bundle, path: Path) -> list[Source]:
+        found = closure(
+            [Source(bundle, path)], lambda at: self.bundled(at.what, at.path) if type(at.what) is Bundle else ()
+        )
+        return [each for each in found if type(each.what) is not Bundle]
+
+    def spelt_out(self, sources: Sources, only_ends: bool = False) -> list[Source]:
+        """The sources, with what each bundle holds in its place."""
+        found: list[Source] = []
+        for each in sources:
+            if type(each.what) is not Bundle or (only_ends and not each.what.has_ends):
+                found.append(each)
+            else:
+                inner = self._unbundled(each.what, each.path)
+                found += selecting(inner) if each.selects else inner
+        return list(dict.fromkeys(found))
 
     def _read(self, access: Access, path: Path) -> Iterator[Source]:
         touch, site = self._touches.at(access), access.site
@@ -391,7 +378,7 @@ class Dependence:
             else []
         )
         for function in self._calls.handed(site):
-            given += self._summary(function, scope, path if name in ("map", "then") else ())
+            given += self._summary(function, path if name in ("map", "then") else ())
         yield from selecting(given) if named("selects", name) else given
         if site.receiver:
             # cursor.execute(query), then cursor.fetchall()
@@ -402,6 +389,19 @@ class Dependence:
                 yield from self.of(site.receiver, scope, kept)
         elif self._calls.callees(site).parameters:
             yield from self.of(site.call.callee, scope, _below(CALLED, path))
+
+
+def _holder(expr: Expr, scope: Scope) -> Expr:
+    """`info`, for `info.name` and `info.get("name")`."""
+    if type(expr) is Result and (site := scope.module.sites[expr.call]).name == "get":
+        return site.receiver if type(site.receiver) is Name and Const in map(type, site.call.args[:1]) else expr
+    return expr.of if type(expr) is Attr and type(expr.of) is Name and not is_this(expr.of) else expr
+
+
+def _is_filled(source: Source, function: Scope) -> bool:
+    """Whether a source of a function's result is up to the call, or to a call of a function around it."""
+    what = source.what
+    return what.function in function.enclosing if type(what) is Parameter else type(what) is Touch and what.is_open
 
 
 def _may_precede(change: Change, use: Name) -> bool:

@@ -7,7 +7,8 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from ax_audit.database import Reachable, memo
-from ax_audit.effects.dependence import THIS, Dependence, Field, Path, Source, Sources, selecting
+from ax_audit.effects.dependence import THIS, Dependence
+from ax_audit.effects.sources import Bundle, Field, Path, Source, Sources, is_end, selecting
 from ax_audit.effects.touches import Touch, Touches
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this
@@ -19,7 +20,7 @@ from ax_audit.syntax.facts import Attr, Expr, Index
 
 
 def _is_slot(source: Source) -> bool:
-    return isinstance(source.what, Parameter | Field)
+    return isinstance(source.what, Parameter | Field | Bundle)
 
 
 def _is_global(source: Source) -> bool:
@@ -97,6 +98,7 @@ class Suppliers:
         State lives in the objects that use it, so only the fields of `homes` are followed all the way. Any other field
         is one slot for all objects of its class, and counts only for the reads and steps that are put straight into it.
         """
+        sources = self._dependence.spelt_out(sources, only_ends=homes is not None)
         near, slots = self._split(sources, kind)
         if not slots and not any(map(_is_slot, near)):
             return list(dict.fromkeys(near))
@@ -135,14 +137,20 @@ class Suppliers:
     def _onward(self, kind: type, slot: Source, is_far: bool) -> tuple[list[Source], list[Source]]:
         """A slot that selects is an end here, so that what selects for it in turn is not followed."""
         found = self.supplied(slot.what, slot.path)
+        if kind is not Touch:
+            found = [each for each in found if not each.selects]
         if is_far:
             # A module's variable may be another module's, under a new name.
-            found = [each for each in found if not _is_slot(each) or (_is_global(slot) and _is_global(each))]
-        ends, slots = self._split(found, kind)
-        return [each for each in ends if kind is Touch or not each.selects], slots
+            found = [each for each in found if is_end(each) or (_is_global(slot) and _is_global(each))]
+        # The reads that select are ends at any distance.
+        tested = self._dependence.spelt_out(each for each in found if each.selects and is_end(each))
+        ends, slots = self._split([*(each for each in found if not (each.selects and is_end(each))), *tested], kind)
+        return ends, slots
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
-        if isinstance(slot, Parameter):
+        if isinstance(slot, Bundle):
+            yield from self._dependence.bundled(slot, path)
+        elif isinstance(slot, Parameter):
             yield from self._given(slot, path)
         elif isinstance(slot, Field) and slot.home.is_class:
             yield from self._field(slot, path)

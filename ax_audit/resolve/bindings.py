@@ -126,6 +126,10 @@ class Bindings:
         kept = (each for each in values if not isinstance(each, Data | Part))
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
 
+    def is_bag(self, parameter: Parameter) -> bool:
+        """Whether a parameter, or the one that it is a member of, is given many different lists and records."""
+        return self._holders.is_data(self._whole.bits([Parameter(parameter.function, parameter.name)]))
+
     def may_be_function(self, value: Value) -> bool:
         """Whether a callee is likely to be the project's own code, going by the members that lead to it."""
         if type(value) is not Parameter:

@@ -162,7 +162,8 @@ class Links:
         return [(each, inner if type(each) is Data and type(each.expr) is Record else role) for each in kept]
 
     def _find_holders(self, parameter: Parameter) -> Values:
-        return _unless_data(tuple(filter(_may_hold_function, self._values.given(parameter))))
+        given = self._values.callable if self._values.is_bag(parameter) else self._values.given
+        return _unless_data(tuple(filter(_may_hold_function, given(parameter))))
 
     def _installed_on(self, expr: Expr, scope: Scope) -> Iterator[Scope]:
         """The functions that helpers have put on an object: `http_client=caching(Client())`."""

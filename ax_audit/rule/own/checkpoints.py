@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, lazy, memo
-from ax_audit.effects.dependence import THIS, Field, Source
+from ax_audit.effects.dependence import THIS
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
+from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
@@ -390,18 +391,18 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
 
 def _holds_state(program: Program, sources: list[Source]) -> bool:
     """Whether a write is given a field that a step's result is put into."""
-    fields = [each for each in sources if isinstance(each.what, Field) and not each.selects]
-    supplied = (
-        other for each in fields for other in program.suppliers.supplied(each.what, each.path) if not other.selects
+
+    def supplied(slots: Iterable[Source]) -> list[Source]:
+        found = (each for slot in slots for each in program.suppliers.supplied(slot.what, slot.path))
+        return program.dependence.spelt_out((each for each in found if not each.selects), only_ends=True)
+
+    fields = (
+        each for each in program.dependence.spelt_out(sources) if isinstance(each.what, Field) and not each.selects
     )
-    near = list(supplied)
-    given = (
-        other
-        for each in near
-        if not isinstance(each.what, Field | Touch | Site)
-        for other in program.suppliers.supplied(each.what, each.path)
+    near = supplied(fields)
+    return any(map(is_result, near)) or any(
+        map(is_result, supplied(each for each in near if isinstance(each.what, Parameter)))
     )
-    return any(map(is_result, (*near, *given)))
 
 
 def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
@@ -417,4 +418,4 @@ def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> boo
 def _is_model_chosen(program: Program, touch: Touch) -> bool:
     """What the model names in the course of a conversation is a tool's work, and no part of the run's past."""
     sources = program.suppliers.along(program.dependence.all(touch.access.key, touch.site.scope), touch.sites)
-    return any(map(is_result, sources))
+    return any(map(is_result, program.dependence.spelt_out(sources, only_ends=True)))

@@ -2,9 +2,9 @@
 
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
-from ax_audit.effects.dependence import Field, Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import last_name
@@ -72,7 +72,7 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
         is_inner = isinstance(source.what, Parameter) and source.what.function in inner and not source.selects
         return program.suppliers.supplied(source.what, source.path) if is_inner else []
 
-    return closure(found, supplied)
+    return program.dependence.spelt_out(closure(found, supplied), only_ends=True)
 
 
 def is_result(source: Source) -> bool:

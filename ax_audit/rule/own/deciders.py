@@ -5,8 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import expression, named, snake
-from ax_audit.effects.dependence import Path, Source
 from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.sources import Path, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of

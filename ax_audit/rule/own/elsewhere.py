@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.dependence import Field
 from ax_audit.effects.program import Program
+from ax_audit.effects.sources import Field
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, spell
 from ax_audit.resolve.blind_spots import missing_import
@@ -88,7 +88,9 @@ def _field_of(change: Change) -> Field | None:
 
 def _is_tested(program: Program, run: Run, change: Change) -> bool:
     tests = [branch.test for site in run.steps if site.scope is run.scope for branch in skips(program, site, run)]
-    return _field_of(change) in {source.what for source in program.dependence.all(tests, run.scope)}
+    return _field_of(change) in {
+        source.what for source in program.dependence.spelt_out(program.dependence.all(tests, run.scope))
+    }
 
 
 def _lasting_changes(function: Scope) -> Iterator[Change]:

@@ -128,7 +128,7 @@ def _tables_of_rows(program: Program, write: Touch, sites: tuple[Site, ...]) -> 
     )
     reads = [
         each.what
-        for each in program.suppliers.along(sources, sites)
+        for each in program.dependence.spelt_out(program.suppliers.along(sources, sites), only_ends=True)
         if isinstance(each.what, Touch) and not each.selects
     ]
     return frozenset(names).union(*(read.tables for read in reads))

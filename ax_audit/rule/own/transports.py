@@ -99,7 +99,8 @@ def _caches_in(program: Program, function: Scope) -> list[Cache]:
     """A cache looks its request up, and returns what it finds. If that is nothing, it sends the request and writes."""
     if not function.params or not any(each.how == "return" and each.value for each in function.facts.exits):
         return []
-    reads = dict.fromkeys(each.what for each in program.dependence.returned(function, ()) if type(each.what) is Touch)
+    returned = program.dependence.returned(function, ())
+    reads = dict.fromkeys(each.what for each in returned if type(each.what) is Touch)
     lookups = {
         program.touches.settled(read): lookup
         for read in reads

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.sources import is_end
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
@@ -38,8 +39,12 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
 def _work_lists(program: Program, run: Run) -> list[Touch]:
     """The reads that a loop's own function makes, or its caller for it, to find its work."""
     sources = [each for found in tests_of(program, run.steps[0], run).values() for each in found]
-    given = (each for slot in sources for each in program.suppliers.supplied(slot.what, slot.path))
-    reads = (each.what for each in (*sources, *given) if isinstance(each.what, Touch))
+    given = (each for slot in sources if not is_end(slot) for each in program.suppliers.supplied(slot.what, slot.path))
+    reads = (
+        each.what
+        for each in program.dependence.spelt_out((*sources, *given), only_ends=True)
+        if isinstance(each.what, Touch)
+    )
     return list(dict.fromkeys(map(program.touches.settled, reads)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import lazy
-from ax_audit.effects.dependence import Field
+from ax_audit.effects.sources import Field
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope
 from ax_audit.flow.expressions import labels_of, last_name, place_of
@@ -119,7 +119,9 @@ class Mark:
         if members := list(filter(None, change.members)):
             return members[-1] in self._members
         sources = (each for test, at in self._passing.tests for each in self._program.dependence.of(test, at.scope))
-        fields = {each.what.name for each in sources if isinstance(each.what, Field)}
+        fields = {
+            each.what.name for each in self._program.dependence.spelt_out(sources) if isinstance(each.what, Field)
+        }
         return change.place.lstrip(".") in fields or any(
             place_of(expr) == (change.place, ()) for expr, _ in self._asked
         )

@@ -1,7 +1,7 @@
 """`partial-snapshot`: the position is saved as the run goes, and the results that the loop accumulates are not."""
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.dependence import Field
+from ax_audit.effects.sources import Field
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this, place_of
@@ -47,7 +47,12 @@ def _accumulated(passing: Passing) -> dict[str, list[Change]]:
             for change in function.own_changes:
                 if change.members and (place := _place_at(passing, change, site)) and not each.is_tally(change):
                     sources = program.dependence.all(change.values[-1:], function)
-                    is_added = any(map(is_result, program.dependence.filled_in(sources, function, site)))
+                    is_added = any(
+                        map(
+                            is_result,
+                            program.dependence.spelt_out(program.dependence.filled_in(sources, function, site)),
+                        )
+                    )
                     if is_added and each.outlives_pass(place, site.scope) and place not in each.loop_variables:
                         found.setdefault(place, []).append(change)
     return found

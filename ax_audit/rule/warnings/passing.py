@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import lazy
-from ax_audit.effects.dependence import Sources
 from ax_audit.effects.keys import Template
 from ax_audit.effects.program import Program
+from ax_audit.effects.sources import Sources
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Site

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.dependence import Source
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
+from ax_audit.effects.sources import Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import place_of
@@ -96,7 +96,11 @@ def _is_parsed(program: Program, read: Touch) -> bool:
     if named("parsers", read.site.name) or not named("content-reads", read.site.name):
         return named("parsers", read.site.name)
     parsers = (site for each in read.sites for site in each.scope.sites if _is_parser(program, site))
-    sources = (source.what for site in parsers for source in program.dependence.all(site.arguments, site.scope))
+    sources = (
+        source.what
+        for site in parsers
+        for source in program.dependence.spelt_out(program.dependence.all(site.arguments, site.scope))
+    )
     return any(isinstance(each, Touch) and each.site is read.site for each in sources)
 
 

@@ -1,0 +1,75 @@
+"""What a value may come from: a read, a step, or a slot that is filled elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVarTuple
+
+from msgspec import Struct
+
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.kinds import Parameter
+
+Path = tuple[str, ...]
+MOST_PATHS = 4
+_Arguments = TypeVarTuple("_Arguments")
+
+
+class Field(NamedTuple):
+    """A field of a class, or a variable of a module. With no name, it is every field."""
+
+    home: Scope
+    name: str
+
+
+class Bundle(NamedTuple):
+    """Those sources of a function's result that are the same at every call: its reads and steps, or else its slots.
+
+    A caller's summary names the bundle and does not copy it, or each summary would grow with all that lies below it.
+    """
+
+    function: Scope
+    has_ends: bool
+    of_selectors: bool
+
+
+class Source(Struct, frozen=True, cache_hash=True, gc=False):
+    """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
+
+    what: Touch | Site | Parameter | Field | Bundle
+    path: Path = ()
+    selects: bool = False
+
+
+Sources = Iterable[Source]
+
+
+def is_end(source: Source) -> bool:
+    """Whether a source is a read or a step, or stands for some."""
+    return source.what.has_ends if type(source.what) is Bundle else isinstance(source.what, Touch | Site)
+
+
+def selecting(sources: Sources) -> list[Source]:
+    """The slots that chose the things which are tested are not what the test asks about."""
+    kept = (each for each in sources if not each.selects or is_end(each))
+    return [each if each.selects else Source(each.what, each.path, True) for each in kept]
+
+
+def root_of(source: Source) -> object:
+    return source.what.site if type(source.what) is Touch else source.what, source.selects
+
+
+def widening(find: Callable[[*_Arguments], Sources]) -> Callable[[*_Arguments], Sources]:
+    """What depends on many members of one field or read depends on the whole of it."""
+
+    def widened(*arguments: *_Arguments) -> Sources:
+        found = dict.fromkeys(find(*arguments))
+        if len(found) <= MOST_PATHS:
+            return found
+        counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
+        wide = {key for key, count in counts.items() if count > MOST_PATHS}
+        if not wide:
+            return found
+        return (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)
+
+    return widened
