@@ -13,6 +13,7 @@ from ax_audit.effects.sources import (
     Bundle,
     Field,
     Path,
+    Returned,
     Source,
     Sources,
     is_end,
@@ -35,7 +36,7 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items,
 
 # The parameter that a method's object is, and the step of a path that calls a function.
 THIS, CALLED = "this", "()"
-_MEMBERS_KEPT = 2
+_MEMBERS_KEPT, MOST_BELOW = 2, 300
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
 
@@ -67,6 +68,8 @@ class Dependence:
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
         self._summary = database.query(self._find_summary, root_of)
+        self._is_vast = memo(self._find_is_vast)
+        self._callees = memo(self._find_callees)
         self.bundled = memo(self._find_bundled)
         self._unbundled = memo(self._find_unbundled)
         self._globals = memo(self._find_globals)
@@ -168,6 +171,8 @@ class Dependence:
         if may_be_given:
             found += self._parameter(home, name.id, path)
         for change in home.changes_to(name.id):
+            if path and change.members and change.members[0] not in ("", path[0]):
+                continue
             if change.scope is not home or (change.members and (scope is not home or _may_precede(change, name))):
                 found += self.changed(change, change.members, path)
         return found
@@ -307,11 +312,31 @@ class Dependence:
                 spreads = (arg for arg in site.call.args if type(arg) is facts.Spread or not callees.functions)
                 yield from self.all(spreads, scope, path) if path else self._whole(site.arguments, scope)
         elif functions := callees.functions + (callees.passed if site.receiver else []):
-            for function in functions:
-                is_scalar = named("scalars", last_name(function.facts.returns))
-                yield from self.filled_in(self._summary(function, () if is_scalar else path[:1]), function, site)
+            yield from (each for function in functions for each in self._from_function(function, site, path))
         else:
             yield from self._from_library(site, path)
+
+    def _from_function(self, function: Scope, site: Site, path: Path) -> Sources:
+        path = () if named("scalars", last_name(function.facts.returns)) else path[:1]
+        if not self._is_vast(function):
+            return self.filled_in(self._summary(function, path), function, site)
+        if self._steps.steps_in(function):
+            return [Source(site, path), Source(Returned(function), path)]
+        return [Source(Returned(function), path), *self.all(site.arguments, site.scope)]
+
+    def _find_is_vast(self, function: Scope) -> bool:
+        seen, waiting = {function}, [function]
+        for each in waiting:
+            fresh = self._callees(each) - seen
+            seen |= fresh
+            waiting += fresh
+            if len(seen) > MOST_BELOW:
+                return True
+        return False
+
+    def _find_callees(self, scope: Scope) -> set[Scope]:
+        callees = map(self._calls.callees, scope.sites)
+        return {*scope.children, *(each for at in callees for each in (*at.functions, *at.passed))}
 
     def _find_summary(self, function: Scope, path: Path) -> Iterator[Source]:
         for each in self.returned(function, path):

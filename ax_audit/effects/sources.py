@@ -33,10 +33,16 @@ class Bundle(NamedTuple):
     of_selectors: bool
 
 
+class Returned(NamedTuple):
+    """The result of a function below which so much lies that it is looked into only on request."""
+
+    function: Scope
+
+
 class Source(Struct, frozen=True, cache_hash=True, gc=False):
     """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
 
-    what: Touch | Site | Parameter | Field | Bundle
+    what: Touch | Site | Parameter | Field | Bundle | Returned
     path: Path = ()
     selects: bool = False
 

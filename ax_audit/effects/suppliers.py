@@ -1,78 +1,38 @@
 """Follows the slots that a value depends on to what supplies them: the callers, and the assignments to a field."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
-from operator import or_
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ax_audit.database import Reachable, memo
+from ax_audit.database import memo
 from ax_audit.effects.dependence import THIS, Dependence
-from ax_audit.effects.sources import Bundle, Field, Path, Source, Sources, is_end, selecting
+from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, is_end, selecting
 from ax_audit.effects.touches import Touch, Touches
-from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.code import Change, Scope
 from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Calls, Chain
+from ax_audit.resolve.imports.outline import words_in
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.links import Links
 from ax_audit.resolve.origins import Origins, is_constructed_with
 from ax_audit.syntax.facts import Attr, Expr, Index
 
+# How many parameters and fields one search follows, nearest first: for a run, and for a test inside its step.
+MOST_SLOTS, MOST_NEAR = 1000, 80
+
 
 def _is_slot(source: Source) -> bool:
-    return isinstance(source.what, Parameter | Field | Bundle)
+    return isinstance(source.what, Parameter | Field | Bundle | Returned)
 
 
 def _is_global(source: Source) -> bool:
     return isinstance(source.what, Field) and not source.what.home.is_class
 
 
-class _Whole(NamedTuple):
-    """A field with all that is put into it, and not only the reads and steps."""
+class Settled(NamedTuple):
+    """`stop` is where the search gave up, if it did."""
 
-    slot: Source
-
-
-class _Graph:
-    """What each slot leads to. One graph serves every run: a field that is passed is noted, and opened on request."""
-
-    def __init__(self, onward: Callable[[Source, bool], tuple[list[Source], list[Source]]]) -> None:
-        self._onward = onward
-        self._reach: Reachable[Source | _Whole, Any] = Reachable(self._expand)
-        self.items = self._reach.items
-        self._fields: defaultdict[Scope, int] = defaultdict(int)
-        self._selectors = self._ends = 0
-        self._chosen = memo(self._find_chosen)
-
-    def reached(self, slots: Sources, selectors: Sources, homes: frozenset[Scope]) -> tuple[int, int]:
-        """The ends that give the slots their values, and those that choose among them."""
-        values = self._opened(self._reach.bits(slots), homes)
-        choices = self._opened(self._reach.bits(selectors) | self._chosen(values & self._selectors), homes)
-        return values & self._ends, choices & self._ends
-
-    def _find_chosen(self, selectors: int) -> int:
-        return self._reach.bits(Source(each.what, each.path) for each in self.items(selectors))
-
-    def _opened(self, bits: int, homes: frozenset[Scope]) -> int:
-        opened = 0
-        while closed := bits & reduce(or_, (self._fields.get(home, 0) for home in homes), 0) & ~opened:
-            opened |= closed
-            bits |= self._reach.bits(self.items(closed))
-        return bits
-
-    def _expand(self, node: Source | _Whole) -> tuple[list[Source | _Whole], list[Source]]:
-        slot = node.slot if isinstance(node, _Whole) else node
-        field = slot.what if isinstance(slot.what, Field) and node is slot else None
-        ends, slots = self._onward(slot, field is not None)
-        for end in ends:
-            if _is_slot(end):
-                self._selectors |= self._reach.bit(end)
-            else:
-                self._ends |= self._reach.bit(end)
-        if field is None:
-            return [*ends], slots
-        self._fields[field.home] |= self._reach.bit(_Whole(slot))
-        return [*ends, _Whole(slot)], slots
+    sources: list[Source]
+    stop: Scope | None = None
 
 
 class Suppliers:
@@ -82,8 +42,10 @@ class Suppliers:
         self._origins = origins
         self._touches = touches
         self._dependence = dependence
-        self._graph = memo(lambda kind: _Graph(partial(self._onward, kind)))
-        self._far = memo(self._find_far)
+        self._onward = memo(self._find_onward)
+        self._search = memo(self._find_settled)
+        self._words_of = memo(lambda file: words_in(file.source.text))
+        self._is_in_sight = memo(self._find_is_in_sight)
         self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
         self.changes = memo(self._find_changes)
 
@@ -93,25 +55,40 @@ class Suppliers:
         return frozenset({*classes, *(scope.module.top for scope in scopes)})
 
     def settled(self, sources: Sources, homes: frozenset[Scope] | None = None, kind: type = Touch) -> list[Source]:
+        return self.search(sources, homes, kind, MOST_SLOTS if kind is Touch else MOST_NEAR).sources
+
+    def search(self, sources: Sources, homes: frozenset[Scope] | None, kind: type, most: int) -> Settled:
         """The reads behind some sources, or with `Site` as the `kind` the steps. The nearest come first.
 
         State lives in the objects that use it, so only the fields of `homes` are followed all the way. Any other field
-        is one slot for all objects of its class, and counts only for the reads and steps that are put straight into it.
+        is one slot for all objects of its class. It counts only if their files name that class, and only for the reads
+        and steps that are put straight into it.
         """
-        sources = self._dependence.spelt_out(sources, only_ends=homes is not None)
-        near, slots = self._split(sources, kind)
-        if not slots and not any(map(_is_slot, near)):
-            return list(dict.fromkeys(near))
         if homes is None:
-            homes = frozenset(each.what.home for each in slots if isinstance(each.what, Field))
-        graph = self._graph(kind)
-        selectors = (Source(each.what, each.path) for each in near if _is_slot(each))
-        far = self._far(kind, *graph.reached(slots, selectors, homes))
-        return [*dict.fromkeys(each for each in near if not _is_slot(each)), *far]
+            sources = self._dependence.spelt_out(sources)
+            homes = frozenset(each.what.home for each in sources if isinstance(each.what, Field))
+        return self._search(tuple(sources), homes, kind, most)
 
-    def _find_far(self, kind: type, values: int, selectors: int) -> list[Source]:
-        items = self._graph(kind).items
-        return sorted(dict.fromkeys([*items(values), *selecting(items(selectors))]), key=_order)
+    def _find_settled(self, sources: tuple[Source, ...], homes: frozenset[Scope], kind: type, most: int) -> Settled:
+        ends, waiting = self._split(sources, kind)
+        seen, left, stop = set(waiting), most, None
+        ends = [*ends]
+        for slot in (waiting := [*waiting]):
+            what, is_far = slot.what, False
+            if isinstance(what, Field) and (is_far := what.home not in homes) and not self._is_in_sight(what, homes):
+                continue
+            if not isinstance(what, Bundle) and (left := left - 1) < 0:
+                stop = what.home if isinstance(what, Field) else getattr(what, "function", None)
+                break
+            found, slots = self._onward(kind, slot, is_far)
+            ends += found
+            waiting += (each for each in slots if each not in seen)
+            seen.update(slots)
+        return Settled(list(dict.fromkeys(ends)), stop)
+
+    def _find_is_in_sight(self, field: Field, homes: frozenset[Scope]) -> bool:
+        word, files = (field.home.name if field.home.is_class else field.name).encode(), self._calls.project.files
+        return field.home.module.top in homes or any(word in self._words_of(files[each.module.path]) for each in homes)
 
     def along(self, sources: Sources, sites: Chain) -> list[Source]:
         """The sources of something at the last of these calls, in terms of the function that holds the first."""
@@ -123,33 +100,36 @@ class Suppliers:
 
     def _split(self, sources: Sources, kind: type) -> tuple[list[Source], list[Source]]:
         ends, slots = [], []
-        for source in sources:
-            if _is_slot(source) and not source.selects:
-                slots.append(source)
-            elif not _is_slot(source) and type(source.what) is not kind:
+        for source in dict.fromkeys(sources):
+            if source.selects and kind is not Touch:
                 continue
-            elif type(source.what) is Touch:
+            if _is_slot(source):
+                slots.append(source)
+            elif type(source.what) is Touch and kind is Touch:
                 ends.append(Source(self._touches.settled(source.what), source.path, source.selects))
-            else:
+            elif type(source.what) is kind:
                 ends.append(source)
         return ends, slots
 
-    def _onward(self, kind: type, slot: Source, is_far: bool) -> tuple[list[Source], list[Source]]:
-        """A slot that selects is an end here, so that what selects for it in turn is not followed."""
+    def _find_onward(self, kind: type, slot: Source, is_far: bool) -> tuple[list[Source], list[Source]]:
         found = self.supplied(slot.what, slot.path)
-        if kind is not Touch:
-            found = [each for each in found if not each.selects]
         if is_far:
             # A module's variable may be another module's, under a new name.
-            found = [each for each in found if is_end(each) or (_is_global(slot) and _is_global(each))]
-        # The reads that select are ends at any distance.
-        tested = self._dependence.spelt_out(each for each in found if each.selects and is_end(each))
-        ends, slots = self._split([*(each for each in found if not (each.selects and is_end(each))), *tested], kind)
-        return ends, slots
+            found = [
+                each
+                for each in found
+                if is_end(each) or type(each.what) is Returned or (_is_global(slot) and _is_global(each))
+            ]
+        return self._split(selecting(found) if slot.selects else found, kind)
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Bundle):
             yield from self._dependence.bundled(slot, path)
+        elif isinstance(slot, Returned):
+            found = self._dependence.returned(slot.function, path)
+            yield from (
+                each for each in found if type(each.what) is not Parameter or each.what.function is not slot.function
+            )
         elif isinstance(slot, Parameter):
             yield from self._given(slot, path)
         elif isinstance(slot, Field) and slot.home.is_class:
@@ -208,8 +188,3 @@ def _holder_of(target: Expr, name: str) -> Expr | None:
             return target.of
         target = target.of
     return None
-
-
-def _order(source: Source) -> tuple[object, ...]:
-    sites = source.what.sites if isinstance(source.what, Touch) else (source.what,)
-    return *(site.order for site in sites[-1:] if isinstance(site, Site)), source.path, source.selects

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -162,10 +162,16 @@ class Scope:
                 found.setdefault(change.place, []).append(change)
         return found
 
-    def changes_to(self, name: str) -> list[Change]:
+    def changes_to(self, name: str) -> Sequence[Change]:
         """Everything that alters this scope's variable."""
-        changes = self.changes.get(name)
-        return [change for change in changes if change.scope.declaring(name) is self] if changes else []
+        return self._changes_to.get(name, ())
+
+    @lazy
+    def _changes_to(self) -> dict[str, Sequence[Change]]:
+        return {
+            name: [each for each in changes if each.scope is self or each.scope.declaring(name) is self]
+            for name, changes in self.changes.items()
+        }
 
     @lazy
     def field_types(self) -> dict[str, tuple[Expr, Scope]]:

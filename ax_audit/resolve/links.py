@@ -117,6 +117,9 @@ class Links:
         """The functions among a call's arguments, and the calls that made the library objects among them."""
         role = TOOL if self._calls.callees(site).has_role("tools") else role
         given = [("", arg) for arg in site.call.args] + list(site.call.keywords.items())
+        if self._is_step(site) and not any(each.starts or each.builds for each in self._calls.callees(site).known):
+            # One request to a model runs no tools, and the rest of what it is handed whole is its body.
+            given = [(key, arg) for key, arg in given if (key or type(arg) is Record) and not named("tool-lists", key)]
         return self._sorted([each for key, arg in given for each in self._held(arg, site.scope, role, key)])
 
     def _sorted(self, starts: list[tuple[Value, str]]) -> tuple[list[Link], list[tuple[Site, str]]]:

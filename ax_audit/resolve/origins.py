@@ -227,7 +227,7 @@ class Origins:
                 if change.members == (name,) and change.how == "set":
                     yield change.values[-1], frame.at(change.scope)
 
-    def changes_to(self, place: Expr, scope: Scope) -> list[Change]:
+    def changes_to(self, place: Expr, scope: Scope) -> Sequence[Change]:
         """What alters a variable, or a field of a project class."""
         if isinstance(place, Name) and (declaring := scope.declaring(place.id)):
             return declaring.changes_to(place.id)

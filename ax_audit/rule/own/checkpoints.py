@@ -59,6 +59,7 @@ class Checkpoints:
         self._pairs = memo(self._find_pairs)
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
+        self.stops: list[Scope] = []
         self._read_back: set[Touch] = set()
         self._kept: dict[Scope, list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
@@ -186,7 +187,8 @@ class Checkpoints:
         near = self._own_homes | program.suppliers.homes([scope] if scope in self._writers else [])
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
-        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, (), self._beside)))
+        is_inner, stops = len(chain) > 1, self.stops if len(chain) < 2 else None
+        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._beside, is_inner, stops)))
         stores = self._store_homes(scope if len(chain) > 1 else None)
         return [
             pair

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Path, Source
+from ax_audit.effects.suppliers import MOST_NEAR, MOST_SLOTS
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.flow.graph import Branch
-from ax_audit.resolve.calls import Chain
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr, Op, Result
 
@@ -37,13 +37,18 @@ def deciders(
     program: Program,
     uses: Uses,
     homes: frozenset[Scope],
-    chain: Chain = (),
     is_wanted: Callable[[Touch], object] = bool,
+    is_inner: bool = False,
+    stops: list[Scope] | None = None,
 ) -> list[Decider]:
-    """The reads behind what the last of a chain of calls is decided by."""
+    """The reads behind what a step is decided by. `stops` is given the functions at which a search gave up."""
     found = []
     for role, sources in uses.items():
-        for each in program.suppliers.settled(program.suppliers.along(sources, chain), homes):
+        most = MOST_NEAR if is_inner and role is not Role.HISTORY else MOST_SLOTS
+        settled, stop = program.suppliers.search(sources, homes, Touch, most)
+        if stop and stops is not None:
+            stops.append(stop)
+        for each in settled:
             # A service's answer is context for a step far more often than it is the step's own past.
             if (
                 isinstance(each.what, Touch)
