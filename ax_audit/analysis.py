@@ -1,95 +1,101 @@
-"""From source files to verdicts: lower, link, find the runs, and judge them."""
+"""From source files to verdicts: lower, link, find the runs, and judge them, as far as the cache has no answer.
+
+The analysis itself is imported only when it is needed, which takes longer than a scan that the cache answers.
+"""
 
 import gc
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
+from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries
-from ax_audit.effects.declared import unmatched
-from ax_audit.effects.program import Program
-from ax_audit.model import Analysis, BlindSpot, Folded, Problem, Settings, SourceFile, Verdict
-from ax_audit.resolve.blind_spots import unknown_libraries, unresolved_imports
-from ax_audit.resolve.project import File, Group, Project
-from ax_audit.rule.judge import Judge
+from ax_audit.catalog.basis import basis_of
+from ax_audit.model import Analysis, Settings, SourceFile, Texts
 from ax_audit.syntax.loader import Loader
+
+if TYPE_CHECKING:
+    from ax_audit.resolve.project import File, Group, Project
+    from ax_audit.reuse import Records, Result
 
 # Following a value through a long chain of calls takes more frames than Python allows by default.
 _FRAMES = 12_000
-# The analysis takes some 20 bytes of memory for each byte of source.
-_BATCH_BYTES = 20 * 2**20
 
 
 def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
+    store = Store(settings.cache)
+    key = _key(files, settings)
+    if (analysis := store.get(key, Analysis)) is not None:
+        return analysis
+
+    from ax_audit.resolve.project import Project
+    from ax_audit.reuse import Records
+
     load_libraries(settings.cache)
-    texts = {file.path: file.text for file in files}
-    with room_to_work(), Loader(texts, jobs=settings.jobs, cache=settings.cache, progress=settings.progress) as loader:
-        project = Project(files, loader, settings)
-        reported = [file for file in project.files.values() if file.source.reported]
-        relevant = [file for file in reported if file.group.can_step]
-        judged = reported if os.environ.get("AX_AUDIT_PARSE_ALL") else relevant
-        loader.prefetch(file.path for group in dict.fromkeys(file.group for file in judged) for file in group.files)
-        results: list[Verdict | Folded | Problem] = []
-        names = [*settings.steps, *settings.checkpoints, *settings.resumes]
-        sources = [file for file in reported if not file.source.is_test]
-        spots: list[BlindSpot] = list(unknown_libraries(project, sources))
-        for number, batch in enumerate(_batches(judged)):
-            if number:
-                project.forget()
-                gc.collect()
-            program = Program(project)
-            judge = Judge(program)
-            results += (result for file in batch for result in _judged(judge, file))
-            stepping = [file.module for file in batch if file.group.can_step and not file.source.is_test]
-            spots += (spot for module in stepping for spot in unresolved_imports(project, module))
-            names = unmatched(names, program.calls, stepping)
-            del program, judge
-            faults = ((file, loader.get(file.path).fault) for file in batch if file.group.can_step)
-            results += [Problem(file.path, fault.line, fault.kind, fault.message) for file, fault in faults if fault]
-        comments = {file.path: loader.get(file.path).comments for file in reported if b"ax-audit" in file.source.text}
-    problems = [each for each in results if isinstance(each, Problem)]
-    problems += [
-        project.manifests.problems[f.path] for f in files if f.reported and f.path in project.manifests.problems
-    ]
-    verdicts = (each for each in results if isinstance(each, Verdict))
+    digests = {file.path: file.digest for file in files}
+    loader = Loader(Texts(files), digests, jobs=settings.jobs, cache=settings.cache, progress=settings.progress)
+    with room_to_work(), loader:
+        project = Project(files, loader, settings, store)
+        records = Records(project, store)
+        analysis = _analyse(project, loader, records, files)
+    # A file that changed after it was listed has another digest by now.
+    if store.is_on and not loader.had_mishap and key == _key(files, settings):
+        if not any(problem.kind == "internal-error" for problem in analysis.problems):
+            store.put(key, analysis)
+        # A broken manifest is found only by the question that reads it, which must then be asked each time.
+        if not project.layout.manifests.problems:
+            project.layout.keep()
+            records.keep()
+    store.trim()
+    return analysis
+
+
+def _key(files: Sequence[SourceFile], settings: Settings) -> str:
+    return key_for("analysis", basis_of(settings), [(it.path, it.digest, it.reported, it.is_test) for it in files])
+
+
+def _analyse(project: "Project", loader: Loader, records: "Records", files: Sequence[SourceFile]) -> Analysis:
+    from ax_audit.resolve.blind_spots import unknown_libraries
+
+    reported = [file for file in project.files.values() if file.source.reported]
+    judged = reported if os.environ.get("AX_AUDIT_PARSE_ALL") else [file for file in reported if file.group.can_step]
+    by_path = _results(project, loader, records, judged)
+    results = [by_path[file.path] for file in judged]
+    spots = list(unknown_libraries(project, [file for file in reported if not file.source.is_test]))
+    spots += (each for result in results for each in result.blind_spots)
+    broken = project.layout.manifests.problems
+    problems = [each for result in results for each in result.problems]
+    problems += (broken[file.path] for file in files if file.reported and file.path in broken)
+    verdicts = (each for result in results for each in result.verdicts)
+    folded = (each for result in results for each in result.folded)
+    matched = {name for result in results for name in result.matched}
     return Analysis(
         verdicts=tuple(sorted(verdicts, key=lambda each: (each.file, each.line, each.column))),
-        folded=tuple(
-            sorted((each for each in results if isinstance(each, Folded)), key=lambda each: (each.file, each.line))
-        ),
+        folded=tuple(sorted(folded, key=lambda each: (each.file, each.line))),
         problems=tuple(sorted(problems, key=lambda each: (each.file, each.line))),
-        comments=comments,
+        comments={file.path: loader.get(file.path).comments for file in reported if file.outline.names_ax_audit},
         blind_spots=tuple(sorted(spots, key=lambda each: (each.file, each.line))),
-        unmatched=tuple(names),
+        unmatched=tuple(name for name in project.settings.declared if name not in matched),
     )
 
 
-def _batches(files: list[File]) -> Iterator[list[File]]:
-    """Whole groups, a few at a time. No answer depends on an earlier one, so a batch's memory can be let go."""
+def _results(project: "Project", loader: Loader, records: "Records", files: list["File"]) -> dict[str, "Result"]:
     by_group: dict[Group, list[File]] = {}
     for file in files:
         by_group.setdefault(file.group, []).append(file)
-    batch: list[File] = []
-    size = 0
-    for group, members in by_group.items():
-        if size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-        batch += members
-        size += sum(len(file.source.text) for file in group.files)
-    yield batch
+    results = {path: each for group, own in by_group.items() for path, each in records.recall(group, own).items()}
+    wanted = {group: left for group, own in by_group.items() if (left := [it for it in own if it.path not in results])}
+    if wanted:
+        from ax_audit.judging import judge_groups
 
-
-def _judged(judge: Judge, file: File) -> list[Verdict | Folded | Problem]:
-    try:
-        return list(judge.module(file.module))
-    except RecursionError:
-        return [Problem(file.path, 1, "too-deep", "its expressions are nested too deeply to follow")]
-    except Exception as error:
-        if os.environ.get("AX_AUDIT_DEBUG"):
-            raise
-        return [Problem(file.path, 1, "internal-error", f"not judged, because of a fault in ax-audit: {error!r}")]
+        loader.prefetch(file.path for group, own in wanted.items() for file in (*group.core, *own))
+        for group, reach, found in judge_groups(project, wanted):
+            results |= found
+            if reach is not None:
+                records.add(group, reach, found)
+    return results
 
 
 @contextmanager

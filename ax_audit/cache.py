@@ -8,8 +8,9 @@ import hashlib
 import os
 import sys
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec import DecodeError, msgpack
@@ -45,12 +46,45 @@ def key_of(*parts: bytes) -> str:
     return digest.hexdigest()[:40]
 
 
-class Store:
-    """Bytes by `key_of`. Call `trim` after writing."""
+def key_for(*values: object) -> str:
+    """For plain values and records of them, which their `repr` spells in full."""
+    return key_of(repr(values).encode())
 
-    def __init__(self) -> None:
-        self._root = folder()
+
+def digest_of(text: bytes) -> str:
+    """Git's name for this content, so that a commit's files can be compared without being read."""
+    digest = hashlib.sha1(b"blob %d\0" % len(text), usedforsecurity=False)
+    digest.update(text)
+    return digest.hexdigest()
+
+
+def texts_under(top: Path, suffix: str) -> Iterator[bytes]:
+    for parent, folders, names in os.walk(top):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(each for each in names if each.endswith(suffix)):
+            with open(os.path.join(parent, name), "rb", buffering=0) as file:
+                yield file.readall()
+
+
+class Store:
+    """Bytes or values by their keys. Call `trim` after writing. One that is not `on_disk` is only a server's memory."""
+
+    def __init__(self, on_disk: bool = True) -> None:
+        self._root = folder() if on_disk else None
         self._written: set[str] = set()
+        self.is_on = self._root is not None or resident.current is not None
+
+    def get(self, key: str, type: type[T]) -> T | None:
+        if (data := self.read(key)) is not None:
+            with suppress(DecodeError):
+                return msgpack.decode(data, type=type)
+        return None
+
+    def put(self, key: str, value: object) -> None:
+        # msgpack has no form for a path that is not valid Unicode, or for a number of over 64 bits.
+        with suppress(UnicodeError, OverflowError):
+            if self.is_on:
+                self.write(key, msgpack.encode(value))
 
     def read(self, key: str) -> bytes | None:
         if (memory := resident.current) is None:
@@ -131,11 +165,9 @@ def _prepare(root: str, shard: str) -> None:
 def remembered(key: Sequence[bytes], type: type[T], compute: Callable[[], T]) -> T:
     """What `compute` gave for `key` before, or gives now. `key` must cover all that the value depends on."""
     store, name = Store(), key_of(b"remembered", *key)
-    if (data := store.read(name)) is not None:
-        with suppress(DecodeError):
-            return msgpack.decode(data, type=type)
-    value = compute()
-    store.write(name, msgpack.encode(value))
+    if (value := store.get(name, type)) is not None:
+        return value
+    store.put(name, value := compute())
     # Listing a full shard takes longer than most values do, so only one write in sixteen pays for it.
     if name.endswith("0"):
         store.trim()

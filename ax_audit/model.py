@@ -1,9 +1,11 @@
 """What goes into the analysis and what comes out. Paths here are POSIX and relative to the project root."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
+from ax_audit.cache import digest_of
+from ax_audit.database import lazy
 from ax_audit.syntax.facts import Comment
 
 Kind = Literal["loop", "framework", "sequence", "client"]
@@ -14,7 +16,7 @@ Survives = Literal["crash", "disconnect"]
 Impact = Literal["high", "medium", "low"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SourceFile:
     """A source file, or a manifest that says how sources fit together. `text` is UTF-8, with LF line ends.
 
@@ -31,6 +33,40 @@ class SourceFile:
     def language(self) -> Literal["python", "typescript"]:
         return "python" if self.path.endswith((".py", ".ipynb")) else "typescript"
 
+    @lazy
+    def digest(self) -> str:
+        return digest_of(self.text)
+
+    def reporting(self, reported: bool) -> Self:
+        """Unlike `replace`, this does not ask for the text, which discovery reads only when something does."""
+        if reported == self.reported:
+            return self
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), reported=reported)
+        return other
+
+
+class Texts(Mapping[str, bytes]):
+    """Files' texts by path. `read` has the paths that were asked for."""
+
+    def __init__(self, files: Iterable[SourceFile]) -> None:
+        self._files = {file.path: file for file in files}
+        self.read: set[str] = set()
+
+    def __getitem__(self, path: str) -> bytes:
+        text = self._files[path].text
+        self.read.add(path)
+        return text
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -43,6 +79,10 @@ class Settings:
     jobs: int | None = None
     cache: bool = True
     progress: Callable[[int, int], None] | None = None
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        return (*self.steps, *self.checkpoints, *self.resumes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from ax_audit.config import load_options
 from ax_audit.discovery import Project
 from ax_audit.model import Analysis, Settings
 from ax_audit.options import Options
-from ax_audit.policy import baseline, idle, packages
+from ax_audit.policy import baseline, packages
 from ax_audit.policy.diff import mark_old
 from ax_audit.policy.judged import Duplicates, Judged, cases_of
 from ax_audit.policy.reporting import build_report
@@ -39,12 +39,20 @@ def run(paths: Sequence[str], options: Options, progress: Progress | None = None
     seen = Duplicates()  # shared, so that fingerprints stay unique across projects
     projects = packages.find_projects(paths, options)
     results = [judge(project, options, progress, seen, tests=_needs_tests(options)) for project in projects]
-    notes = idle.notes(results)
+    notes = _idle_notes(results)
     for judged in results:
         notes += suppress(judged, options)
         notes += mark_old(judged, options, lambda base: judge(base, options, progress, tests=options.include_tests))
     notes += baseline.apply(accepted, results, options)
     return build_report(results, options, notes)
+
+
+def _idle_notes(results: Sequence[Judged]) -> list[str]:
+    if not any(own.steps or own.checkpoints or own.resumes or own.libraries for it in results for own in it.packages):
+        return []
+    from ax_audit.policy import idle
+
+    return idle.notes(results)
 
 
 def _needs_tests(options: Options) -> bool:
@@ -78,8 +86,6 @@ def _analyse(project: Project, paths: set[str], options: Options, progress: Prog
         cache=not options.no_cache,
         progress=progress,
     )
-    files = [
-        replace(file, reported=False) if file.reported and file.path not in paths else file for file in project.files
-    ]
+    files = [file.reporting(file.path in paths) for file in project.files]
     with using(read_libraries(options.libraries)):
         return analyse(files, settings)

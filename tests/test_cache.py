@@ -42,7 +42,7 @@ def test_only_new_content_is_lowered_again(load):
     assert load({"moved.py": FILES["a.py"], "b.ts": b"edited()", "b.tsx": FILES["b.ts"]})[1] == ["b.ts", "b.tsx"]
 
 
-@pytest.mark.parametrize("change", [(cache, "VERSION", "99"), (loader, "_lowering_version", lambda: b"other")])
+@pytest.mark.parametrize("change", [(cache, "VERSION", "99"), (loader, "lowering_version", lambda: b"other")])
 def test_another_version_shares_nothing(load, monkeypatch, change):
     load()
     monkeypatch.setattr(*change)

@@ -202,6 +202,6 @@ def test_the_example_app_gets_what_its_readme_says(monkeypatch):
 def test_letting_go_of_each_group_changes_nothing(fixture, monkeypatch):
     texts = read(fixture) | {"apart/bad.py": BAD_PY}
     whole = judge(texts)
-    monkeypatch.setattr("ax_audit.analysis._BATCH_BYTES", 0)
+    monkeypatch.setattr("ax_audit.judging._BATCH_BYTES", 0)
     monkeypatch.setattr("gc.collect", lambda: None)
     assert judge(texts) == whole

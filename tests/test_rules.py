@@ -34,7 +34,21 @@ LAYERS = [
         "catalog",
         *ANALYSIS,
     ),
-    *("analysis", "report", "options", "config", "discovery", "policy", "pipeline", "drill", "fix", "server", "cli"),
+    *(
+        "reuse",
+        "judging",
+        "analysis",
+        "report",
+        "options",
+        "config",
+        "discovery",
+        "policy",
+        "pipeline",
+        "drill",
+        "fix",
+        "server",
+        "cli",
+    ),
     *("__init__", "__main__"),
 ]
 

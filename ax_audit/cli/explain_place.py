@@ -43,7 +43,7 @@ def explain_place(file: str, line: int, options: Options, cell: int | None = Non
         return printable(f"{file} is not scanned: {'; '.join(causes)}.") + "\n"
     line = _line_in(source, file, cell, line)
     # The run that takes this place in may be in any file.
-    everything = [replace(each, reported=True) for each in project.files]
+    everything = [each.reporting(True) for each in project.files]
     with terminal.progress_bar() as progress:
         judged = judge(replace(project, files=everything), options, progress)
     suppress(judged, options)

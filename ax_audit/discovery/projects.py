@@ -3,14 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ax_audit import git, resident
 from ax_audit.discovery import kinds
 from ax_audit.discovery.patterns import Excludes
-from ax_audit.discovery.reading import read_file, size_limit, source_of
+from ax_audit.discovery.reading import size_limit, source_of
 from ax_audit.discovery.roots import Roots
+from ax_audit.discovery.stamps import Reader, summarised
 from ax_audit.discovery.walking import Listing
 from ax_audit.errors import InputError
 from ax_audit.model import Problem, SourceFile
@@ -140,21 +141,18 @@ def _read(project: Project, listing: Listing, options: Options, piped: dict[str,
         for problem in listing.problems
         if project.is_chosen(f"{problem.file}/") and not is_excluded(problem.file, is_folder=True)
     )
-    paths = sorted(listing.files)
+    paths, reader = sorted(listing.files), Reader(project.root, cache=not options.no_cache)
     for path in paths:
-        name = path.rpartition("/")[2]
         reported = project.is_chosen(path) and path not in listing.aliases and not is_excluded(path)
-        source = source_of(path, piped[path]) if path in piped else read_file(prefix + path, path)
-        if isinstance(source, Problem):
-            if reported and not kinds.is_version_list(name):
-                project.problems.append(source)
-        elif not kinds.is_minified(name, source.text):
-            project.files.append(replace(source, reported=reported))
-            if name.endswith(kinds.JSON) and not kinds.is_version_list(name):
-                paths += (
-                    each
-                    for base in sorted(kinds.configs_named(source.text))
-                    for each in listing.other_json.pop(base, ())
-                )
+        found = summarised(source_of(path, piped[path])) if path in piped else reader.read(path)
+        if isinstance(found, Problem):
+            if reported and not kinds.is_version_list(path.rpartition("/")[2]):
+                project.problems.append(found)
+            continue
+        source, summary = found
+        if not summary.is_minified:
+            project.files.append(source.reporting(reported))
+            paths += (each for name in summary.configs for each in listing.other_json.pop(name, ()))
         elif path in project.chosen:
             project.left_out[path] = kinds.MINIFIED
+    reader.keep()

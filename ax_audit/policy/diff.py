@@ -1,6 +1,5 @@
 """Marks the findings that were already there at the merge base, by judging that commit too."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -29,18 +28,26 @@ def mark_old(judged: Judged, options: Options, judge: Callable[[Project], Judged
         return []
     now = {file.path: file for file in judged.project.files}
     before = {file.path: file for file in _files_at(base, judged.project, now)}
-    origins = _origins(sorted({case.verdict.file for case in cases}), now, before)
     # A run can have moved out of any file that has changed.
-    left = {path for path, file in before.items() if path not in now or file.text != now[path].text}
+    left = {path for path, file in before.items() if path not in now or file.digest != now[path].digest}
+    if not left and len(before) == len(now):
+        for case in cases:
+            case.old = True
+        return _left_out(cases, options)
+    origins = _origins(sorted({case.verdict.file for case in cases}), now, before)
     wanted = {path for path in left if options.include_tests or not before[path].is_test} | set(origins.values())
     if not wanted:
         return []
-    files = [replace(before[path], reported=path in wanted) for path in sorted(before)]
+    files = [before[path].reporting(path in wanted) for path in sorted(before)]
     earlier = judge(Project(judged.project.root, files=files))
     suppress(earlier, options)
     pairs = _pairs(earlier, judged, {origin: path for path, origin in origins.items()}, options)
     for case in cases:
         case.old = case.fingerprint in pairs and _is_no_worse(case, pairs[case.fingerprint])
+    return _left_out(cases, options)
+
+
+def _left_out(cases: Sequence[Case], options: Options) -> list[str]:
     total = sum(case.old for case in cases)
     return [f"left out {counted(total, 'finding')} already there at {options.diff}"] if total else []
 
@@ -71,7 +78,7 @@ def _files_at(commit: str, project: Project, now: dict[str, SourceFile]) -> Iter
         current = now.get(entry.path)
         if entry.mode == _SUBMODULE:  # its history is another repository's, so it is taken as unchanged
             yield from (file for path, file in now.items() if path.startswith(f"{entry.path}/"))
-        elif current and (entry.mode == _LINK or _object_id(current.text) == entry.object_id):
+        elif current and (entry.mode == _LINK or current.digest == entry.object_id):
             yield current
         elif current or (
             entry.mode != _LINK
@@ -83,10 +90,6 @@ def _files_at(commit: str, project: Project, now: dict[str, SourceFile]) -> Iter
     for entry, raw in zip(changed, git.read_blobs(project.root, changed), strict=True):
         if isinstance(text := decoded(entry.path, raw), bytes) and not kinds.is_minified(entry.path, text):
             yield SourceFile(entry.path, text, is_test=kinds.is_test(entry.path))
-
-
-def _object_id(text: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(text), text), usedforsecurity=False).hexdigest()
 
 
 def _origins(paths: Sequence[str], now: dict[str, SourceFile], before: dict[str, SourceFile]) -> dict[str, str]:

@@ -1,24 +1,27 @@
 """The project's files and how imports join them. A file is parsed only when its facts are first asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from posixpath import dirname
+from typing import Any
 
 from ax_audit import resident
+from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries, load_rule
+from ax_audit.catalog.basis import basis_of
 from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named, names_command
 from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
 from ax_audit.database import closure, lazy
 from ax_audit.flow.code import Module
 from ax_audit.model import Settings, SourceFile
-from ax_audit.resolve.imports.manifests import Manifests
-from ax_audit.resolve.imports.outline import imports_in, words_in
-from ax_audit.resolve.imports.resolution import Imports, is_source
+from ax_audit.resolve.imports.outline import words_in
 from ax_audit.resolve.index import Index
+from ax_audit.resolve.layout import Layout, Outline
+from ax_audit.resolve.reads import Files, Question, Reads, Watched
 from ax_audit.resolve.routes import Routes
+from ax_audit.syntax.facts import FileFacts
 from ax_audit.syntax.loader import Loader
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -63,26 +66,34 @@ class Group:
         """Whether a byte search finds anything that could be a step."""
         if any(each.steps or each.runs or each.reconnects or each.engine for each in self.libraries):
             return True
-        if any(
-            file.asks_models or any(is_model_module(name) for path in file.foreign for name in path)
-            for file in self.files
-        ):
+        if any(is_model_module(name) for file in self.files for path in file.foreign for name in path):
             return True
-        return any(
-            _names_step(each.source.text, self.declared) or names_command(each.source.text) for each in self.files
-        )
+        return any(file.hints_at_step for file in self.files)
+
+    @lazy
+    def core(self) -> list["File"]:
+        """The files that can affect others: all but the tests that only tests import."""
+        reached = closure((file for file in self.files if not file.source.is_test), lambda file: file.imports)
+        return sorted(reached, key=lambda file: file.path)
+
+    @property
+    def traits(self) -> object:
+        """All that the group takes from its other tests. Kept results hold only while this stays the same."""
+        libraries = [(library.language, library.name) for library in self.libraries]
+        return libraries, self.has_mappings, sorted({file.language for file in self.files}), self.can_step
 
 
 class File:
-    def __init__(self, source: SourceFile, loader: Loader) -> None:
+    def __init__(self, source: SourceFile, outline: Outline, facts_of: Callable[["File"], FileFacts]) -> None:
         self.source = source
+        self.outline = outline
         self.path = source.path
         self.language = source.language
         self.imports: list[File] = []
         self.importers: list[File] = []
-        self.foreign: list[tuple[str, ...]] = []
+        self.foreign = outline.foreign
         self.group = Group([self])
-        self._loader = loader
+        self._facts_of = facts_of
 
     @lazy
     def libraries(self) -> list[Library]:
@@ -93,6 +104,13 @@ class File:
         """Whether the file has the text of a request to a model."""
         return any(mark.encode() in self.source.text for mark in load_rule().vocabulary["model-request"])
 
+    @property
+    def hints_at_step(self) -> bool:
+        if self.outline.hints_at_step is None:
+            text, declared = self.source.text, self.group.declared
+            self.outline.hints_at_step = self.asks_models or _names_step(text, declared) or names_command(text)
+        return self.outline.hints_at_step
+
     @lazy
     def has_sql(self) -> bool:
         return any(each.search(self.source.text) for each in _SQL)
@@ -100,7 +118,7 @@ class File:
     @lazy
     def module(self) -> Module:
         has_mappings = self.group.has_mappings
-        return Module(self.path, self.language, self.source.is_test, self._loader.get(self.path), has_mappings)
+        return Module(self.path, self.language, self.source.is_test, self._facts_of(self), has_mappings)
 
     def reach(self) -> list["File"]:
         """This file, and those that it imports directly or through others."""
@@ -108,40 +126,53 @@ class File:
 
 
 class Project:
-    def __init__(self, sources: Sequence[SourceFile], loader: Loader, settings: Settings) -> None:
-        ordered = sorted(sources, key=lambda source: source.path)
-        self.settings = settings
-        self._loader = loader
-        self.manifests = Manifests({source.path: source.text for source in ordered})
-        self.files = {each.path: File(each, loader) for each in ordered if is_source(each.path)}
-        self.imports = Imports(self.files, self.manifests)
+    """Whatever is read through `files`, `manifests`, `imports` and the methods here is noted in `reads`."""
+
+    def __init__(
+        self, sources: Sequence[SourceFile], loader: Loader, settings: Settings, store: Store | None = None
+    ) -> None:
+        ordered = {source.path: source for source in sorted(sources, key=lambda source: source.path)}
+        self.settings, self.basis, self.reads = settings, basis_of(settings), Reads()
+        self._loader, store = loader, store or Store(on_disk=False)
+        self.layout = Layout(ordered, store, self.basis)
+        self.manifests = Watched.of("manifests", self.layout.manifests, self._ask)
+        self.imports = Watched.of("imports", self.layout.imports, self._ask)
+        self._files = files = {
+            path: File(ordered[path], self.layout.outline(ordered[path]), self._open) for path in self.layout.sources
+        }
+        self.files = Files(files, self.reads)
+        self._opened: list[File] = []
         self._indexes: dict[Group | Module, Index] = {}
-        for file in self.files.values():
-            self._link(file)
-        self.routes = Routes({path: file.source.text for path, file in self.files.items() if not file.source.is_test})
-        for client, server in self.routes.joined():
-            _join(self.files[client].group, self.files[server].group)
-        for group in {file.group for file in self.files.values()}:
+        for file in files.values():
+            for other in map(files.__getitem__, file.outline.imports):
+                file.imports.append(other)
+                other.importers.append(file)
+                _join(file.group, other.group)
+        self.routes_digest, joined = self._by_routes(store)
+        for client, server in joined:
+            _join(files[client].group, files[server].group)
+        self.groups = list(dict.fromkeys(file.group for file in files.values()))
+        for group in self.groups:
             group.files.sort(key=lambda file: file.path)
             group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)
 
     def forget(self) -> None:
-        """Lets go of every module. One that is asked for again is made anew."""
+        """Lets go of every module, and of what was read. A module that is asked for again is made anew."""
         self._loader.forget()
         self._indexes.clear()
-        for file in self.files.values():
-            vars(file).pop("module", None)
+        self.reads.clear()
+        while self._opened:
+            vars(self._opened.pop()).pop("module", None)
 
     def resolve(self, importer: str, module: str) -> str | None:
         return self.imports.resolve(importer, module)
 
     def submodule(self, package: str, name: str) -> str | None:
-        if package in self.files and not package.endswith("__init__.py"):
-            return None
-        return self.imports.python.inside(dirname(package) if package in self.files else package, name)
+        found: str | None = self._ask(("layout", "submodule", package, name))
+        return found
 
     def group(self, module: Module) -> Group:
-        return self.files[module.path].group
+        return self._files[module.path].group
 
     def index(self, module: Module) -> Index:
         """The modules that can affect this one. A test affects only itself."""
@@ -153,25 +184,39 @@ class Project:
             found = self._indexes[module] = Index([module], found) if module.is_test else found
         return found
 
-    @lazy
+    @property
     def stepping(self) -> list[File]:
         return [file for file in self.files.values() if file.group.can_step]
 
-    def _link(self, file: File) -> None:
-        for module, names in imports_in(file.language, file.source.text):
-            target = self.resolve(file.path, module)
-            targets = [target, *(self.submodule(target, name) for name in names)] if target is not None else []
-            if file.language == "python":
-                # `import a.b.c` gives access to `a` too.
-                targets += [self.resolve(file.path, module.partition(".")[0])] if not names and "." in module else []
-                file.foreign += [(*module.split("."), name) for name in names or [""] if not module.startswith(".")]
-            elif target is None:
-                file.foreign.append(self.imports.library_path(file.path, module))
-            for path in dict.fromkeys(targets):
-                if path in self.files and path != file.path:
-                    file.imports.append(self.files[path])
-                    self.files[path].importers.append(file)
-                    _join(file.group, self.files[path].group)
+    @lazy
+    def routes(self) -> Routes:
+        return Routes({path: file.source.text for path, file in self._files.items() if not file.source.is_test})
+
+    def _by_routes(self, store: Store) -> tuple[str, list[tuple[str, str]]]:
+        """A digest of the routes, and the files that they join."""
+
+        def key() -> str:
+            sources = (file.source for file in self._files.values() if not file.source.is_test)
+            return key_for("routes", self.basis, [(source.path, source.digest) for source in sources])
+
+        if (found := store.get(key(), tuple[str, list[tuple[str, str]]])) is None:
+            found = key_for(self.routes._by_name, sorted(self.routes._prefixes)), sorted(set(self.routes.joined()))
+            # The key is worked out again, since reading a file may have changed its digest.
+            store.put(key(), found)
+        return found
+
+    def _ask(self, question: Question) -> Any:
+        self.reads.questions.add(question)
+        # What an import means may depend on its importer's text.
+        if question[0] == "imports" and question[2] in self._files:
+            self.reads.paths.add(question[2])
+        return self.layout.answer(question)
+
+    def _open(self, file: File) -> FileFacts:
+        self.reads.paths.add(file.path)
+        facts = self._loader.get(file.path)
+        self._opened.append(file)
+        return facts
 
 
 def _join(one: Group, other: Group) -> None:

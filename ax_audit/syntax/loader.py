@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec import DecodeError, msgpack
 
 from ax_audit import resident
-from ax_audit.cache import Store, key_of
+from ax_audit.cache import Store, digest_of, key_of, texts_under
 from ax_audit.syntax.facts import Fault, FileFacts
 from ax_audit.syntax.packing import dialect, pack, unpack, unread
 from ax_audit.syntax.worker import Request, perform
@@ -33,19 +33,24 @@ _FAULTS_OF_THE_MOMENT = (b"out-of-memory", b"internal-error")
 
 
 class Loader:
-    """Lowers each file at most once. `progress` is told how many files are done, of those asked for so far."""
+    """Lowers each file at most once. `progress` is told how many files are done, of those asked for so far.
+
+    With `digests`, a file that the cache knows is not read. `had_mishap` says that some facts may differ next time.
+    """
 
     def __init__(
         self,
         files: Mapping[str, bytes],
+        digests: Mapping[str, str] | None = None,
         *,
         jobs: int | None = None,
         cache: bool = True,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        self._files = files
+        self._files, self._digests = files, digests
+        self.had_mishap = False
         self._jobs = jobs or min(_processors(), _MAX_DEFAULT_JOBS)
-        self._store = Store() if cache else None
+        self._store = Store(cache)
         self._progress = progress
         self._packed: dict[str, bytes] = {}
         self._facts: dict[str, FileFacts] = {}
@@ -57,26 +62,26 @@ class Loader:
     def __exit__(self, *error: object) -> None:
         if self._pool is not None:
             self._pool.close()
-        if self._store is not None:
-            self._store.trim()
+        self._store.trim()
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """Find these files in the cache, or else lower them now, in parallel if that pays."""
-        keys = {}
+        missing = []
         for path in dict.fromkeys(paths):
             if path not in self._packed:
-                key = self._key(dialect(path), path)
-                if self._store is not None and (packed := self._store.read(key)):
+                if packed := self._store.read(self._key(dialect(path), path, self._digests)):
                     self._packed[path] = packed
                 else:
-                    keys[path] = key
-        total = len(self._packed) + len(keys)
-        for path, packed, is_final in self._lowered(keys):
+                    missing.append(path)
+        total = len(self._packed) + len(missing)
+        for path, packed, is_final in self._lowered(missing):
             self._packed[path] = packed
             # A fault is the last field, so its kind is near the end.
             is_final = is_final and not any(kind in packed[-1000:] for kind in _FAULTS_OF_THE_MOMENT)
-            if self._store is not None and is_final:
-                self._store.write(keys[path], packed)
+            self.had_mishap |= not is_final
+            if is_final:
+                # By the text that was lowered, which is newer than its digest if the file has changed meanwhile.
+                self._store.write(self._key(dialect(path), path), packed)
             resident.give_way()
             if self._progress is not None:
                 self._progress(len(self._packed), total)
@@ -100,8 +105,11 @@ class Loader:
         """Keeps only the packed form of the facts, which is far smaller."""
         self._facts.clear()
 
-    def _key(self, purpose: str, path: str) -> str:
-        return "" if self._store is None else key_of(_lowering_version(), purpose.encode(), self._files[path])
+    def _key(self, purpose: str, path: str, digests: Mapping[str, str] | None = None) -> str:
+        if not self._store.is_on:
+            return ""
+        digest = digests[path] if digests else digest_of(self._files[path])
+        return key_of(lowering_version(), purpose.encode(), digest.encode())
 
     def _lowered(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes, bool]]:
         """Each path, its packed facts, and whether they come from its text and not from a mishap."""
@@ -127,11 +135,12 @@ class Loader:
 
     def _second_opinion(self, path: str, first: Fault) -> Fault | None:
         key = self._key("second opinion", path)
-        verdict = self._store.read(key) if self._store is not None else None
+        verdict = self._store.read(key)
         if verdict is None:
             [(_, answer)] = self._workers().run([("judge", path, self._files[path])], 1, SECONDS_PER_OPINION)
             verdict = answer if isinstance(answer, bytes) else pack(first)
-            if self._store is not None and verdict is answer:
+            self.had_mishap |= verdict is not answer
+            if verdict is answer:
                 self._store.write(key, verdict)
         try:
             fault: Fault | None = msgpack.decode(verdict, type=Fault | None)
@@ -151,9 +160,9 @@ def _processors() -> int:
 
 
 @functools.cache
-def _lowering_version() -> bytes:
+def lowering_version() -> bytes:
     """Changes with this package's code and with the parsers' releases."""
-    code = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
+    code = texts_under(Path(__file__).parent, ".py")
     return key_of(*code, *(_release(name).encode() for name in _PARSERS)).encode()
 
 
