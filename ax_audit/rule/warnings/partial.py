@@ -110,6 +110,9 @@ def _changes(passing: Passing, place: str, additions: list[Change]) -> list[Chan
     scope, changes_to = passing.run.scope, passing.program.suppliers.changes
     if place.startswith("."):
         own = [change for change, _ in changes_to(Field(scope.owner, place[1:]))] if scope.owner else []
+        # `texts = []` in the class's body. In Python that may be only the default of an argument.
+        declared = scope.owner.own_changes if scope.owner and scope.module.language != "python" else []
+        own += (change for change in declared if change.place == place[1:] and any(change.values))
     else:
         home = scope.declaring(place)
         own = home.changes_to(place) if home and place not in home.params else []
