@@ -1,13 +1,12 @@
 """Judges a framework's run by its store: is it durable, is it written at each step, and is it continued from?"""
 
-from ax_audit.effects.keys import Template
 from ax_audit.flow.code import Scope
 from ax_audit.flow.expressions import labels_of, spell
 from ax_audit.resolve.kinds import Data, Parameter, foreign_in, functions_in
 from ax_audit.resolve.links import TOOL
 from ax_audit.rule.frameworks.clients import kept_for_reconnect
 from ax_audit.rule.frameworks.hosts import host_of
-from ax_audit.rule.frameworks.lasting import keys_given, store_given
+from ax_audit.rule.frameworks.lasting import store_given
 from ax_audit.rule.frameworks.resumes import judge_resume
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import loop_over
@@ -16,7 +15,7 @@ from ax_audit.rule.own.deciders import history_in, skips
 from ax_audit.rule.own.written import unresumed, write_at_end
 from ax_audit.runs.frameworks.conditions import holds
 from ax_audit.runs.frameworks.graphs import graph_of
-from ax_audit.runs.frameworks.options import Options, values_at
+from ax_audit.runs.frameworks.options import values_at
 from ax_audit.runs.frameworks.setups import Setup
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -137,7 +136,3 @@ def _saved_at_end(run: Run, setup: Setup) -> Outcome | None:
     calls = (setup.way_to(site)[-1] for site in setup.starts or [setup.site])
     writes = (write_at_end(setup.program, run, [site], [], ending) for site in calls)
     return Outcome(Reason.SAVED_ONLY_AT_END, write) if (write := next(filter(None, writes), None)) else None
-
-
-def location_keys(setup: Setup, options: Options) -> list[list[Template]]:
-    return keys_given(setup.program, options)

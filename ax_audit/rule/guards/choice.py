@@ -61,11 +61,9 @@ def _by_bound(program: Program, run: Run) -> Reason | None:
     if not is_cut and any(name in scope.params for name in names for scope in run.scope.enclosing):
         return None
     total = run.bound * len(run.longest_path(run.steps))
-    if total == 1:
+    if total < 2:
         return Reason.SINGLE_STEP
-    if total > 2 or not all(is_plain(program, site) for site in run.steps):
-        return None
-    return Reason.SHORT if total == 2 else Reason.SINGLE_STEP
+    return Reason.SHORT if total == 2 and all(is_plain(program, site) for site in run.steps) else None
 
 
 def _only_attends(program: Program, run: Run) -> bool:
