@@ -360,10 +360,27 @@ def test_a_line_number_never_wraps_on_a_phone(open_report):
     page = open_report(report(*findings), viewport=PHONE)
     lines_taken = """(places) => places.map((place) => {
         const range = new Range();
-        range.selectNodeContents(place.lastChild);
+        range.selectNodeContents(place.querySelector(".numbers"));
         return new Set([...range.getClientRects()].map((box) => box.top)).size;
     })"""
     assert page.locator("summary .where").evaluate_all(lines_taken) == [1] * 25
+
+
+def test_a_long_name_wraps_at_its_dot_and_a_line_number_stays_with_its_file(open_report):
+    files = [f"{'x' * n}/job.py" for n in range(20, 45)]
+    findings = [finding(file=file, surface="KnowledgeGraphService.comprehendAndClassify") for file in files]
+    page = open_report(report(*findings), viewport=PHONE)
+    last_line = """(name) => {
+        const range = new Range();
+        range.selectNodeContents(name.lastChild);
+        return [range.toString(), range.getClientRects().length];
+    }"""
+    assert page.locator(".title b").first.evaluate(last_line) == [".comprehendAndClassify", 1]
+    assert len({each.bounding_box()["height"] for each in page.locator("summary .file").all()}) == 1
+
+
+def test_a_run_outside_any_function_goes_by_its_file(open_report):
+    assert shown(open_report(report(finding(file="routes/chat.ts", surface="<module>")))) == ["chat.ts"]
 
 
 def test_without_scripts_every_run_is_still_listed(open_report):

@@ -127,6 +127,11 @@ SCRIPT_LOOP = "async (items) => {\n  for (const item of items) await ask(item);\
     ("code", "impact", "reason"),
     [
         (f"const main = {SCRIPT_LOOP};\nmain(process.argv);", "high", f"{FOLLOWS} and the script `app.ts` starts it"),
+        (
+            f'import {{ Worker }} from "bullmq";\nnew Worker("books", {SCRIPT_LOOP});',
+            "high",
+            f"{FOLLOWS} and `Worker` in `app.ts` starts it as a command or job",
+        ),
         (f"export const POST = guarded({SCRIPT_LOOP});", "medium", FOLLOWS),
         ("export const POST = (xs) => Promise.all(xs.map((x) => ask(x)));", "low", "Its calls go out in one wave"),
         ("export const POST = (xs) => Promise.all(xs.map((x) => limit(() => ask(x))));", "medium", FOLLOWS),

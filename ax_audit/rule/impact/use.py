@@ -50,8 +50,10 @@ def _entry(program: Program, site: Site, is_start: bool) -> str:
     scope, module = site.scope, site.scope.module
     if not scope.parent and _is_script(program, site, is_start):
         return f"the script `{basename(module.path)}` starts it"
-    if program.calls.handed(site) and named("command-marks", site.name):
-        return f"`{site.name}` in `{basename(module.path)}` starts it as a command or job"
+    # new Worker("queue", async (job) => ...)
+    for given in module.sites_given.get(scope.index, ()):
+        if named("command-marks", given.name) and not program.calls.callees(given).functions:
+            return f"`{given.name}` in `{basename(module.path)}` starts it as a command or job"
     marks = (
         module.sites[each.call].name if isinstance(each, Result) else last_name(each) for each in scope.facts.decorators
     )
