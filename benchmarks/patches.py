@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
-"""Run `ax-audit fix` on a copy of each source, and check that its patch applies, parses and clears its findings.
+"""Run `fix` on a copy of each source, and check that its patch applies, parses and clears its findings.
 
 Prints how many `fail` findings were patched and how many left, by reason. Exits 1 if a patch fails a check.
 The sources are only read and parsed, never run.
 """
 
 import argparse
-import json
 import random
 import re
 import shutil
@@ -14,28 +13,23 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
+from ax_audit.config import load_options
 from ax_audit.fix import python_syntax, read_script
 from ax_audit.fix.outline import Unfit
+from ax_audit.fix.patch import Patch, make_patch
+from ax_audit.pipeline import run
+from ax_audit.report.types import Finding, Report
 
 sys.dont_write_bytecode = True
 from fetch import Unavailable, sources_in, tree  # noqa: E402
 
 SETS = ("python", "typescript", "products-python", "products-typescript")
 LABELS = [str(Path(__file__).parent / "labels" / f"{name}.jsonl") for name in SETS]
-
-
-def ax_audit(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    command = [sys.executable, "-P", "-m", "ax_audit", *arguments, "--jobs", "1"]
-    done = subprocess.run(command, cwd=folder, capture_output=True)
-    if done.returncode not in (0, 1):
-        raise RuntimeError(f"ax-audit {arguments[0]} exited {done.returncode}: {done.stderr.decode()[-300:]}")
-    return done
-
-
-def scan(folder: Path) -> dict:
-    return json.loads(ax_audit(folder, "scan", "--format", "json").stdout)
 
 
 def parses(path: Path) -> bool:
@@ -49,43 +43,50 @@ def parses(path: Path) -> bool:
     return True
 
 
-def identity(finding: dict) -> tuple[str, str]:
+def identity(finding: Finding) -> tuple[str, str]:
     """What a patch leaves as it is. It moves lines, and may give a loop's collection a name."""
-    return finding["file"], finding["surface"]
+    return finding.file, finding.surface
 
 
-def faults(original: Path, copy: Path, patch: bytes, patched: list[str]) -> list[str]:
-    before = scan(copy)
-    applied = subprocess.run(["git", "apply"], input=patch, cwd=copy, capture_output=True)
+def faults(original: Path, patch: Patch, before: Report, scan: Callable[[], Report]) -> list[str]:
+    applied = subprocess.run(["git", "apply"], input=patch.text, capture_output=True)
     if applied.returncode:
         return [f"does not apply: {applied.stderr.decode().strip()}"]
-    names = [name.decode() for name in re.findall(rb"(?m)^\+\+\+ b/([^\t\n]+)", patch)]
+    names = [path.relative_to(patch.base) for path in patch.paths]
     was_sound = [name for name in names if not (original / name).exists() or parses(original / name)]
-    found = [f"{name} does not parse" for name in was_sound if not parses(copy / name)]
+    found = [f"{name} does not parse" for name in was_sound if not parses(name)]
 
-    after = scan(copy)
-    kept = Counter(identity(each) for each in before["findings"] if f"{each['file']}:{each['line']}" not in patched)
-    found += [f"a finding in {file}, {surface}" for file, surface in Counter(map(identity, after["findings"])) - kept]
-    old, new = (Counter(run["file"] for run in each["runs"] if run["result"] == "pass") for each in (before, after))
-    wanted = Counter(place.rpartition(":")[0] for place in patched)
-    return found + [f"a patched loop in {file} does not pass" for file in wanted - (new - old)]
-
-
-def attempt(original: Path) -> tuple[bytes, str, list[str], list[str]]:
-    """The patch, what `fix` said, the places that it patched, and the checks that failed."""
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(original, Path(scratch, "project"))
-        subprocess.run(["git", "init", "-q"], cwd=copy, check=True)
-        done = ax_audit(copy, "fix")
-        notes = done.stderr.decode()
-        patched = re.findall(r"(?m)^patched: (.*)$", notes)
-        return done.stdout, notes, patched, faults(original, copy, done.stdout, patched) if patched else []
+    after = scan()
+    kept = Counter(identity(each) for each in before.findings if each not in patch.patched)
+    found += [f"a finding in {file}, {surface}" for file, surface in Counter(map(identity, after.findings)) - kept]
+    # A finding must go because it passes, and not because the patch hides its steps.
+    old, new = (Counter(each.file for each in report.runs if each.result == "pass") for report in (before, after))
+    gained = new - old
+    for finding in patch.patched:
+        # A loop that passes is no step of a sequence, which may then be too short to be a run.
+        inner = [each.file for each in finding.includes if finding.kind == "sequence"]
+        if file := next(filter(gained.get, [finding.file, *inner]), None):
+            gained[file] -= 1
+        else:
+            found.append(f"{finding.file}:{finding.line} does not pass")
+    return found
 
 
-def cause_of(line: str) -> str:
+def attempt(original: Path) -> tuple[Patch, list[str]]:
+    """What `fix` makes of a copy, and the checks that failed."""
+    with tempfile.TemporaryDirectory() as scratch, chdir(shutil.copytree(original, Path(scratch, "project"))):
+        subprocess.run(["git", "init", "-q"], check=True)
+        options = load_options(["."], {"jobs": 1})
+        scan = partial(run, ["."], options)
+        before = scan()
+        patch = make_patch(before.active, Path.cwd(), options=options)
+        return patch, faults(original, patch, before, scan) if patch.patched else []
+
+
+def cause_of(unfit: Unfit) -> str:
     """Why a finding cannot replay, or else why it was left."""
-    found = re.search(r"Nor can it replay: ([^(]+) \(", line) or re.search(r":\d+: ([^:]+):", line)
-    return found[1] if found else line
+    found = re.search(r"Nor can it replay: ([^(]+) \(", unfit.detail)
+    return found[1] if found else unfit.cause
 
 
 def main() -> None:
@@ -98,34 +99,34 @@ def main() -> None:
 
     sources = sorted({source for each in options.sources for source in sources_in(each) if options.only in source})
     random.Random(0).shuffle(sources)
-    sources = sources[: options.sample]
-    tried, total, failed, reasons = 0, 0, 0, Counter()
+    sources, trees = sources[: options.sample], {}
     for source in sources:
         try:
-            original = tree(source)
+            trees[source] = tree(source)
         except Unavailable as why:
             print(f"unavailable {source}: {why}")
-            continue
-        try:
-            patch, notes, patched, wrong = attempt(original)
-        except RuntimeError as error:
-            patch, notes, patched, wrong = b"", "", [], [str(error)]
+    total, failed, reasons = 0, 0, Counter()
+    # The largest take many minutes, so they come last.
+    for source in sorted(trees, key=lambda each: sum(path.stat().st_size for path in trees[each].rglob("*"))):
+        patch, wrong = attempt(trees[source])
         for fault in wrong:
-            print(f"FAILED {source}: {fault}", flush=True)
-        tried, total, failed = tried + 1, total + len(patched), failed + bool(wrong)
-        left = [cause for cause in map(cause_of, re.findall(r"(?m)^left: .*", notes)) if cause != "a warning"]
-        reasons.update(left)
-        print(f"{source}: {len(patched)} patched, {len(left)} left", flush=True)
+            print(f"FAILED {source}: {fault}")
+        total, failed = total + len(patch.patched), failed + bool(wrong)
+        left = [(finding, unfit) for finding, unfit in patch.left if finding.result == "fail"]
+        reasons.update(cause_of(unfit) for _, unfit in left)
+        print(f"{source}: {len(patch.patched)} patched, {len(left)} left", flush=True)
         if options.keep:
+            lines = [f"patched: {each.file}:{each.line}\n" for each in patch.patched]
+            lines += [f"left: {each.file}:{each.line}: {unfit.cause}: {unfit.detail}\n" for each, unfit in left]
             options.keep.mkdir(parents=True, exist_ok=True)
-            (options.keep / f"{original.name}.patch").write_bytes(patch)
-            (options.keep / f"{original.name}.txt").write_text(notes, "utf-8")
+            (options.keep / f"{trees[source].name}.patch").write_bytes(patch.text)
+            (options.keep / f"{trees[source].name}.txt").write_text("".join(lines), "utf-8")
 
-    print(f"{tried} of {len(sources)} sources: {total} `fail` findings patched, {reasons.total()} left")
+    print(f"{len(trees)} of {len(sources)} sources: {total} `fail` findings patched, {reasons.total()} left")
     for reason, number in reasons.most_common():
         print(f"{number:5}  {reason}")
     print(f"patches that failed a check: {failed}")
-    sys.exit(1 if failed or tried < len(sources) else 0)
+    sys.exit(1 if failed or len(trees) < len(sources) else 0)
 
 
 if __name__ == "__main__":

@@ -59,6 +59,42 @@ def google_reply(text, is_stream):
     return events(reply) if is_stream else reply
 
 
+def responses_reply(text, is_stream):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    item = {"type": "message", "id": "1", "role": "assistant", "status": "completed", "content": content}
+    reply = {"id": "1", "object": "response", "created_at": 0, "model": "m", "status": "completed", "output": [item]}
+    done = {"type": "response.output_item.done", "item": item}
+    return events(done, {"type": "response.completed", "response": reply}) if is_stream else reply
+
+
+def ollama_reply(text, is_stream):
+    first, last = (
+        {"model": "m", "message": {"role": "assistant", "content": text}, "done": end} for end in (False, True)
+    )
+    return [f"{json.dumps(each)}\n" for each in (first, last)] if is_stream else last
+
+
+def gateway_reply(text, is_stream):
+    usage = {"inputTokens": {"total": 1}, "outputTokens": {"total": 1}}
+    end = {"finishReason": {"unified": "stop"}, "usage": usage}
+    if not is_stream:
+        return {"content": [{"type": "text", "text": text}], "warnings": [], **end}
+    parts = [{"type": f"text-{each}", "id": "1", "delta": text} for each in ("start", "delta", "end")]
+    return events(*parts, {"type": "finish", **end})
+
+
+# By a part of the path. The first is no model: it stands for a chat service that is sent a message.
+SPEAKERS = {
+    "/channels/": lambda text, _: {"id": text},
+    "/models/": google_reply,
+    "/messages": anthropic_reply,
+    "/responses": responses_reply,
+    "/api/chat": ollama_reply,
+    "/language-model": gateway_reply,
+    "": openai_reply,
+}
+
+
 class Handler(BaseHTTPRequestHandler):
     """A reply depends on its request alone, unless the model `counts`. `faults` has what befalls the nth request."""
 
@@ -73,12 +109,11 @@ class Handler(BaseHTTPRequestHandler):
             model.child.kill()
             model.child.wait()
             return
-        said = json.dumps(request.get("messages") or request.get("contents"))
+        said = json.dumps([request.get(each) for each in ("messages", "contents", "input", "prompt")])
         text = hashlib.sha1(said.encode()).hexdigest()[:8] + (f"#{model.starts}.{number}" if model.counts else "")
-        speak = (
-            google_reply if "/models/" in self.path else anthropic_reply if "/messages" in self.path else openai_reply
-        )
-        reply = speak("bad" if fault == "bad" else text, request.get("stream") or ":stream" in self.path)
+        speak = next(SPEAKERS[each] for each in SPEAKERS if each in self.path)
+        is_stream = ":stream" in self.path or self.headers["ai-language-model-streaming"] == "true"
+        reply = speak("bad" if fault == "bad" else text, request.get("stream") or is_stream)
         pieces = reply if isinstance(reply, list) else [json.dumps({"error": {}} if fault in (400, 500) else reply)]
         self.send_response(fault if fault in (400, 500) else 200)
         self.send_header("content-type", "text/event-stream" if isinstance(reply, list) else "application/json")
@@ -172,12 +207,6 @@ LIGHT_OPENAI = """
 
     class APIStatusError(Exception): ...
 
-    def DefaultHttpxClient():
-        return httpx2.Client(verify=False, timeout=60)
-
-    def DefaultAsyncHttpxClient():
-        return httpx2.AsyncClient(verify=False, timeout=60)
-
     def parse(text):
         return json.loads(text, object_hook=lambda fields: Bag(**fields))
 
@@ -186,8 +215,8 @@ LIGHT_OPENAI = """
         url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
         return client.build_request("POST", url, json=body, headers=headers)
 
-    def OpenAI(http_client=None):
-        client = http_client or DefaultHttpxClient()
+    def OpenAI():
+        client = httpx2.Client(verify=False, timeout=60)
         def create(**body):
             for _ in range(2):
                 response = client.send(request(client, **body), stream=body.get("stream", False))
@@ -200,8 +229,8 @@ LIGHT_OPENAI = """
             return (parse(line[6:]) for line in response.iter_lines() if line.startswith("data: {"))
         return Bag(chat=Bag(completions=Bag(create=create)))
 
-    def AsyncOpenAI(http_client=None):
-        client = http_client or DefaultAsyncHttpxClient()
+    def AsyncOpenAI():
+        client = httpx2.AsyncClient(verify=False, timeout=60)
         async def create(**body):
             return parse((await client.send(request(client, **body))).text)
         return Bag(chat=Bag(completions=Bag(create=create)))

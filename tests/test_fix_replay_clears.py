@@ -33,7 +33,7 @@ def test_a_patched_run_passes(name, tmp_path):
 @pytest.mark.parametrize(
     ("files", "store", "write_call"),
     [
-        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "path.write_bytes("),
+        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "self.path.write_bytes("),
         ({"a.ts": TOP_TS + LOOP_TS}, "replay-store.ts", "writeFileSync(path, "),
     ],
 )
@@ -46,9 +46,32 @@ def test_a_store_that_keeps_no_reply_does_not_pass(files, store, write_call, tmp
     assert len(ax_audit.scan(tmp_path, jobs=1).findings) == 1
 
 
+@pytest.mark.parametrize(
+    ("files", "name", "old", "new"),
+    [
+        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "                _hook()\n", ""),
+        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "Client._send_single_request = ", "Client and "),
+        ({"a.ts": TOP_TS + LOOP_TS}, "replay-store.ts", "globalThis.fetch = ", ""),
+        (
+            {"llm.ts": TOP_TS.replace("const", "export const"), "a.ts": 'import { client } from "./llm";\n' + LOOP_TS},
+            "llm.ts",
+            'import "./replay-store',
+            "// ",
+        ),
+    ],
+    ids=["never installed", "only on other libraries", "not assigned", "after the client is made"],
+)
+def test_a_hook_that_the_client_would_miss_does_not_pass(files, name, old, new, tmp_path):
+    write(tmp_path, files)
+    patch_scanned(tmp_path)
+    assert ax_audit.scan(tmp_path, jobs=1).findings == ()
+    (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+    assert len(ax_audit.scan(tmp_path, jobs=1).findings) == 1
+
+
 @pytest.mark.parametrize(("name", "top", "loop"), [("a.py", TOP_PY, LOOP_PY), ("a.ts", TOP_TS, LOOP_TS)])
-def test_an_unmarked_run_on_a_patched_client_does_not_pass(name, top, loop, tmp_path):
-    """Outside `resumable`, the transport passes every request on."""
+def test_an_unmarked_run_beside_a_patched_one_does_not_pass(name, top, loop, tmp_path):
+    """Outside `resumable`, the hook passes every request on."""
     write(tmp_path, {name: top + loop})
     patch_scanned(tmp_path)
     with (tmp_path / name).open("a") as file:
@@ -68,8 +91,11 @@ def test_the_names_of_the_store_decide_nothing(name, top, loop, tmp_path):
 
 
 def test_two_copies_of_the_store_share_their_run(tmp_path):
-    write(tmp_path, {"llm.py": TOP_PY, "a.py": "from llm import client\n" + LOOP_PY})
+    write(
+        tmp_path,
+        {"llm.ts": TOP_TS.replace("const", "export const"), "a.ts": 'import { client } from "./llm";\n' + LOOP_TS},
+    )
     patch_scanned(tmp_path)
-    (tmp_path / "other_store.py").write_text((tmp_path / "replay_store.py").read_text())
-    (tmp_path / "a.py").write_text((tmp_path / "a.py").read_text().replace("replay_store", "other_store"))
+    (tmp_path / "other-store.ts").write_text((tmp_path / "replay-store.ts").read_text())
+    (tmp_path / "a.ts").write_text((tmp_path / "a.ts").read_text().replace("replay-store", "other-store"))
     assert [run.result for run in ax_audit.scan(tmp_path, jobs=1).runs] == ["pass"]

@@ -2,7 +2,7 @@
 
 import pytest
 from fixing import tsc, write
-from replaying import Model, kept, link_packages, patch_scanned
+from replaying import Model, kept, link_packages, patch_scanned, project
 
 SAID = 'model="m", max_tokens=9, messages=[{"role": "user", "content": item}]'
 PYTHON = {
@@ -17,6 +17,17 @@ PYTHON = {
                 stream = await later.chat.completions.create({SAID}, stream=True)
                 print([chunk.choices[0].delta.content async for chunk in stream])
     """,
+    "openai.resources.responses": """
+        import uuid
+        from openai import OpenAI
+
+        client = OpenAI()
+
+        async def job(items):
+            for item in items:
+                print(client.responses.create(model="m", input=item, prompt_cache_key=uuid.uuid4().hex).output_text)
+                print([event.type for event in client.responses.create(model="m", input=item, stream=True)])
+    """,
     "anthropic": f"""
         import anthropic
 
@@ -29,6 +40,41 @@ PYTHON = {
                 print((await later.messages.create({SAID})).content[0].text)
                 with client.messages.stream({SAID}) as stream:
                     print(list(stream.text_stream))
+    """,
+    "requests": f"""
+        import os, requests
+
+        url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+
+        async def job(items):
+            for item in items:
+                print(requests.post(url, json=dict({SAID})).json())
+                print(list(requests.post(url, json=dict({SAID}, stream=True), stream=True).iter_lines()))
+    """,
+    "httpx2": f"""
+        import os, httpx2
+
+        client = httpx2.Client(base_url=os.environ["ANTHROPIC_BASE_URL"])
+
+        async def job(items):
+            for item in items:
+                reply = client.post(f"{{client.base_url}}/api/chat", json=dict({SAID}))
+                print(reply.raise_for_status().json(), reply.elapsed.days)
+                with client.stream("POST", f"{{client.base_url}}/api/chat", json=dict({SAID}, stream=True)) as stream:
+                    print(list(stream.iter_lines()))
+    """,
+    "aiohttp": f"""
+        import os, aiohttp
+
+        url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+
+        async def job(items):
+            async with aiohttp.ClientSession(raise_for_status=True) as session:
+                for item in items:
+                    async with session.post(url, json=dict({SAID})) as reply:
+                        print(reply.status, reply.ok, reply.url, reply.content_type, await reply.json())
+                    async with session.post(url, json=dict({SAID}, stream=True)) as stream:
+                        print([line async for line in stream.content])
     """,
     "google.genai": """
         from google import genai
@@ -47,8 +93,7 @@ SCRIPT = {
     "openai": f"""
         import OpenAI from "openai";
 
-        const fetch: typeof globalThis.fetch = (...given) => globalThis.fetch(...given);
-        const client = new OpenAI({{ fetch }});
+        const client = new OpenAI();
 
         async function job(items: string[]) {{
           for (const item of items) {{
@@ -61,8 +106,8 @@ SCRIPT = {
     "@anthropic-ai/sdk": f"""
         import Anthropic from "@anthropic-ai/sdk";
 
-        const options = {{ timeout: 60000 }};
-        const client = new Anthropic(options);
+        const fetch: typeof globalThis.fetch = (...given) => globalThis.fetch(...given);
+        const client = new Anthropic({{ fetch }});
 
         async function job(items: string[]) {{
           for (const item of items) {{
@@ -94,6 +139,30 @@ SCRIPT = {
             console.log(await streamText({ model: openai.chat("m"), prompt: item }).text);
           }
         }
+    """,
+    "ai": """
+        import { createGateway, generateText, streamText } from "ai";
+
+        const gateway = createGateway({ baseURL: process.env.OPENAI_BASE_URL, apiKey: "secret-key" });
+
+        async function job(items: string[]) {
+          for (const item of items) {
+            console.log((await generateText({ model: gateway("m"), prompt: item })).text);
+            console.log(await streamText({ model: gateway("m"), prompt: item }).text);
+          }
+        }
+    """,
+    "@types/node": f"""
+        const url = `${{process.env.ANTHROPIC_BASE_URL}}/api/chat`;
+
+        async function job(items: string[]) {{
+          for (const item of items) {{
+            const said = {{ {SAID} }};
+            console.log(await (await fetch(url, {{ method: "POST", body: JSON.stringify(said) }})).json());
+            const stream = await fetch(url, {{ method: "POST", body: JSON.stringify({{ ...said, stream: true }}) }});
+            console.log(await stream.text());
+          }}
+        }}
     """,
 }
 
@@ -127,7 +196,7 @@ def test_python(library, model, tmp_path):
 def scripts(tmp_path_factory):
     """Each program as it was written and as it was patched, both checked and compiled by tsc."""
     folder = tmp_path_factory.mktemp("scripts")
-    link_packages(folder, "ai", *SCRIPT)
+    link_packages(folder, *SCRIPT)
     files = {f"job{n}.ts": f'{code}\n        await job([..."abc"]);\n' for n, code in enumerate(SCRIPT.values())}
     for version in ("before", "after"):
         write(folder / version, {"package.json": '{"type": "module"}', **files})
@@ -140,3 +209,43 @@ def scripts(tmp_path_factory):
 def test_typescript(library, model, scripts):
     name = f"job{list(SCRIPT).index(library)}.js"
     check_resumes(model, scripts / "after" / name, model.run(scripts / "before" / name))
+
+
+OTHER_REQUESTS = {
+    ".py": """
+        import os, httpx2
+        from llm import ask
+
+        def job(items):
+            for item in items:
+                said = {"input": ask(item)}
+                print(httpx2.post(os.environ["OPENAI_BASE_URL"] + "/channels/1/messages", json=said).status_code)
+
+        ask("before")
+        job("abc")
+    """,
+    ".mjs": """
+        import { ask } from "./llm.mjs";
+
+        async function job(items) {
+          for (const item of items) {
+            const said = { method: "POST", body: JSON.stringify({ input: await ask(item) }) };
+            console.log(await (await fetch(`${process.env.OPENAI_BASE_URL}/channels/1/messages`, said)).json());
+          }
+        }
+
+        await ask("before");
+        await job("abc");
+    """,
+}
+
+
+@pytest.mark.parametrize("suffix", OTHER_REQUESTS)
+def test_only_the_model_requests_of_the_run_are_replayed(suffix, model, tmp_path):
+    """The message to a chat service has a path and a body like a model's."""
+    environment = project(tmp_path, suffix, {f"job{suffix}": OTHER_REQUESTS[suffix]})
+    job = tmp_path / "app" / f"job{suffix}"
+    assert patch_scanned(job.parent).replays
+    model.run(job, faults={6: "kill"}, **environment)
+    assert len(kept(job.parent)) == 2
+    assert model.run(job, **environment).requests == 7 - 2

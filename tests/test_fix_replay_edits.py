@@ -1,4 +1,4 @@
-"""Where the replay patch puts its transport and its mark, and what it leaves. These programs are read, not run."""
+"""Where the replay patch puts its mark and its imports, and what it leaves. These programs are read, not run."""
 
 import ast
 import json
@@ -8,9 +8,9 @@ import pytest
 from fixing import ax_audit, node, run, tsc, write
 from replaying import patch_scanned
 
-from ax_audit.fix.clients import load_clients
+from ax_audit import scan
+from ax_audit.catalog.clients import load_clients
 
-OURS = 'replaying(default_client("openai"))'
 STEP_PY = 'client.chat.completions.create(model="m", messages=item)'
 STEP_TS = 'await client.chat.completions.create({ model: "m", messages: item })'
 LOOP_PY = f"def job(items):\n    for item in items:\n        print({STEP_PY})\n"
@@ -31,110 +31,94 @@ def patched(folder, files):
     return "\n".join(reasons or [(folder / name).read_text() for name in files])
 
 
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("timeout=5", f"OpenAI(timeout=5, http_client={OURS})"),
-        ("\n    timeout=5,  # slow\n", f"timeout=5,  # slow\n    http_client={OURS},\n)"),
-        ("\n    timeout=5  # slow\n", f"timeout=5,  # slow\n    http_client={OURS}\n)"),
-        ("http_client=httpx.Client(proxy=p)", "http_client=replaying(httpx.Client(proxy=p)))"),
-        ("http_client=a if b else None", 'replaying((a if b else None) or default_client("openai"))'),
-        ("**settings", f'OpenAI(**{{"http_client": {OURS}, **settings}})'),
-        ("**dict(http_client=mine)", "options are made elsewhere"),
-    ],
-)
-def test_a_python_clients_own_options_stay(given, expected, tmp_path):
-    assert expected in patched(tmp_path, {"a.py": TOP_PY.replace("()", f"({given})") + LOOP_PY})
+MARKED = "resumable("
+LLM_TS = TOP_TS.replace("const", "export const")
+USES_LLM_TS = 'import { client } from "./llm";\n' + LOOP_TS
+OLD_OPENAI = {"package.json": '{"dependencies": {"openai": "^4.20.0"}}'}
+BEDROCK = "from langchain_aws import ChatBedrock\nfrom langchain.agents import create_agent\n"
+LITELLM = "from litellm import completion\nfor x in xs:\n    print(completion(model=MODEL, messages=x))\n"
 
 
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("", "new OpenAI({ fetch: replaying() });"),
-        ("({})", "new OpenAI({ fetch: replaying() });"),
-        ("({ apiKey, fetch: mine })", "{ apiKey, fetch: replaying(mine) }"),
-        ("({ apiKey, ...rest })", "{ apiKey, fetch: replaying(), ...rest }"),
-        ("(settings())", "({ fetch: replaying(), ...settings() })"),
-        ("({ httpAgent })", "would switch off"),
-        ("({ dangerouslyAllowBrowser: true })", "would switch off"),
-    ],
-)
-def test_a_script_clients_own_options_stay(given, expected, tmp_path):
-    assert expected in patched(tmp_path, {"a.ts": TOP_TS.replace("()", given) + LOOP_TS})
+def calling(step, top=""):
+    """A loop that the patch that skips items does not fit."""
+    return f"{top}\ndef job(item):\n    while item:\n        item = {step}\n"
 
 
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        pytest.param(
-            {"a.py": "from langchain_openai import ChatOpenAI\nllm = ChatOpenAI()\n" + CHAIN_PY},
-            '    http_async_client=replaying(default_client("openai", is_async=True)),\n'
-            '    stream_usage=uses_own_endpoint("OPENAI"),\n)',
-            id="LangChain",
-        ),
-        pytest.param(
-            {
-                "a.py": "from langchain_anthropic import ChatAnthropic\nllm = ChatAnthropic()\n" + CHAIN_PY,
-                "requirements.txt": "langchain_anthropic==0.3.1\n",
-            },
-            "it needs langchain-anthropic 1.8, not 0.3.1",
-            id="too old",
-        ),
-        pytest.param(
-            {"a.py": "from langchain_ollama import ChatOllama\nllm = ChatOllama()\n" + CHAIN_PY},
-            "`ChatOllama` has no option",
-            id="no transport",
-        ),
-        pytest.param(
-            {"a.py": 'from litellm import completion\nfor x in xs:\n    completion(model="gpt-5", messages=x)\n'},
-            "import litellm\n\nlitellm.client_session = replaying(litellm.client_session or default_client())\n",
-            id="LiteLLM",
-        ),
-        pytest.param(
-            {"a.py": "from litellm import completion\nfor x in xs:\n    completion(model=chosen(), messages=x)\n"},
-            "its provider may not replay",
-            id="LiteLLM with any model",
-        ),
-        pytest.param(
-            {
-                "a.py": "from langchain_ollama import ChatOllama\nfrom langchain_openai import ChatOpenAI\n"
-                "kind = ChatOllama if local else ChatOpenAI\nllm = kind()\n" + CHAIN_PY
-            },
-            "may make a class that takes other options",
-            id="one of two classes",
-        ),
-        pytest.param(
-            {
-                "a.py": "from openai import OpenAI\n" + LOOP_PY.replace("(items)", "(items, client: OpenAI)"),
-                "main.py": "import openai\nfrom a import job\njob([], openai.OpenAI())\n",
-            },
-            f"openai.OpenAI(http_client={OURS})",
-            id="handed in",
-        ),
-        pytest.param(
-            {
-                "job.py": "from one import One\nfrom two import Two\ndef job(items, model: One | Two):\n"
-                "    for item in items:\n        model.ask(item)\n",
-                "one.py": TOP_PY + f"class One:\n    def ask(self, item):\n        return {STEP_PY}\n",
-                "two.py": "import anthropic\nclass Two:\n    def ask(self, item):\n"
-                "        return anthropic.Anthropic().messages.create(messages=item)\n",
-            },
-            'Anthropic(\n            http_client=replaying(default_client("anthropic")),\n        )',
-            id="another provider",
-        ),
-        pytest.param(
-            {
-                "a.py": "from langchain.agents import create_agent\nfrom langchain_openai import ChatOpenAI\n"
-                "def build():\n    return create_agent(ChatOpenAI(), tools=tools)\n",
-                "main.py": "from a import build\nagent = build()\ndef main():\n    agent.invoke(task)\n",
-            },
-            '@resumable("main.py:main")\ndef main():',
-            id="a framework's start",
-        ),
-    ],
-)
-def test_clients_are_found_where_they_are_made(files, expected, tmp_path):
-    assert expected in patched(tmp_path, files)
+CLIENTS = {
+    "handed in": (
+        {"a.py": "from openai import OpenAI\n" + LOOP_PY.replace("(items)", "(items, client: OpenAI)")},
+        MARKED,
+    ),
+    "a method that is handed on": (
+        {
+            "a.py": f"{TOP_PY}def patiently(ask, **options):\n    return ask(**options)\n"
+            + LOOP_PY.replace("client.chat.completions.create(", "patiently(client.chat.completions.create, ")
+        },
+        MARKED,
+    ),
+    "made by a framework": (
+        {
+            "a.py": "from langchain.agents import create_agent\n"
+            "def build():\n    return create_agent('openai:gpt-5', tools=tools)\n",
+            "main.py": "from a import build\nagent = build()\ndef main():\n    agent.invoke(task)\n",
+        },
+        '@resumable("main.py:main")\ndef main():',
+    ),
+    "a framework on another protocol": (
+        {"a.py": f"{BEDROCK}create_agent(ChatBedrock(), tools=t).invoke(x)\n"},
+        "does not use a protocol that is replayed",
+    ),
+    "LiteLLM with any model": ({"a.py": LITELLM.replace("MODEL", "chosen()")}, MARKED),
+    "LiteLLM on another protocol": ({"a.py": LITELLM.replace("MODEL", "'bedrock/nova'")}, "the model bedrock/nova"),
+    "a thread that the provider holds": (
+        {"a.py": calling("client.beta.threads.runs.create_and_poll(thread_id=item)", TOP_PY)},
+        "does not use a protocol",
+    ),
+    "a command line": (
+        {"a.py": calling("subprocess.check_output(['claude', '-p', item])", "import subprocess")},
+        "nothing shows how `check_output` reaches a model",
+    ),
+    "gRPC": (
+        {"a.py": calling("genai.GenerativeModel('m').generate_content(item)", "import google.generativeai as genai")},
+        "is not among the clients that replay",
+    ),
+    "urllib": (
+        {"a.py": calling("urlopen(f'{base}/chat/completions', item)", "from urllib.request import urlopen")},
+        "urllib is not among the HTTP libraries",
+    ),
+    "made in another file": ({"llm.ts": LLM_TS, "a.ts": USES_LLM_TS}, '"openai";\nimport "./replay-store'),
+    "made between two imports": (
+        {
+            "a.cjs": 'const OpenAI = require("openai");\nconst client = new OpenAI();\nconst os = require("os");\n'
+            + LOOP_TS[7:]
+        },
+        'require("./replay-store.cjs");\nconst client',
+    ),
+    "on node-fetch": ({"a.ts": TOP_TS + LOOP_TS, **OLD_OPENAI}, "openai uses the global `fetch` only from 5 on"),
+    "old, and given the global fetch": ({"a.ts": TOP_TS.replace("()", "({ fetch })") + LOOP_TS, **OLD_OPENAI}, MARKED),
+    "given another fetch": (
+        {"a.ts": 'import { fetch } from "undici";\n' + TOP_TS.replace("()", "({ fetch })") + LOOP_TS},
+        "given a `fetch` from undici",
+    ),
+    "made in a browser's file": ({"llm.ts": f'"use client";\n{LLM_TS}', "a.ts": USES_LLM_TS}, "runs in a browser"),
+    "behind a route": (
+        {
+            "package.json": '{"dependencies": {"next": "15"}}',
+            "app/api/ask/route.ts": f"{TOP_TS}export async function POST(item) {{\n  return {STEP_TS};\n}}\n",
+            "scripts/a.ts": LOOP_TS.replace(STEP_TS, 'await fetch("/api/ask", { method: "POST", body: item })'),
+        },
+        "in another process",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_run_replays_only_if_its_client_goes_through_the_hook(name, tmp_path):
+    files, expected = CLIENTS[name]
+    write(tmp_path, files)
+    patch = patch_scanned(tmp_path)
+    texts = [(tmp_path / each).read_text() for each in files]
+    assert expected in "\n".join(texts if patch.replays else [unfit.detail for _, unfit in patch.left])
 
 
 @pytest.mark.parametrize(
@@ -184,6 +168,47 @@ def test_a_stream_that_is_read_elsewhere_is_left(tmp_path):
     assert "its stream is read elsewhere" in patched(tmp_path, {"a.ts": code})
 
 
+@pytest.mark.parametrize(
+    ("ending", "expected"), [("return result", "read elsewhere"), ("await result.completed", MARKED)]
+)
+def test_an_agents_stream_must_end_within_its_function(ending, expected, tmp_path):
+    code = f"""
+        import {{ Agent, run }} from "@openai/agents";
+        export async function answer(prompt) {{
+          const result = await run(new Agent({{ tools: [search] }}), prompt, {{ stream: true }});
+          {ending};
+        }}
+    """
+    assert expected in patched(tmp_path, {"a.ts": code})
+
+
+@pytest.mark.parametrize(
+    ("users", "expected"),
+    [
+        ({"app/api/x/route.ts": ""}, MARKED),
+        ({"app/api/x/route.ts": 'export const runtime = "edge";'}, "into an edge runtime"),
+        ({"app/api/x/route.ts": "", "app/api/x/page.tsx": ""}, "nothing shows that this file runs on Node"),
+    ],
+)
+def test_what_imports_a_file_shows_where_it_runs(users, expected, tmp_path):
+    files = {name: f'import {{ job }} from "../../../a";\n{text}\n' for name, text in users.items()}
+    files |= {"a.ts": TOP_TS + LOOP_TS, "package.json": '{"dependencies": {"react-dom": "19"}}'}
+    assert expected in patched(tmp_path, files)
+
+
+def test_a_patch_that_would_uncover_an_inner_run_is_not_printed(tmp_path):
+    inner = "def rank(parts):\n    return [cohere.Client().chat(message=part) for part in parts]\n"
+    review = f"def review(item):\n    {STEP_PY}\n    return {STEP_PY} or rank(item)\n"
+    code = f"import cohere\n{TOP_PY}{inner}{review}{calling('review(item)')}"
+    assert "a run within it would not replay" in patched(tmp_path, {"a.py": code})
+
+
+def test_a_mark_makes_no_run_of_its_callers(tmp_path):
+    """Calls that write nothing and share nothing are unrelated, and stay so."""
+    patched(tmp_path, {"a.ts": TOP_TS + LOOP_TS + "async function main() {\n" + '  await job("abc");\n' * 3 + "}\n"})
+    assert scan(tmp_path, jobs=1).findings == ()
+
+
 @pytest.mark.parametrize("name", ["a.vue", "a.svelte", "a.ipynb"])
 def test_a_component_or_a_notebook_is_left_alone(name, tmp_path):
     notebook = {"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": TOP_PY + LOOP_PY}]}
@@ -198,39 +223,27 @@ def test_a_client_that_is_made_in_a_component_is_left_alone(tmp_path):
 
 
 def test_a_client_that_no_step_of_the_run_uses_stays_as_it_is(tmp_path):
-    assert "other = OpenAI()\n" in patched(tmp_path, {"a.py": TOP_PY + "other = OpenAI()\n" + LOOP_PY})
-
-
-def test_a_client_whose_method_is_handed_to_a_helper_is_found(tmp_path):
-    helper = "def patiently(ask, **options):\n    return ask(**options)\n"
-    loop = LOOP_PY.replace("client.chat.completions.create(", "patiently(client.chat.completions.create, ")
-    assert OURS in patched(tmp_path, {"a.py": TOP_PY + helper + loop})
+    write(tmp_path, {"llm.ts": LLM_TS, "a.ts": f'import "./llm";\n{TOP_TS}{LOOP_TS}'})
+    assert [path.name for path in patch_scanned(tmp_path).paths] == ["a.ts", "replay-store.ts"]
 
 
 def test_a_patch_that_would_not_clear_its_finding_is_not_printed(tmp_path):
-    others = "        print(ollama.chat(messages=item))\n        print(ollama.generate(prompt=item))\n"
-    assert "too few of its steps" in patched(tmp_path, {"a.py": "import ollama\n" + TOP_PY + LOOP_PY + others})
-
-
-def test_the_store_is_imported_before_a_client_that_stands_between_imports(tmp_path):
-    text = patched(tmp_path, {"a.py": TOP_PY + "import os\n" + LOOP_PY})
-    assert text.index("from replay_store") < text.index("client = ")
+    others = "        print(cohere.Client().chat(message=item))\n" * 2
+    assert "too few of its steps" in patched(tmp_path, {"a.py": "import cohere\n" + TOP_PY + LOOP_PY + others})
 
 
 def test_a_later_patch_reuses_the_store_and_the_client(tmp_path):
-    patched(tmp_path, {"a.py": TOP_PY + LOOP_PY})
-    before = (tmp_path / "a.py").read_text()
-    write(tmp_path, {"b.py": "from a import client\n" + LOOP_PY})
-    assert [path.name for path in patch_scanned(tmp_path).paths] == ["b.py"]
-    assert (tmp_path / "a.py").read_text() == before
+    patched(tmp_path, {"llm.ts": LLM_TS, "a.ts": USES_LLM_TS})
+    write(tmp_path, {"b.ts": USES_LLM_TS})
+    assert [path.name for path in patch_scanned(tmp_path).paths] == ["b.ts"]
 
 
 def test_the_command_gives_its_notes_and_spares_an_excluded_client(tmp_path):
-    write(tmp_path, {"llm.py": TOP_PY, "a.py": "from llm import client\n" + LOOP_PY})
-    done = ax_audit(tmp_path, "fix", "a.py")
-    assert b"+++ b/llm.py" in done.stdout
+    write(tmp_path, {"llm.ts": LLM_TS, "a.ts": USES_LLM_TS})
+    done = ax_audit(tmp_path, "fix", "a.ts")
+    assert b"+++ b/llm.ts" in done.stdout
     assert all(note in done.stderr for note in (b"tools and other effects run again", b"a prompt with a timestamp"))
-    assert b"llm.py" not in ax_audit(tmp_path, "fix", "--exclude", "llm.py").stdout
+    assert b"llm.ts" not in ax_audit(tmp_path, "fix", "--exclude", "llm.ts").stdout
 
 
 def test_the_script_store_runs_as_commonjs_in_a_style_without_semicolons(tmp_path):
@@ -262,5 +275,5 @@ def test_a_typed_generator_and_the_store_compile_under_strict_options(tmp_path):
     tsc(tmp_path, *strict, "--noEmit", "--lib", "es2022,dom", "--module", "nodenext", "a.ts", "types.d.ts")
 
 
-def test_a_client_that_takes_a_transport_names_the_version_that_was_checked():
-    assert all(each.checked for each in load_clients() if each.options or each.settings)
+def test_a_client_that_replays_names_the_version_that_was_checked():
+    assert all(each.checked for each in load_clients() if each.through)

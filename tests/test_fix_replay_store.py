@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import stat
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -88,6 +89,12 @@ def test_a_live_run_shares_nothing(job):
     beside = []
     mine = job.run(faults={3: lambda: beside.append(job.beside().communicate()[0])})
     assert (mine, beside) == ("1.1 1.2 1.3 1.8", ["1.4 1.5 1.6 1.7\n"])
+
+
+def test_a_run_that_died_after_this_one_began_shares_nothing(job, tmp_path):
+    job.run(faults={3: "kill"})
+    os.utime(kept(tmp_path)[0].parent, (time.time() + 3600,) * 2)
+    assert job.run() == "2.1 2.2 2.3 2.4"
 
 
 def test_only_one_of_two_restarts_claims_a_dead_run(job):

@@ -89,13 +89,13 @@ def _summarise(patch: "Patch") -> None:
         terminal.say("  help", finding.fix)
     for finding in patch.patched:
         terminal.say("patched", f"{finding.file}:{finding.line}")
-        if finding in patch.replays:
-            terminal.say("  replays", "the client at " + ", ".join(dict.fromkeys(patch.replays[finding].clients)))
+        for missed in patch.replays[finding].missed if finding in patch.replays else ():
+            terminal.say("  not replayed", missed)
         for risk in patch.risks.get(finding, ()):
             terminal.say("  risk", risk)
         if finding.kind == "framework":
             terminal.say("  help", f"{finding.fix} That also spares the tools a second run, which this patch does not.")
-    for note in dict.fromkeys(note for each in patch.replays.values() for note in [*_REPLAY_NOTES, *each.notes]):
+    for note in _REPLAY_NOTES if patch.replays else ():
         terminal.say("note", note)
     terminal.say("note", f"{counted(len(patch.patched), 'finding')} patched, {len(patch.left)} left")
     if patch.patched:

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from ax_audit.fix.outline import Span, Unfit
 from ax_audit.fix.script_syntax import parts, text_of
-from ax_audit.fix.source import Edit, Preamble
+from ax_audit.fix.source import Edit
 from ax_audit.fix.tree import Tree, ancestors, walk
 
 _FUNCTIONS = frozenset(
@@ -22,6 +22,7 @@ _LOOPS = ("for_statement", "for_in_statement", "for_in_clause", "while_statement
 _STRINGS = frozenset({"string", "template_string"})
 _DECLARATIONS = ("lexical_declaration", "variable_declaration", "function_declaration", "class_declaration")
 _LAZY = re.compile(r"(map|(asyncio\.)?gather)\(")
+_DRAINS = re.compile(r"await \w+\.(completed|text|consumeStream\(\))")
 _PROCESSES = re.compile("ProcessPoolExecutor|Pool")
 _ELSEWHERE = "its run goes on after its function returns"
 
@@ -102,13 +103,20 @@ def _check_waits(tree: Tree, node: Node, within: list[Node], function: Node | No
     later = [each for each in (_own(function) if function else walk(tree.root)) if each.end_byte > node.start_byte]
     if "forEach" in names:
         raise Unfit(_ELSEWHERE, "nothing waits for the steps of `forEach`")
-    if any("stream" in name.lower() for name in names) and not any(each.type in _LOOPS for each in later):
+    is_stream = any("stream" in name.lower() for name in names) or any(
+        _asks_stream(each) for each in callees if each in within
+    )
+    if is_stream and not any(each.type in _LOOPS or _DRAINS.fullmatch(text_of(each)) for each in later):
         raise Unfit(_ELSEWHERE, "its stream is read elsewhere")
     returned = next((parts(each)[0] for each in within if each.type == "return_statement"), None)
     if returned and (returned.type == "generator_expression" or _LAZY.match(text_of(returned))):
         raise Unfit(_ELSEWHERE, "it returns its steps before they are taken")
     if any(each.type == "identifier" and _PROCESSES.fullmatch(text_of(each)) for each in _own(function)):
         raise Unfit("its steps run in other processes", "a run's replies are kept by the process that started it")
+
+
+def _asks_stream(callee: Node | None) -> bool:
+    return bool(callee and re.search(r"\bstream(: true|=True)", text_of(callee.next_named_sibling)))
 
 
 def _python_function(tree: Tree, function: Node, name: str) -> Edit | Wrap:
@@ -227,13 +235,11 @@ def wrapped(tree: Tree, changes: list[Edit | Wrap]) -> list[Edit]:
             edits = [tree.insertion(start, opening), *edits, tree.insertion(end, closing)]
             continue
         indent, top = tree.indent_at(start), tree.line_start(start)
-        above = [each for each in edits if isinstance(each, Preamble) and each.start == top]
-        edits = [each for each in edits if each not in above]
         edits = [
             e._replace(text=re.sub(r"\n(?!\n)", f"\n{step}", e.text)) if top <= e.start <= end else e for e in edits
         ]
         starts = [found.end() for found in re.compile(r"\n(?=[ \t]*\S)").finditer(tree.text, start, end)]
         deeper = [tree.insertion(at, step) for at in starts if not any(each.start < at < each.end for each in strings)]
         ending = [tree.insertion(end, f"\n{indent}{closing}")] if closing else []
-        edits = [*above, tree.insertion(top, f"{indent}{opening}\n{step}"), *deeper, *edits, *ending]
+        edits = [tree.insertion(top, f"{indent}{opening}\n{step}"), *deeper, *edits, *ending]
     return edits

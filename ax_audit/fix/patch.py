@@ -66,6 +66,8 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
 
     patch.base = _base([target.path for target in targets], cwd)
     for path, old, new in sorted(_changes(targets)):
+        if old == new:
+            continue
         patch.paths.append(path)
         patch.text += diff(path.relative_to(patch.base).as_posix(), old, new)
     patch.patched = [finding for finding in findings if finding in patch.replays or finding in patch.risks]
@@ -89,10 +91,9 @@ def _replays(
             except Unfit as unfit:
                 left[finding] = unfit
         patched = {path: new for path, _, new in _changes([each for each in files.targets.values() if each.replays])}
-        if not (remaining := scans.remaining(replays, files.cwd, patched)):
+        if not (remaining := scans.remaining(replays, findings, files.cwd, patched)):
             return replays
-        for finding, reason in remaining.items():
-            left[finding] = Unsupported("too few of its steps would replay", f"a scan would then say `{reason}`")
+        left |= remaining
         for target in files.targets.values():
             target.replays.clear()
 
@@ -208,7 +209,7 @@ def _changes(targets: list[Target]) -> Iterator[tuple[Path, bytes | None, bytes]
     stores = Stores()
     imports: dict[Target, list[Edit]] = defaultdict(list)
     for kind in (CHECKPOINTS, REPLIES):
-        lacking = [target for target in targets if target.imports(kind)]
+        lacking = [target for target in targets if target.lacks(kind)]
         for target in lacking:
             imports[target] += [store_python.attach(target, kind, stores)] if target.path.suffix == ".py" else []
         for target, edit in store_script.attach([each for each in lacking if each.path.suffix != ".py"], kind, stores):

@@ -1,22 +1,22 @@
-"""The replay patch for one finding: a mark on its run, and a transport for its clients."""
+"""The replay patch for one finding: a mark on its run, and an import of the store wherever a client needs it first."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from ax_audit.fix import store_script
-from ax_audit.fix.locate import Locator, Making, Spot, is_patchable
+from ax_audit.fix.locate import Locator, Spot, is_patchable
 from ax_audit.fix.marks import Wrap, mark, wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.source import Edit, apply
 from ax_audit.fix.stores import Target
-from ax_audit.fix.transport import give_transport
 from ax_audit.fix.tree import parse
-from ax_audit.report.types import Finding
-from ax_audit.resolve.imports.versions import version_of
+from ax_audit.report.types import Finding, Place
+from ax_audit.resolve.project import File
+from ax_audit.runs.run import Run
 
 _Change = tuple[Target, Edit | Wrap]
+_HOOKED = frozenset({"httpx", "httpx2", "requests", "aiohttp", "fetch"})
 
 
 class Unsupported(Unfit):
@@ -24,11 +24,11 @@ class Unsupported(Unfit):
 
 
 class Replay(NamedTuple):
-    """The run's header, where its clients are made, and what the user must know of its patch."""
+    """The finding's `run`, the runs that it includes, and why any of its model calls will not replay."""
 
-    header: str
-    clients: list[str]
-    notes: list[str]
+    run: Run
+    inner: list[tuple[Place, Run]]
+    missed: list[str]
 
 
 class Replayer:
@@ -46,48 +46,55 @@ class Replayer:
         spot = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
         if not (run := locator.run_at(spot, finding.kind)):
             raise Unsupported("its step is opaque", "the scan found no model call behind it")
-        if not (makings := locator.clients(run)):
-            step = next((hop for hop in finding.trace if hop.role == "step"), finding)
-            raise Unsupported("no supported client was found", f"the step is at {Path(step.file).name}:{step.line}")
-
         changes: list[_Change] = []
-        faults, done = [], Replay(run.header, [], [])
-        for making in makings:
+        missed, ways, files = [], locator.sendings(run), locator.project.files
+        for step, way in ways:
             try:
-                target, needs = self._target(root / making.spot.file), _check_version(locator, making)
-                changes += [(target, each) for each in give_transport(target.tree, making)]
-                done.clients.append(f"{os.path.relpath(target.path, self.cwd)}:{making.spot.line}")
-                done.notes.extend(filter(None, [making.client.note, *needs]))
+                if _HOOKED.isdisjoint(way.through):
+                    raise Unfit("", way.why or f"{way.through[0]} is not among the HTTP libraries that are hooked")
+                if way.made:
+                    maker = self._target(root, files[way.made.scope.module.path])
+                    # It adds no text, but has the store imported above it.
+                    at = maker.tree.span(maker.tree.at(way.made.call.line, 0)).start
+                    changes.append((maker, Edit(at, at, "")))
             except Unfit as unfit:
-                faults.append(Unsupported(unfit.cause, f"{making.spot.file}:{making.spot.line}: {unfit.detail}"))
-        if len(faults) == len(makings):
-            raise faults[0]
-        done.notes.extend(f"a client does not replay: {each.cause}: {each.detail}" for each in faults)
+                missed.append(f"{Path(step.file).name}:{step.line}: {unfit.detail}")
+        if not ways:
+            raise Unsupported("its step is opaque", "the scan found no model call behind it")
+        if len(missed) == len(ways):
+            raise Unsupported("its client does not replay", missed[0])
 
         starts = locator.starts(run) if run.setup else [spot]
         if not starts:
             raise Unfit("its start was not found", "the framework's run is set up here, and started elsewhere")
         for file, line, column in starts:
-            target = self._target(root / file)
+            target = self._target(root, files[file])
             last = line if finding.kind == "framework" else finding.end_line
             found = mark(target.tree, target.name, (line, column), last, finding.kind == "sequence")
             changes += [(target, found)] if found else []
         _commit(changes)
-        return done
+        inner = []
+        for place in finding.includes:
+            file = (self.cwd / place.file).resolve().relative_to(root).as_posix()
+            inner += [(place, each) for each in locator.runs_in(file) if each.line == place.line and not each.guard]
+        return Replay(run, inner, list(dict.fromkeys(missed)))
 
-    def _target(self, path: Path) -> Target:
+    def _target(self, root: Path, file: File) -> Target:
+        path = root / file.path
         if not is_patchable(path.name):
             raise Unfit("not a plain source file", f"{path.name} is a notebook or a component, which is left alone")
         target = self.target_of(path)
         if path.suffix != ".py":
-            store_script.check_runtime(target)
+            store_script.check_runtime(target, file)
+        elif b"@workflow.defn" in file.source.text:
+            raise Unfit("may have no file system", "the file runs in a workflow sandbox")
         return target
 
 
 def _commit(changes: list[_Change]) -> None:
     """Findings share clients and functions, so a change may be there already."""
     if not changes:
-        raise Unfit("it replays already", "its client and its run have the patch")
+        raise Unfit("it replays already", "its run has the patch")
     for target in {target for target, _ in changes}:
         together = dict.fromkeys([*target.replays, *(change for each, change in changes if each is target)])
         text = apply(target.source.text, wrapped(target.tree, [*together]))
@@ -95,17 +102,3 @@ def _commit(changes: list[_Change]) -> None:
             raise Unfit("unusual layout", "the patch for this layout would not parse")
     for target, change in changes:
         target.replays += [] if change in target.replays else [change]
-
-
-def _check_version(locator: Locator, making: Making) -> list[str]:
-    """An older client may refuse the option. Returns a note where the project does not tell its version."""
-    package, _, first = making.client.needs.partition(" ")
-    if not package:
-        return []
-    version = version_of(locator.project.manifests, making.spot.file, package)
-    needed = tuple(map(int, first.split(".")))
-    if version < needed[: len(version)]:
-        raise Unfit("its client is too old", f"it needs {package} {first}, not {'.'.join(map(str, version))}")
-    if version < needed and making.client.needs_proof:
-        raise Unfit("its client may be too old", f"no manifest or lock file shows {package} {first} or later")
-    return [f"the patch needs {package} {first} or later"] if version < needed else []

@@ -9,12 +9,14 @@ from ax_audit import discovery
 from ax_audit.analysis import room_to_work
 from ax_audit.config import Configs
 from ax_audit.fix.locate import Locator
+from ax_audit.fix.outline import Unfit
 from ax_audit.fix.replay import Replay, Unsupported
 from ax_audit.model import Settings, SourceFile, Verdict
 from ax_audit.options import Options
 from ax_audit.pipeline import judge
-from ax_audit.report.types import Finding
+from ax_audit.report.types import Finding, Place
 from ax_audit.resolve.project import Project
+from ax_audit.runs.run import Run
 from ax_audit.syntax.loader import Loader
 
 
@@ -38,16 +40,34 @@ class Scans(ExitStack):
             self._locators[key] = Locator(Project(project.files, loader, settings))
         return self._locators[key], project.root
 
-    def remaining(self, replays: dict[Finding, Replay], cwd: Path, patched: dict[Path, bytes]) -> dict[Finding, str]:
-        """The findings that a scan would still report once these files are written, each with its reason then."""
-        found: dict[Finding, str] = {}
+    def remaining(
+        self, replays: dict[Finding, Replay], findings: Iterable[Finding], cwd: Path, patched: dict[Path, bytes]
+    ) -> dict[Finding, Unfit]:
+        """The findings of which a scan would still report a part once these files are written.
+
+        An inner run that is among `findings` is judged by itself.
+        """
+        found: dict[Finding, Unfit] = {}
+        standing = {Place(each.file, each.line) for each in findings}
         for project in self._projects:
-            paths = ((each, (cwd / each.file).resolve()) for each in replays)
-            own = {each: _name(at, project) for each, at in paths if at.is_relative_to(project.root)}
-            verdicts = self._verdicts(project, set(own.values()), patched) if own else ()
-            reasons = {_identity(v.file, v, v.header): v.reason for v in verdicts if v.result in ("fail", "warn")}
-            keys = {each: _identity(file, each, replays[each].header) for each, file in own.items()}
-            found |= {each: reasons[key] for each, key in keys.items() if key in reasons}
+            own = {each: it for each, it in replays.items() if (cwd / each.file).resolve().is_relative_to(project.root)}
+            names = {
+                run.scope.module.path for each in own.values() for run in (each.run, *(it for _, it in each.inner))
+            }
+            verdicts = self._verdicts(project, names, patched) if own else ()
+            reasons = {
+                _identity(v.file, v.surface, v.kind, v.header): v.reason
+                for v in verdicts
+                if v.result in ("fail", "warn")
+            }
+            for finding, (run, inner, missed) in own.items():
+                left = [place for place, each in inner if _of(each) in reasons and place not in standing]
+                if reason := reasons.get(_of(run)):
+                    detail = missed[0] if missed else f"a scan would then say `{reason}`"
+                    found[finding] = Unsupported("too few of its steps would replay", detail)
+                elif left:
+                    detail = f"a scan would then report {Path(left[0].file).name}:{left[0].line}"
+                    found[finding] = Unsupported("a run within it would not replay", detail)
         return found
 
     def _verdicts(self, project: discovery.Project, names: set[str], patched: dict[Path, bytes]) -> Iterable[Verdict]:
@@ -63,6 +83,10 @@ def _name(path: Path, project: discovery.Project) -> str:
     return path.relative_to(project.root).as_posix()
 
 
-def _identity(file: str, run: Finding | Verdict, header: str) -> tuple[str, ...]:
+def _of(run: Run) -> tuple[str, ...]:
+    return _identity(run.scope.module.path, run.scope.symbol or "<module>", run.kind, run.header)
+
+
+def _identity(file: str, surface: str, kind: str, header: str) -> tuple[str, ...]:
     """What a patch leaves as it is. It moves lines, and may move a sequence into a callback."""
-    return file, run.surface, run.kind, header if run.kind != "sequence" else ""
+    return file, surface, kind, header if kind != "sequence" else ""

@@ -22,10 +22,6 @@ class Edit(NamedTuple):
     text: str
 
 
-class Preamble(Edit):
-    """Lines that go below the imports, and stay outside a block that is opened on the next line."""
-
-
 class Source:
     """`text` has LF line ends, a final one, and no byte order mark. Edits are made in its offsets."""
 

@@ -6,27 +6,38 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ax_audit.database import closure
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.source import Edit
 from ax_audit.fix.stores import Module, Stores, Target, read_text, template
+from ax_audit.resolve.project import File
 
-_NODE = re.compile(r"node:|(fs|path|os|child_process|readline|http|net|server-only|express|dotenv|commander)(/|$)")
+_NODE = re.compile(
+    r"""(?m)^(?!import type).*(\bfrom |\bimport |\brequire\()["'](node:|"""
+    r"""(fs|path|os|child_process|readline|http|net|server-only|express|dotenv|commander|vscode|bullmq)["'/])"""
+    r"""|\A#!|^["']use server["']|\bprocess\.(argv|exit|cwd)\b"""
+)
 _NO_FILES = re.compile(r"""(?m)^\s*["']use (client|workflow)["']|\bruntime\s*=\s*["']edge["']""")
-_SANDBOXES = ("@temporalio/workflow", "cloudflare:", "react-native")
+_EDGE = re.compile(r"""\bruntime\s*[=:]\s*["']edge["']""")
+_SANDBOXES = ("@temporalio/workflow", "cloudflare:", "react-native", "./_generated/server")
 _FRONT_END = re.compile(r'"(react-dom|react-native|expo|vue|svelte|solid-js|preact|@angular/core|wrangler)"\s*:')
 _SERVER_FOLDERS = {"api", "server", "backend", "scripts", "bin", "cli", "trigger", "inngest"}
 
 
-def check_runtime(target: Target) -> None:
-    """Raises `Unfit` where the store's `node:fs` may be missing."""
+def check_runtime(target: Target, file: File | None = None) -> None:
+    """Raises `Unfit` where the store's `node:fs` may be missing. `file` tells what imports the target."""
     text, modules = target.source.text, [each.module for each in target.plan.imports]
     cause = "may have no file system"
     if _NO_FILES.search(text) or any(module.startswith(_SANDBOXES) for module in modules):
         raise Unfit(cause, "the file runs in a browser, an edge runtime or a workflow sandbox")
-    if any(map(_NODE.match, modules)) or re.search(
-        r"""(?m)\A#!|^["']use server["']|\bprocess\.(argv|exit|cwd)\b""", text
-    ):
+    if file and ("Deno" in target.plan.globals or _nearest(target, "deno.json")):
+        raise Unfit(cause, "the file runs on Deno, where the store may lack its permissions")
+    if _NODE.search(text):
         return
+    users = closure([file], lambda each: [] if _shows_node(each) else each.importers)[1:] if file else []
+    users = [each for each in users if not each.source.is_test]
+    if edge := next((each for each in users if _EDGE.search(each.source.text.decode())), None):
+        raise Unfit(cause, f"{edge.path} imports the file into an edge runtime")
     if used := target.plan.globals & {"window", "document", "localStorage", "sessionStorage", "indexedDB"}:
         raise Unfit(cause, f"the file uses `{min(used)}`, so it runs in a browser")
     manifest = _nearest(target, "package.json")
@@ -34,10 +45,26 @@ def check_runtime(target: Target) -> None:
     if manifest and front_end:
         on_server = _SERVER_FOLDERS & {*target.path.relative_to(manifest.parent).parts, *target.path.name.split(".")}
         has_secret = '"next"' in read_text(manifest) and re.search(r"process\.env\.(?!NEXT_PUBLIC_|NODE_ENV)", text)
-        if not (on_server or has_secret):
+        if not (on_server or has_secret or _are_servers(users)):
             raise Unfit(cause, f"its package uses {front_end[1]}, and nothing shows that this file runs on Node")
     elif "react" in modules and "ink" not in modules:
         raise Unfit(cause, "the file uses React, and nothing shows that it runs on Node")
+
+
+def _shows_node(file: File) -> bool:
+    text = file.source.text.decode()
+    is_route = re.search(r"/(route|\+server|.*\.server)\.[jt]s$|/pages/api/", f"/{file.path}")
+    return bool(is_route or _NODE.search(text))
+
+
+def _are_servers(users: list[File]) -> bool:
+    """Whether some of the files that import one run on Node, and no page or component is among the others."""
+    others = [each for each in users if not _shows_node(each)]
+    is_shown = any(
+        each.path.endswith((".tsx", ".jsx", ".vue", ".svelte")) or _NO_FILES.search(each.source.text.decode())
+        for each in others
+    )
+    return len(others) < len(users) and not is_shown
 
 
 def attach(targets: Sequence[Target], kind: Module, stores: Stores) -> Iterator[tuple[Target, Edit]]:
@@ -124,7 +151,9 @@ def _import(target: Target, names: dict[str, str], store: Path, is_commonjs: boo
     alias = ": " if is_commonjs else " as "
     taken = ", ".join(name if name == local else name + alias + local for name, local in names.items())
     line = f"const {{ {taken} }} = require({module})" if is_commonjs else f"import {{ {taken} }} from {module}"
-    line += f"{plan.style.semicolon}\n"
+    line = (
+        line if names else f"require({module})" if is_commonjs else f"import {module}"
+    ) + f"{plan.style.semicolon}\n"
     ends = [each.span.end for each in target.leading_imports() if re.match(r"[ \t]*(//.*)?\n", text[each.span.end :])]
     if ends:
         end = text.index("\n", ends[-1]) + 1

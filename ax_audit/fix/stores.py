@@ -25,7 +25,7 @@ class Module(NamedTuple):
 
 
 CHECKPOINTS = Module("checkpoint_store", ("class Checkpoint", "restore(", "save(", "clear(", "fields"))
-REPLIES = Module("replay_store", ("replaying", "resumable", "CHECKPOINT_DIR"))
+REPLIES = Module("replay_store", ("resumable", "CHECKPOINT_DIR", "hook"))
 
 
 @dataclass(eq=False)
@@ -52,8 +52,7 @@ class Target:
 
     def leading_imports(self) -> list[Import]:
         """Those above the first line that uses the replay store. Code may stand between two imports."""
-        uses = [each.span.start for each in self.replays if isinstance(each, Wrap)]
-        uses += [each.start for each in self.replays if isinstance(each, Edit) and "(" in each.text]
+        uses = [each.span.start if isinstance(each, Wrap) else each.start for each in self.replays]
         return [each for each in self.plan.imports if each.leads and all(each.span.end <= at for at in uses)]
 
     def imports(self, module: Module) -> dict[str, str]:
@@ -62,6 +61,11 @@ class Target:
             return {"Checkpoint": self.plan.store_class} if self.plan.edits and not self.plan.has_import else {}
         added = " ".join(each.text if isinstance(each, Edit) else each.opening for each in self.replays)
         return {name: local for name, local in sorted(self.tree.wanted.items()) if re.search(rf"\b{local}\(", added)}
+
+    def lacks(self, module: Module) -> bool:
+        """A file that only makes a client takes nothing from the replay store, but must load it."""
+        is_unloaded = module is REPLIES and bool(self.replays) and "replay-store" not in self.source.text
+        return bool(self.imports(module)) or (is_unloaded and self.path.suffix != ".py")
 
     def folders(self) -> list[Path]:
         """The file's folder and those above it, up to the project's root."""

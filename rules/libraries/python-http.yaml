@@ -1,8 +1,8 @@
 name: http
 title: Requests, HTTPX and aiohttp
 language: python
-modules: [requests, httpx, aiohttp, urllib3]
-checked: requests 2.34.2, httpx 0.29.0, aiohttp 3.14.5
+modules: [requests, httpx, httpx2, aiohttp, urllib3]
+checked: requests 2.34.2, httpx 0.29.0, httpx2 2.18.2, aiohttp 3.14.5
 
 stores:
   # Named so that `response.json().get("key")` is no request.

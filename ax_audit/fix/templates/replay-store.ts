@@ -1,8 +1,9 @@
 // Lets an interrupted run have its model replies back. Added by `ax-audit fix`, and yours to edit.
 //
-// `resumable` marks a run, and `replaying` makes a model client's `fetch`. A run keeps each reply, under a digest of
-// its request, in a folder of its own in $CHECKPOINT_DIR or ./.checkpoints. A restart runs all the code again, and
-// takes over the folder of a dead run that made the same request. Delete the folder to start over.
+// `resumable` marks a run. This module hooks the global `fetch`, so it must be loaded before a client that takes hold of
+// `fetch` is made. Within a run, each model reply is kept under a digest of its request, in a folder of its own in
+// $CHECKPOINT_DIR or ./.checkpoints. Any other request passes untouched. A restart runs all the code again, and takes
+// over the folder of a dead run that made the same request. Delete the folder to start over.
 //
 // Trouble with the files never stops a run: it logs one warning and asks the model.
 
@@ -19,53 +20,56 @@ import { basename, join, resolve } from "node:path";
 const VERSION = 1;
 const EXPIRY = 7 * 24 * 3600 * 1000; // milliseconds
 
-const GENERATES = /(\/completions|\/responses|\/messages|:(stream)?(generateContent|rawPredict))$/i;
+// How the path of a request that generates ends, a field of its whole reply, and the sign that its stream is complete.
+const PROTOCOLS: Protocol[] = [
+  { ending: /\/completions$/, field: "choices", sign: /^data: ?(\[DONE\]|.*\x22finish_reason\x22: ?\x22)/m },
+  { ending: /\/responses$/, field: "output", sign: /^data:.*\x22type\x22: ?\x22response\.(completed|incomplete)\x22/m },
+  { ending: /(\/messages|:(stream)?rawPredict)$/i, field: "stop_reason", sign: /^data:.*\x22type\x22: ?\x22message_stop\x22/m },
+  { ending: /:(stream)?generateContent$/i, field: "candidates", sign: /^data:.*\x22finishReason\x22: ?\x22/m },
+  { ending: /\/api\/(chat|generate)$/, field: "done", sign: /^\{.*\x22done\x22: ?true.*\}$/m },
+  { ending: /\/language-model$/, field: "finishReason", sign: /^data:.*\x22type\x22: ?\x22finish\x22/m },
+];
+const PROMPTS = ["messages", "input", "prompt", "contents"];
 const HELD_BY_PROVIDER = /\/(threads|conversations|sessions)\//;
-const IDENTIFIES = /^(?!idempotency|x-idem).*(key|authorization|organization|project|tenant|user(-id)?|beta)$/;
-const STREAM_END = /^data: ?(\[DONE\]|\{.*\x22type\x22: ?\x22(message_stop|response\.(completed|incomplete))\x22)/m;
-const LAST_CHUNK = /\x22finish_?[rR]eason\x22: ?\x22/;
+const IDENTIFIES =
+  /^ai-language|^(?!(x-)?idem|x-amz).*(key|auth|authorization|token|organization|project|tenant|user(-id)?|beta|provider)$/;
+const ROUTING_HINT = /\x22prompt_cache_key\x22: ?\x22[^\x22]*\x22/; // which some frameworks make up at each start
+const LAST_EVENT = /^data: ?\[DONE\]|\x22(message_stop|response\.(completed|incomplete))\x22|\x22done\x22: ?true/m;
 const STREAM_ERROR = /^event: ?error|\x22error\x22: ?[{\x22]|\x22finish_reason\x22: ?\x22error\x22/m;
 const OUTSIDE_ERROR = /\b(AI_)?API\w*Error|Connect|Network|Timeout|Abort|ECONN|ETIMEDOUT|EAI_AGAIN|UND_ERR/i;
 
-type Fetch = typeof fetch;
+type Fetch = (...given: Parameters<typeof fetch>) => Promise<Response>;
+type Protocol = { ending: RegExp; field: string; sign: RegExp };
 type Json = Record<string, unknown>;
 type Body<Self, Item, Result, Given> = (this: Self) => AsyncGenerator<Item, Result, Given>;
 
 // A bundler may copy this module, and each package has its own. All must see the same run.
 const shared = globalThis as unknown as Record<symbol, AsyncLocalStorage<Run>>;
-const current = (shared[Symbol.for("resumable.run")] ??= follow());
+const current = (shared[Symbol.for("resumable.run")] ??= new AsyncLocalStorage());
 
-/** `process.exit` within a run ends it. 130 and 143 are the codes of an interrupt. */
-function follow(): AsyncLocalStorage<Run> {
+if (!shared[Symbol.for("resumable.hook")]) {
+  shared[Symbol.for("resumable.hook")] = current;
+  globalThis.fetch = Object.assign(replaying(globalThis.fetch), globalThis.fetch);
+  // `process.exit` within a run ends it. 130 and 143 are the codes of an interrupt.
   process.on("exit", (code) => current.getStore()?.end(code === 0 ? "over" : code > 128 ? "interrupted" : "raised"));
-  return new AsyncLocalStorage();
 }
 
-/** A `fetch` that replays the model requests of a run, and passes all others on to `inner` or the global one. */
-export function replaying<F = Fetch>(inner?: F): F {
-  const answer: Fetch = async (input, init) => {
-    const send = (inner ?? fetch) as Fetch;
+/** A `fetch` that replays the model requests of a run, and passes all others on. */
+function replaying(send: Fetch): Fetch {
+  return async (input, init) => {
     const run = current.getStore();
-    const path = await run?.entry(keyOf(input, init));
+    const request = run && describe(input, init);
+    const path = request && (await run.fileFor(request.key));
     if (!run || !path) return send(input, init);
     const kept = init?.signal?.aborted ? undefined : load(run, path);
     if (kept) return kept;
     try {
-      const response = await send(input, init);
-      if (response.status !== 200 || !response.body?.getReader) run.giveBack(path);
-      else if (String(input).includes(":stream") || parse(init?.body)?.["stream"]) return tee(run, path, response);
-      else {
-        const body = await response.clone().text();
-        if (isReply(body)) keep(run, path, response, body);
-        else run.giveBack(path);
-      }
-      return response;
+      return tee(run, path, request.protocol, await send(input, init));
     } catch (error) {
       run.giveBack(path);
       throw error;
     }
   };
-  return answer as F;
 }
 
 /** Marks a run. A run within a run joins it. */
@@ -135,31 +139,38 @@ function keep(run: Run, path: string, response: Response, body: string): void {
   run.answered(path);
 }
 
-function isReply(body: string): boolean {
+function isWhole({ field, sign }: Protocol, body: string): boolean {
   const reply = parse(body);
-  return !!reply && !reply["error"] && !/^(failed|cancelled|queued|in_progress)$/.test(String(reply["status"]));
+  if (!reply) return sign.test(body) && !STREAM_ERROR.test(body);
+  return !!reply[field] && !reply["error"] && !/^(failed|cancelled|queued|in_progress)$/.test(String(reply["status"]));
 }
 
-/** Passes a stream on as it comes, and keeps it once it is whole. A client may stop reading at the last event. */
-function tee(run: Run, path: string, response: Response): Response {
-  const reader = (response.body as ReadableStream<Uint8Array>).getReader();
+/** Passes a reply on as it comes, and keeps it once it is whole. A client may stop reading at the last event. */
+function tee(run: Run, path: string, protocol: Protocol, response: Response): Response {
   const decoder = new TextDecoder();
   let [body, unchecked, isSettled] = ["", "", false];
+  const settle = (isKept: boolean): void => {
+    if (!isSettled && isKept) keep(run, path, response, body);
+    else if (!isSettled) run.giveBack(path);
+    isSettled = true;
+  };
   const add = (chunk?: Uint8Array): void => {
     unchecked += decoder.decode(chunk, { stream: !!chunk });
-    if (isSettled || (chunk && !/\n\r?\n$/.test(unchecked.slice(-3)))) return;
+    const isJson = (body || unchecked).startsWith("{");
+    if (chunk && !(isJson ? /\}\n$/ : /\n\r?\n$/).test(unchecked.slice(-3))) return;
     body += unchecked;
-    const hasFailed = STREAM_ERROR.test(unchecked);
-    const hasEnded = STREAM_END.test(unchecked) || (!chunk && LAST_CHUNK.test(body));
-    isSettled = hasFailed || hasEnded || !chunk;
+    if (!chunk || LAST_EVENT.test(unchecked)) settle(isWhole(protocol, body));
     unchecked = "";
-    if (hasEnded && !hasFailed) keep(run, path, response, body);
-    else if (isSettled) run.giveBack(path);
   };
+  if (response.status !== 200 || !response.body?.getReader) {
+    settle(false);
+    return response;
+  }
+  const reader = response.body.getReader();
   const stream = new ReadableStream({
     async pull(controller) {
       const { value } = await reader.read().catch((error: unknown) => {
-        if (!isSettled) run.giveBack(path);
+        settle(false);
         throw error;
       });
       add(value);
@@ -174,15 +185,18 @@ function tee(run: Run, path: string, response: Response): Response {
   return Object.defineProperty(new Response(stream, response), "url", { value: response.url });
 }
 
-/** A digest of a request that generates, and of who makes it. Any other request has none. */
-function keyOf(input: unknown, init?: RequestInit): string | undefined {
-  const [url, body] = [String(input), parse(init?.body)];
+/** For a request that generates: its protocol, and a digest of it and of who makes it. */
+function describe(input: unknown, init?: RequestInit): { key: string; protocol: Protocol } | undefined {
+  const url = String(input);
   const path = url.split("?")[0] ?? "";
-  if (init?.method?.toUpperCase() !== "POST" || !body || !GENERATES.test(path)) return undefined;
+  const protocol = PROTOCOLS.find(({ ending }) => ending.test(path));
+  const body = protocol && parse(init?.body);
+  if (init?.method?.toUpperCase() !== "POST" || !body || !PROMPTS.some((name) => body[name])) return undefined;
   if (HELD_BY_PROVIDER.test(path) || body["conversation"] || body["background"] || body["container"]) return undefined;
   const who: string[] = [];
   new Headers(init.headers).forEach((value, name) => IDENTIFIES.test(name) && who.push(name, holder(value, url)));
-  return digest(JSON.stringify(["POST", url, who, init.body])).slice(0, 32);
+  const asked = String(init.body).replace(ROUTING_HINT, "");
+  return { key: digest(JSON.stringify(["POST", url, who, asked])).slice(0, 32), protocol };
 }
 
 /** An API key stands for itself. A token that rotates stands for whom it names, if it names anyone. */
@@ -221,6 +235,7 @@ class Run {
   isOpen = true;
   private readonly name: string;
   private readonly root = resolve(process.env["CHECKPOINT_DIR"] || ".checkpoints");
+  private readonly began = Date.now();
   private readonly asked = new Map();
   private readonly unused = new Map();
   private started: Promise<void> | undefined;
@@ -237,8 +252,8 @@ class Run {
   }
 
   /** The file for the reply to this request. The second of two identical requests has another. */
-  async entry(key?: string): Promise<string | undefined> {
-    if (!key || !this.isOpen) return undefined;
+  async fileFor(key: string): Promise<string | undefined> {
+    if (!this.isOpen) return undefined;
     await (this.started ??= this.begin().catch((error: unknown) => this.warn(error)));
     if (!this.folder || !this.isOpen) return undefined;
     const unused = (this.unused.get(key) as string[] | undefined)?.pop();
@@ -279,11 +294,12 @@ class Run {
     try {
       if (outcome === "raised" && !this.hasFailed && this.last) {
         const place = digest(/\n\s+at .*/.exec(String((error as Json | undefined)?.["stack"]))?.[0] ?? "");
-        const raised = join(this.folder, "raised");
-        const [earlier, replies] = existsSync(raised) ? readFileSync(raised, "utf8").split(" ") : [];
-        if (earlier === place && this.replies <= Number(replies)) outcome = "over";
+        const earlier = readdirSync(this.folder).find((name) => name.startsWith("raised."));
+        const [, at, replies] = earlier?.split(".") ?? [];
+        if (at === place && this.replies <= Number(replies)) outcome = "over";
         rmSync(this.last, { force: true });
-        writeFileSync(raised, `${place} ${this.replies}`, { mode: 0o600 });
+        if (earlier) rmSync(join(this.folder, earlier), { recursive: true });
+        mkdirSync(join(this.folder, `raised.${place}.${this.replies}`));
       }
       const isEmpty = !readdirSync(this.folder).some((name) => name.includes("-"));
       if (outcome === "over" || isEmpty) rmSync(this.folder, { recursive: true, force: true });
@@ -302,7 +318,8 @@ class Run {
         if (hasExpired(other) && (await isDead(other))) rmSync(other, { recursive: true });
         // A run that has no reply yet may be about to listen.
         else if (name.startsWith(prefix) && readdirSync(other).length > +existsSync(join(other, "lock"))) {
-          if (await isDead(other)) this.dead.push(other);
+          // One that has changed since this run began was alive beside it.
+          if (Math.floor(statSync(other).mtimeMs) <= this.began && (await isDead(other))) this.dead.push(other);
         }
       } catch {
         // Another run has just taken it.

@@ -1,20 +1,22 @@
 """Lets an interrupted run have its model replies back. Added by `ax-audit fix`, and yours to edit.
 
-`resumable` marks a run, and `replaying` a model client's HTTP client. A run keeps each reply, under a digest of its
-request, in a folder of its own in $CHECKPOINT_DIR or ./.checkpoints. A restart runs all the code again, and takes over
-the folder of a dead run that made the same request. Delete the folder to start over.
+`resumable` marks a run. The first one hooks httpx, Requests and aiohttp, through which the model clients send. Within a
+run, each model reply is kept under a digest of its request, in a folder of the run's own in $CHECKPOINT_DIR or
+./.checkpoints. Any other request passes untouched. A restart runs all the code again, and takes over the folder of a
+dead run that made the same request. Delete the folder to start over.
 
 Trouble with the files never stops a run: it logs one warning and asks the model.
 """
 
+# mypy: disable-error-code="import-not-found, import-untyped, method-assign, assignment"
 from __future__ import annotations
 
+import asyncio
 import base64
 import functools
 import hashlib
-import importlib
-import importlib.util
 import inspect
+import io
 import json
 import logging
 import os
@@ -26,12 +28,13 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 if sys.platform != "win32":
@@ -40,189 +43,298 @@ if sys.platform != "win32":
 VERSION = 1
 EXPIRY = 7 * 24 * 3600  # seconds
 
-_GENERATES = re.compile(r"(/completions|/responses|/messages|:(stream)?(generateContent|rawPredict))$", re.IGNORECASE)
+# How the path of a request that generates ends, a field of its whole reply, and the sign that its stream is complete.
+_PROTOCOLS = [
+    ("/completions", "choices", rb'^data: ?(\[DONE\]|.*"finish_reason": ?")'),
+    ("/responses", "output", rb'^data:.*"type": ?"response\.(completed|incomplete)"'),
+    ("/messages|:(streamR|r)awPredict", "stop_reason", rb'^data:.*"type": ?"message_stop"'),
+    (":(streamG|g)enerateContent", "candidates", rb'^data:.*"finishReason": ?"'),
+    ("/api/(chat|generate)", "done", rb'^\{.*"done": ?true.*\}$'),
+]
+_PROMPTS = ("messages", "input", "prompt", "contents")
 _HELD_BY_PROVIDER = re.compile(r"/(threads|conversations|sessions)/")
-_IDENTIFIES = re.compile(r"(?!idempotency|x-idem).*(key|authorization|organization|project|tenant|user(-id)?|beta)")
-_STREAM_END = re.compile(rb'(?m)^data: ?(\[DONE\]|\{.*"type": ?"(message_stop|response\.(completed|incomplete))")')
-_LAST_CHUNK = re.compile(rb'"finish_?[rR]eason": ?"')
+_IDENTIFIES = re.compile(
+    r"(?!idempotency|x-idem|x-amz).*(key|auth|authorization|token|organization|project|tenant|user(-id)?|beta|provider)"
+)
+_ROUTING_HINT = re.compile(rb'"prompt_cache_key": ?"[^"]*"')  # which some frameworks make up at each start
+_LAST_EVENT = re.compile(
+    rb'(?m)^data: ?\[DONE\]|"type": ?"(message_stop|response\.(completed|incomplete))"|"done": ?true'
+)
 _STREAM_ERROR = re.compile(rb'(?m)^event: ?error|"error": ?[{"]|"finish_reason": ?"error"')
 _OUTSIDE_ERROR = re.compile(r"^API\w*Error|Connect|Network|Timeout")
 
-_T = TypeVar("_T")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # A project may hold this module twice, or import it under two names. All must see the same run.
 _current: ContextVar[Any] = vars(threading).setdefault("_resumable_run", ContextVar("run", default=None))
 logger = logging.getLogger(__name__)
 
 
-def replaying(client: _T) -> _T:
-    """Make an httpx client, sync or async, replay the model requests of a run. Its own options stay as they are."""
-    for transport in [getattr(client, "_transport", None), *getattr(client, "_mounts", {}).values()]:
-        if transport is not None and not hasattr(transport, "replays"):
-            transport.replays = True
-            if hasattr(transport, "handle_request"):
-                transport.handle_request = functools.partial(_answer, transport.handle_request)
-            if hasattr(transport, "handle_async_request"):
-                transport.handle_async_request = functools.partial(_answer_async, transport.handle_async_request)
-    return client
+def _hook() -> None:
+    """Hook those of the libraries that are installed. Clients that were made earlier are hooked too."""
+    with suppress(Exception):
+        import httpx
+
+        httpx.Client._send_single_request = _for_httpx(httpx.Client._send_single_request)
+        httpx.AsyncClient._send_single_request = _for_async_httpx(httpx.AsyncClient._send_single_request)
+    with suppress(Exception):
+        import httpx2
+
+        httpx2.Client._send_single_request = _for_httpx(httpx2.Client._send_single_request)
+        httpx2.AsyncClient._send_single_request = _for_async_httpx(httpx2.AsyncClient._send_single_request)
+    with suppress(Exception):
+        import requests
+
+        requests.adapters.HTTPAdapter.send = _for_requests(requests.adapters.HTTPAdapter.send)
+    with suppress(Exception):
+        import aiohttp
+
+        if aiohttp.__version__.startswith("3."):
+            aiohttp.ClientSession._request = _for_aiohttp(aiohttp.ClientSession._request)
 
 
-def default_client(library: str = "", is_async: bool = False) -> Any:
-    """The httpx client that `library` would make for itself, or else one that outlives an event loop."""
-    name = "DefaultAsyncHttpxClient" if is_async else "DefaultHttpxClient"
-    if library and hasattr(importlib.import_module(library), name):
-        return getattr(sys.modules[library], name)()
-    httpx = importlib.import_module("httpx" if importlib.util.find_spec("httpx") else "httpx2")
-    limits = httpx.Limits(max_keepalive_connections=0 if is_async else 20)
-    return (httpx.AsyncClient if is_async else httpx.Client)(follow_redirects=True, timeout=None, limits=limits)
+def _for_httpx(send: Any) -> Any:
+    @functools.wraps(send)
+    def answer(client: Any, request: Any, *more: Any, **options: Any) -> Any:
+        entry = _entry(_parts, request, "content")
+        if entry is None:
+            return send(client, request, *more, **options)
+        if kept := entry.load():
+            return _httpx_response(request, *kept)
+        with entry.sending():
+            return _watch_httpx(entry, send(client, request, *more, **options))
+
+    return answer
 
 
-def uses_own_endpoint(provider: str) -> bool:
-    """Whether the environment leaves a provider's address as it is."""
-    return not {f"{provider}_BASE_URL", f"{provider}_API_BASE"} & os.environ.keys()
+def _for_async_httpx(send: Any) -> Any:
+    @functools.wraps(send)
+    async def answer(client: Any, request: Any, *more: Any, **options: Any) -> Any:
+        entry = _entry(_parts, request, "content")
+        if entry is None:
+            return await send(client, request, *more, **options)
+        if kept := entry.load():
+            return _httpx_response(request, *kept)
+        with entry.sending():
+            return _watch_httpx(entry, await send(client, request, *more, **options))
+
+    return answer
 
 
-def _answer(send: Any, request: Any) -> Any:
-    run = _current.get()
-    path = run.entry(request) if run else None
-    if path is None:
-        return send(request)
-    kept = _load(run, path)
-    if kept is not None:
-        return _response(request, kept)
-    try:
-        response = send(request)
-        if _is_stream(request, response):
-            return _tee(run, path, response)
-        _keep(run, path, response, response.read() if response.status_code == 200 else b"")
-        return response
-    except BaseException:
-        run.give_back(path)
-        raise
-
-
-async def _answer_async(send: Any, request: Any) -> Any:
-    run = _current.get()
-    path = run.entry(request) if run else None
-    if path is None:
-        return await send(request)
-    kept = _load(run, path)
-    if kept is not None:
-        return _response(request, kept)
-    try:
-        response = await send(request)
-        if _is_stream(request, response):
-            return _tee(run, path, response)
-        _keep(run, path, response, await response.aread() if response.status_code == 200 else b"")
-        return response
-    except BaseException:
-        run.give_back(path)
-        raise
-
-
-def _load(run: _Run, path: Path) -> tuple[str, bytes] | None:
-    try:
-        line, _, body = path.read_bytes().partition(b"\n")
-        head = json.loads(line)
-        if head["version"] != VERSION or head["sha256"] != _digest(body):
-            raise ValueError
-        kept = str(head["type"]), body
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, ValueError, TypeError, KeyError):
-        run.warn(f"{path} is damaged or of another version")
-        return None
-    run.answered(path)
-    return kept
-
-
-def _keep(run: _Run, path: Path, response: Any, body: bytes, is_whole_stream: bool = False) -> None:
-    response.elapsed = timedelta(0)  # httpx sets this only for a body that it reads itself
-    if not is_whole_stream and not _is_reply(body):
-        run.give_back(path)
-    elif run.is_open:
-        head = {"version": VERSION, "type": response.headers.get("content-type", ""), "sha256": _digest(body)}
-        try:
-            path.touch(0o600)
-            path.write_bytes(json.dumps(head).encode() + b"\n" + body)
-        except OSError as error:
-            run.warn(error)
-        run.answered(path)
-
-
-def _response(request: Any, kept: tuple[str, bytes]) -> Any:
-    httpx = sys.modules[type(request).__module__.partition(".")[0]]
-    return httpx.Response(200, headers={"content-type": kept[0]}, stream=httpx.ByteStream(kept[1]))
-
-
-def _is_reply(body: bytes) -> bool:
-    with suppress(ValueError, AttributeError):
-        reply = json.loads(body)
-        return not reply.get("error") and reply.get("status") not in ("failed", "cancelled", "queued", "in_progress")
-    return False
-
-
-def _is_stream(request: Any, response: Any) -> bool:
-    is_asked = ":stream" in request.url.path or json.loads(request.content).get("stream")
-    return response.status_code == 200 and bool(is_asked)
-
-
-def _tee(run: _Run, path: Path, response: Any) -> Any:
-    """Pass a stream on as it comes, and keep it once it is whole. A client may stop reading at the last event."""
-    body, read, read_async = bytearray(), response.iter_bytes, response.aiter_bytes
-    checked, is_settled = 0, False
-
-    def add(chunk: bytes | None) -> None:
-        nonlocal checked, is_settled
-        body.extend(chunk or b"")
-        if is_settled or not (chunk is None or body.endswith((b"\n\n", b"\r\n\r\n"))):
-            return
-        has_failed = _STREAM_ERROR.search(body, checked)
-        has_ended = _STREAM_END.search(body, checked) or (chunk is None and _LAST_CHUNK.search(body))
-        checked, is_settled = len(body), bool(has_failed or has_ended or chunk is None)
-        if is_settled:
-            is_whole = bool(has_ended and not has_failed)
-            _keep(run, path, response, bytes(body) if is_whole else b"", is_whole)
-
-    def iter_bytes(*arguments: Any, **options: Any) -> Any:
-        try:
-            for chunk in read(*arguments, **options):
-                add(chunk)
-                yield chunk
-        except Exception:
-            run.give_back(path)
-            raise
-        add(None)
-
-    async def aiter_bytes(*arguments: Any, **options: Any) -> Any:
-        try:
-            async for chunk in read_async(*arguments, **options):
-                add(chunk)
-                yield chunk
-        except Exception:
-            run.give_back(path)
-            raise
-        add(None)
-
-    response.iter_bytes, response.aiter_bytes = iter_bytes, aiter_bytes
+def _httpx_response(request: Any, kind: str, body: bytes) -> Any:
+    httpx = sys.modules[type(request.url).__module__.partition(".")[0]]
+    response = httpx.Response(200, headers={"content-type": kind}, stream=httpx.ByteStream(body), request=request)
+    response.elapsed = timedelta(0)
     return response
 
 
-def _key(request: Any) -> str | None:
-    """A digest of a request that generates, and of who makes it. Any other request has none."""
-    if request.method != "POST" or not _GENERATES.search(request.url.path):
+def _watch_httpx(entry: _Entry, response: Any) -> Any:
+    read, read_async = response.iter_bytes, response.aiter_bytes
+
+    async def aiter_bytes(*arguments: Any, **options: Any) -> Any:
+        with entry.reading():
+            async for chunk in read_async(*arguments, **options):
+                entry.add(chunk)
+                yield chunk
+
+    entry.begin(response.status_code, response.headers)
+    if hasattr(response, "_content"):  # the program's own transport has read it
+        entry.add(response.content, is_last=True)
+    response.iter_bytes, response.aiter_bytes = functools.partial(entry.tee, read), aiter_bytes
+    return response
+
+
+def _for_requests(send: Any) -> Any:
+    @functools.wraps(send)
+    def answer(adapter: Any, request: Any, *more: Any, **options: Any) -> Any:
+        entry = _entry(_parts, request, "body")
+        if entry is None:
+            return send(adapter, request, *more, **options)
+        if kept := entry.load():
+            return _requests_response(adapter, request, *kept)
+        with entry.sending():
+            response = send(adapter, request, *more, **options)
+        entry.begin(response.status_code, response.headers)
+        if hasattr(response.raw, "stream"):
+            response.raw.stream = functools.partial(entry.tee, response.raw.stream)
+        return response
+
+    return answer
+
+
+def _requests_response(adapter: Any, request: Any, kind: str, body: bytes) -> Any:
+    urllib3, headers = sys.modules["urllib3"], {"content-type": kind}
+    raw = urllib3.HTTPResponse(io.BytesIO(body), headers, 200, reason="OK", preload_content=False)
+    return adapter.build_response(request, raw)
+
+
+def _for_aiohttp(send: Any) -> Any:
+    def describe(session: Any, method: str, url: Any, options: dict[str, Any]) -> Any:
+        hidden = [options.get("auth"), options.get("middlewares"), session._default_auth]  # credentials, perhaps
+        if any(hidden) or getattr(session, "_middlewares", None):
+            return None
+        headers = {**session.headers, **dict(options.get("headers") or {})}
+        body = options.get("data") or json.dumps(options["json"])
+        return method, session._build_url(url).update_query(options.get("params") or {}), headers, body
+
+    @functools.wraps(send)
+    async def answer(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
+        entry = _entry(describe, session, method, str_or_url, options)
+        if entry is None:
+            return await send(session, method, str_or_url, **options)
+        if kept := entry.load():
+            return _aiohttp_response(session, session._build_url(str_or_url), *kept)
+        with entry.sending():
+            return _watch_aiohttp(entry, await send(session, method, str_or_url, **options))
+
+    return answer
+
+
+def _aiohttp_response(session: Any, url: Any, kind: str, body: bytes) -> Any:
+    """The constructor wants a connection, and changes from release to release."""
+    aiohttp, multidict, loop = sys.modules["aiohttp"], sys.modules["multidict"], asyncio.get_running_loop()
+    response = object.__new__(session._response_class)
+    headers = multidict.CIMultiDictProxy(multidict.CIMultiDict({"content-type": kind}))
+    vars(response).update(method="POST", status=200, reason="OK", _url=url, _real_url=url, _headers=headers, _loop=loop)
+    vars(response).update(_body=None, _cache={}, _traces=[], _history=(), _raw_headers=())
+    response._request_info = aiohttp.RequestInfo(url, "POST", session.headers, url)
+    response._writer, response._resolve_charset = None, lambda *_: "utf-8"
+    response.cookies = sys.modules["http.cookies"].SimpleCookie()
+    protocol = SimpleNamespace(_reading_paused=False, resume_reading=lambda **_: None)
+    response.content = aiohttp.StreamReader(protocol, len(body), loop=loop)
+    response.content.feed_data(body)
+    response.content.feed_eof()
+    return response
+
+
+def _watch_aiohttp(entry: _Entry, response: Any) -> Any:
+    content, reader = response.content, type(response.content)
+
+    def take(_: Any, size: int) -> Any:
+        chunk = reader._read_nowait_chunk(content, size)  # by which every way of reading goes
+        entry.add(chunk, content.at_eof())
+        return chunk
+
+    entry.begin(response.status, response.headers)
+    if reader is sys.modules["aiohttp"].StreamReader:
+        content.__class__ = type(reader.__name__, (reader,), {"__slots__": (), "_read_nowait_chunk": take})
+        content.on_eof(lambda: entry.add(b"", content.at_eof()))
+    return response
+
+
+def _parts(request: Any, body: str) -> Any:
+    return request.method, request.url, request.headers, getattr(request, body)
+
+
+def _entry(describe: Callable[..., Any], *request: Any) -> _Entry | None:
+    """The entry of a request that generates, within a run. `describe` gives its method, URL, headers and body."""
+    run = _current.get()
+    if run is None:
         return None
     try:
-        body = json.loads(request.content)
-        if _HELD_BY_PROVIDER.search(request.url.path) or any(
-            map(body.get, ("conversation", "background", "container"))
-        ):
+        method, url, headers, body = describe(*request)
+        url, path = str(url), str(url).partition("?")[0]
+        field, sign = next(each[1:] for each in _PROTOCOLS if re.search(f"({each[0]})$", path))
+        asked, body = json.loads(body), body.encode() if isinstance(body, str) else bytes(body)
+        is_held = _HELD_BY_PROVIDER.search(path) or any(map(asked.get, ("conversation", "background", "container")))
+        if method.upper() != "POST" or is_held or not any(map(asked.get, _PROMPTS)):
             return None
-    except Exception:
+        named = ((name.lower(), value) for name, value in headers.items())
+        who = sorted((name, _holder(str(value), url)) for name, value in named if _IDENTIFIES.fullmatch(name))
+    except Exception:  # another path, an upload, or a body that is no JSON object
         return None
-    url = str(request.url)
-    who = sorted((name, _holder(value, url)) for name, value in request.headers.items() if _IDENTIFIES.fullmatch(name))
-    return _digest(json.dumps([request.method, url, who]).encode() + request.content)[:32]
+    file = run.file_for(_digest(json.dumps(["POST", url, who]).encode() + _ROUTING_HINT.sub(b"", body))[:32])
+    return _Entry(run, file, field, sign) if file else None
+
+
+class _Entry:
+    """A reply is passed on as it comes, and kept once it is whole. A client may stop reading at the last event."""
+
+    def __init__(self, run: _Run, path: Path, field: str, sign: bytes) -> None:
+        self.run, self.path, self.field, self.sign = run, path, field, sign
+        self.kind, self.body, self.checked, self.is_settled = "", bytearray(), 0, False
+
+    def load(self) -> tuple[str, bytes] | None:
+        try:
+            line, _, body = self.path.read_bytes().partition(b"\n")
+            head = json.loads(line)
+            if head["version"] != VERSION or head["sha256"] != _digest(body):
+                raise ValueError
+            kept = str(head["type"]), body
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValueError, TypeError, KeyError):
+            self.run.warn(f"{self.path} is damaged or of another version")
+            return None
+        self.run.answered(self.path)
+        return kept
+
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        """One library may send through another, which must not keep the reply again."""
+        token = _current.set(None)
+        try:
+            yield
+        except BaseException:
+            self.settle(False)
+            raise
+        finally:
+            with suppress(ValueError):
+                _current.reset(token)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            yield
+        except GeneratorExit:
+            raise
+        except BaseException:
+            self.settle(False)
+            raise
+        self.add(b"", is_last=True)
+
+    def tee(self, read: Any, *arguments: Any, **options: Any) -> Any:
+        with self.reading():
+            for chunk in read(*arguments, **options):
+                self.add(chunk)
+                yield chunk
+
+    def begin(self, status: int, headers: Any) -> None:
+        self.kind = headers.get("content-type", "")
+        if status != 200:
+            self.settle(False)
+
+    def add(self, chunk: bytes, is_last: bool = False) -> None:
+        if self.is_settled:
+            return
+        self.body += chunk
+        ends_event = self.body.endswith(b"}\n" if self.body[:1] == b"{" else (b"\n\n", b"\r\n\r\n"))
+        if is_last or ends_event:
+            if is_last or _LAST_EVENT.search(self.body, self.checked):
+                self.settle(self.is_whole())
+            self.checked = len(self.body)
+
+    def is_whole(self) -> bool:
+        try:
+            reply = json.loads(self.body)
+            is_pending = reply.get("status") in ("failed", "cancelled", "queued", "in_progress")
+            return bool(reply.get(self.field)) and not reply.get("error") and not is_pending
+        except (ValueError, AttributeError):
+            return bool(re.search(self.sign, self.body, re.MULTILINE)) and not _STREAM_ERROR.search(self.body)
+
+    def settle(self, is_whole: bool) -> None:
+        if self.is_settled:
+            return
+        self.is_settled = True
+        if not is_whole:
+            self.run.give_back(self.path)
+        elif self.run.is_open:
+            head = {"version": VERSION, "type": self.kind, "sha256": _digest(bytes(self.body))}
+            try:
+                self.path.touch(0o600)
+                self.path.write_bytes(json.dumps(head).encode() + b"\n" + self.body)
+            except OSError as error:
+                self.run.warn(error)
+            self.run.answered(self.path)
 
 
 def _holder(credential: str, url: str) -> str:
@@ -309,7 +421,7 @@ class _Run:
     def __init__(self, name: str) -> None:
         self.name, self.prefix = name, f"replies-{_digest(name.encode())[:16]}-"
         self.root = Path(os.environ.get("CHECKPOINT_DIR") or ".checkpoints").absolute()
-        self.process, self.mutex = os.getpid(), threading.Lock()
+        self.process, self.mutex, self.began = os.getpid(), threading.Lock(), time.time()
         self.is_open, self.has_warned, self.has_failed = True, False, False
         self.folder: Path | None = None
         self.last: Path | None = None
@@ -319,7 +431,11 @@ class _Run:
         self.replies = 0
 
     def __enter__(self) -> Any:
-        _follow_threads()
+        with vars(threading).setdefault("_resumable_lock", threading.Lock()):
+            if not hasattr(threading, "_resumable_hooks"):
+                vars(threading)["_resumable_hooks"] = True
+                _follow_threads()
+                _hook()
         outer = _current.get()
         return outer if outer and outer.is_open else self
 
@@ -343,10 +459,9 @@ class _Run:
         if outcome == "over" or not any(self.folder.glob("*-*")):
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def entry(self, request: Any) -> Path | None:
-        """The file for this request's reply. The second of two identical requests has another."""
-        key = _key(request) if self.process == os.getpid() else None
-        if key is None:
+    def file_for(self, key: str) -> Path | None:
+        """The file for the reply to a request. The second of two identical requests has another."""
+        if self.process != os.getpid():
             return None
         with self.mutex:
             if not self.is_open or (self.folder is None and self.has_warned):
@@ -384,7 +499,8 @@ class _Run:
             with suppress(OSError):
                 if _has_expired(other) and _is_dead(other):
                     shutil.rmtree(other)
-                elif other.name.startswith(self.prefix) and _is_dead(other):
+                # One that has changed since this run began was alive beside it.
+                elif other.name.startswith(self.prefix) and other.stat().st_mtime <= self.began and _is_dead(other):
                     self.dead.append(other)
         folder = Path(tempfile.mkdtemp(prefix=self.prefix, dir=self.root))
         self.lock = os.open(folder / "lock", os.O_CREAT | os.O_RDWR, 0o600)
@@ -458,9 +574,6 @@ def _within(run: Any, function: Any, /, *arguments: Any, **options: Any) -> Any:
 
 def _follow_threads() -> None:
     """A thread does not inherit context variables, so hand the run, and nothing else, to those that it starts."""
-    if hasattr(threading, "_resumable_follows"):
-        return
-    vars(threading)["_resumable_follows"] = True
     start, submit = threading.Thread.start, ThreadPoolExecutor.submit
 
     def start_within(thread: Any) -> None:
@@ -471,5 +584,5 @@ def _follow_threads() -> None:
     def submit_within(pool: Any, function: Any, /, *arguments: Any, **options: Any) -> Any:
         return submit(pool, functools.partial(_within, _current.get(), function), *arguments, **options)
 
-    threading.Thread.start = start_within  # type: ignore[method-assign,assignment]
-    ThreadPoolExecutor.submit = submit_within  # type: ignore[method-assign]
+    threading.Thread.start = start_within
+    ThreadPoolExecutor.submit = submit_within

@@ -1,4 +1,4 @@
-"""Caches of replies that sit inside a model client: a transport, a `fetch` or a middleware.
+"""Caches of replies that sit inside a model client (a transport, a `fetch`, a middleware), or hook its HTTP library.
 
 One that is switched on by a context variable serves only the runs inside a call, `with` or decorator that sets it.
 """
@@ -9,16 +9,18 @@ from typing import NamedTuple
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
-from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Instance
+from ax_audit.resolve.kinds import Instance, foreign_in, functions_in
 from ax_audit.resolve.links import LISTENER, NODE, TOOL
 from ax_audit.resolve.origins import Frame
+from ax_audit.resolve.targets import is_proxy
 from ax_audit.rule.own.deciders import Decider, Role, deciders
 from ax_audit.rule.own.pairing import changes
+from ax_audit.rule.own.sending import sendings, transport_of
 from ax_audit.runs.run import Run
 from ax_audit.syntax import facts
-from ax_audit.syntax.facts import Const, Expr, Name, Result
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Result
 
 _CONTEXT_CLASSES = frozenset(["ContextVar", "AsyncLocalStorage"])
 _GETTERS, _SETTERS = ("get", "getStore"), ("set", "run", "enterWith")
@@ -34,10 +36,23 @@ class Cache(NamedTuple):
     switches: _Variables
 
 
+class _Hook(NamedTuple):
+    """A cache that `module` puts in the place of a part of an HTTP library: `globalThis.fetch = caching`."""
+
+    transport: str
+    module: Module
+    cache: Cache
+
+
 def replaying(program: Program, run: Run, step: Site) -> list[Cache]:
     """The caches from which a restart of a run gets the replies of most of the model calls in one of its steps."""
+
+    def serves(cache: Cache, site: Site) -> bool:
+        return not cache.switches or (site in near and _is_marked(program, run, cache.switches))
+
+    near = set(model_calls(program, [step], is_near=True))
     found = [
-        [each for each in _caches_at(program, site) if not each.switches or _is_marked(program, run, each.switches)]
+        [each for each in (*_caches_at(program, site), *_hooked(program, site)) if serves(each, site)]
         for site in model_calls(program, [step])
     ]
     is_most = 2 * sum(map(bool, found)) > len(found)
@@ -51,19 +66,31 @@ def not_replayed(program: Program, run: Run, steps: list[Site]) -> list[Site]:
     return [site for site in inner if program.steps.on_model(site) and not replaying(program, run, site)]
 
 
-def model_calls(program: Program, steps: list[Site]) -> list[Site]:
-    """The calls of a library in which these steps end. A graph ends in the steps of its nodes."""
-    found = sorted(_ends(program).of(steps), key=lambda site: site.order)
+def model_calls(program: Program, steps: list[Site], is_near: bool = False) -> list[Site]:
+    """The calls of a library in which these steps end, or those of them that are made in the same process.
+
+    A graph ends in the steps of its nodes.
+    """
+    found = sorted(_ends(program, is_near).of(steps), key=lambda site: site.order)
     return [site for site in found if program.steps.on_model(site)]
 
 
 @remembered
-def _ends(program: Program) -> Reachable[Site, Site]:
+def _ends(program: Program, is_near: bool) -> Reachable[Site, Site]:
     def expand(site: Site) -> tuple[list[Site], list[Site]]:
         below = _below(program, site)
+        if below and is_near and _leaves_process(program, site):
+            return [], []
         return [site] if program.steps.direct(site) and not below else [], below
 
     return Reachable(expand)
+
+
+def _leaves_process(program: Program, site: Site) -> bool:
+    """A request to one of the project's own routes, or a task for an engine's worker."""
+    callees = program.calls.callees(site)
+    is_request = any(each.access and each.access.does == "request" for each in callees.known)
+    return is_request or callees.has_role("unit") or any(map(is_proxy, callees.foreign))
 
 
 def _below(program: Program, site: Site) -> list[Site]:
@@ -82,6 +109,7 @@ def cache_writes(program: Program, index: Index) -> frozenset[Site]:
         if calls.handed_foreign(site) or any(each.steps or each.starts for each in calls.callees(site).known)
     )
     own = {each.write.site for site in steps for each in _caches_at(program, site)}
+    own.update(each.cache.write.site for each in _hooks(program, index))
     return frozenset(own).union(cache_writes(program, index.base) if index.base else ())
 
 
@@ -92,6 +120,49 @@ def _caches_at(program: Program, step: Site) -> list[Cache]:
     links = program.links.of(step) + (program.links.parts(makers) if makers else [])
     wrappers = (link.function for link in links if link.role not in (NODE, TOOL, LISTENER))
     return [cache for function in wrappers for cache in _caches_in(program, function)]
+
+
+@remembered
+def _hooks(program: Program, index: Index) -> list[_Hook]:
+    found = list(_hooks(program, index.base)) if index.base else []
+    for change in (change for scope in index.scopes for change in scope.own_changes):
+        scope, target = change.scope, change.target
+        if (
+            change.how != "set"
+            or type(target) is not Attr
+            or not (scope.defines(change.place) or target.name == "fetch")
+        ):
+            continue
+        parts = [each for each in foreign_in(program.values.local.of(target, scope)) if each.known.is_library]
+        if parts and (not scope.parent or program.calls.callers(scope)):
+            given = functions_in(program.values.all(list(scope.parts(change.values[-1])), scope))
+            caches = [cache for function in given for cache in _caches_in(program, function)]
+            found += (_Hook(transport_of(part), scope.module, cache) for part in parts for cache in caches)
+    return found
+
+
+@remembered
+def _hooked(program: Program, step: Site) -> list[Cache]:
+    """One that nothing switches on must be loaded with the step's file, and any before a client that holds `fetch`."""
+
+    def loads(one: Module, other: Module) -> bool:
+        return other.path in _loaded_by(program, one.path)
+
+    here = step.scope.module
+    return [
+        hook.cache
+        for hook in _hooks(program, program.calls.link(here))
+        if hook.cache.switches or loads(here, hook.module) or loads(hook.module, here)
+        if any(
+            hook.transport in way.through and (not way.made or loads(way.made.scope.module, hook.module))
+            for way in sendings(program, step)
+        )
+    ]
+
+
+@remembered
+def _loaded_by(program: Program, path: str) -> frozenset[str]:
+    return frozenset(each.path for each in program.project.files[path].reach())
 
 
 @remembered
@@ -106,13 +177,18 @@ def _caches_in(program: Program, function: Scope) -> list[Cache]:
     return [
         Cache(write, read, _switches(program, lookup))
         for read in reads
-        if (lookup := read.site_in(function))
+        if (lookup := read.site_in(function) or _call_to(program, function, read.sites[0].scope))
         and read.access.kind != "backend"
         and _is_by_request(program, lookup)
         and _may_spare_sending(program, lookup)
         for write in writes
         if changes(program, write, Decider(read, (), Role.TEST))
     ]
+
+
+def _call_to(program: Program, function: Scope, callee: Scope) -> Site | None:
+    """A method that reads by a field of its object has a key of its own, so its read does not name its callers."""
+    return next((site for site in function.sites if callee in program.calls.runs(site)), None)
 
 
 def _has_content(write: Touch) -> bool:
