@@ -7,7 +7,7 @@ from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of, last_name, words_of
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Foreign, Parameter
+from ax_audit.resolve.kinds import Data, Foreign, Parameter
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     in_inner_loop,
@@ -21,7 +21,7 @@ from ax_audit.rule.guards.shapes import (
 )
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Expr, Name, Result
+from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result
 
 
 def _prompts(program: Program, site: Site) -> bool:
@@ -188,7 +188,11 @@ def _is_queue_call(program: Program, site: Site) -> bool:
     if named("takes-job", site.name) or callees.has_role("queues"):
         return True
     is_unseen = site.receiver is not None and not callees.foreign and (callees.is_open or type(site.receiver) is Attr)
-    return is_unseen and named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}")
+    if not is_unseen or not named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}"):
+        return False
+    # A dict that is called `inbox` is no queue.
+    values = program.values.of(site.receiver, site.scope)
+    return not any(isinstance(each, Data) and isinstance(each.expr, Record) for each in values)
 
 
 @remembered
