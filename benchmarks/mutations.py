@@ -21,6 +21,7 @@ CHECKOUT = Path(__file__).resolve().parent.parent
 TESTS = [f"tests/test_{name}.py" for name in ("fixtures", "warnings", "wording", "impact", "library_versions")]
 # These judge the same fixtures again, and compare the rule with itself.
 LEFT_OUT = "changes_nothing or verdicts_alone"
+SECONDS = 900
 NOTES = "reached.jsonl"
 OPPOSITES: dict[type, type] = {
     ast.Eq: ast.NotEq,
@@ -91,7 +92,7 @@ def run_tests(copy: Path, arguments: Iterable[str]) -> subprocess.CompletedProce
     paths = os.pathsep.join([str(copy), str(copy / "benchmarks")])
     # Bytecode of one change could be taken for the next, if that has the same size and second.
     environment = {**os.environ, "PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, timeout=1800)
+    return subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, timeout=SECONDS)
 
 
 def tests_reaching(copy: Path, files: dict[Path, str], places: list[Place]) -> list[list[str]]:
@@ -112,7 +113,11 @@ def tests_reaching(copy: Path, files: dict[Path, str], places: list[Place]) -> l
 def is_caught(copy: Path, tests: list[str]) -> bool:
     if not tests:
         return False
-    done = run_tests(copy, tests)
+    try:
+        done = run_tests(copy, tests)
+    except subprocess.TimeoutExpired:
+        print("(the next one did not end)")
+        return True
     if done.returncode not in (0, 1):
         sys.exit(f"{done.stdout[-2000:]}{done.stderr}The tests did not run.")
     return done.returncode == 1

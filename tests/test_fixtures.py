@@ -95,6 +95,16 @@ def test_a_failing_run_includes_the_runs_folded_into_it(fixture, surface, inner)
     assert inner in (FIXTURES / "core" / fixture).read_text().split("\n")[place.line - 1]
 
 
+def test_a_failing_run_does_not_include_one_that_passes():
+    assert verdict("folding/failing_run_around_a_passing_one.py", "translate_library").includes == ()
+
+
+def test_runs_are_folded_into_the_outermost():
+    analysis = judge(read(FIXTURES / "core/folding/three_levels.py"))
+    (outermost,) = analysis.verdicts
+    assert [each.into.line for each in analysis.folded] == [outermost.line] * 2
+
+
 def test_a_trace_walks_from_the_loop_down_to_the_step():
     trace = verdict("resolution/six_calls_down.py", "translate").trace
     assert [hop.role for hop in trace] == ["run", *["call"] * 6, "step"]

@@ -46,6 +46,11 @@ def test_a_tool_loop_is_told_to_save_after_the_tool_results(ending, reason):
     assert "at the end of each pass, after the tool results are added" in found.fix
 
 
+def test_a_tool_loop_is_known_by_its_calls_alone():
+    found = finding({"agent.py": TOOL_LOOP.replace('"role": "tool", "tool_call_id": call.id', '"role": "user"')})
+    assert "after the tool results are added" in found.fix
+
+
 def test_a_batch_is_told_to_save_after_its_step():
     assert "`texts` to a file or database after each `client.responses.create` call" in finding({"a.py": BATCH}).fix
 
@@ -79,6 +84,9 @@ OBSERVED = {
     "core/sequences/three_steps.py": "`write_article` takes 3 steps in a row",
     "core/no-resume/position_is_never_read.py": "`pages`, and `Path(...).write_text` writes to `position.txt` as it",
     "core/no-resume/position_is_never_read.py:migrate": "`save_checkpoint` writes to a store as it goes",
+    "core/no-resume/only_the_first_stage_saves.py": "and `Path(...).write_text` writes to `outline.md` as it goes",
+    "core/no-resume/results_taken_as_they_come.py:first_come": "writes to a file as it goes",
+    "core/worker/what_counts_as_a_job.py:sends_elsewhere": "The loop calls `ask` on each pass",
     "core/stores/component_state.tsx": "keeps its checkpoints in component state, which is process memory.",
     "core/stores/dict_named_checkpoints.py": "keeps its checkpoints in `checkpoints`, which is process memory.",
     "core/volatile-store/table_in_memory_never_read.py": "keeps its checkpoints in process memory.",
@@ -180,6 +188,13 @@ def test_a_trace_says_what_each_line_does(name):
         ("warnings/unguarded-side-effect/charge_before_the_step.py", "openai", None, None, "high"),
         ("libraries/python-prefect/persistence_left_to_the_flow.py:kept", "prefect", "crash", None, "high"),
         ("libraries/python-openai-agents/path_of_the_session.py", "openai-agents", "crash", 10, "high"),
+        (
+            "libraries/python-openai-agents/path_of_the_session.py:with_no_real_limit",
+            "openai-agents",
+            None,
+            None,
+            "high",
+        ),
         ("libraries/typescript-ai-sdk/resume_agent:POST", "ai-sdk", "disconnect", 12, "high"),
     ],
 )
