@@ -90,12 +90,12 @@ class Store:
         if (memory := resident.current) is None:
             return self._read(key)
         if (data := memory.recall(key) or self._read(key)) is not None:
-            memory.entries[key] = data
+            memory.hold(key, data)
         return data
 
     def write(self, key: str, data: bytes) -> None:
         if memory := resident.current:
-            memory.entries[key] = data
+            memory.hold(key, data)
         if not (memory and memory.has_unsaved):
             self._write(key, data)
 

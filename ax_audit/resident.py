@@ -13,22 +13,27 @@ class Superseded(BaseException):
 class Resident:
     """`buffers` has the editor's text of each open file, by absolute path. It stands in for what the disk has.
 
-    `kept` has one value for each slot, and `entries` the cache's entries that the last two scans used, so neither
-    grows with the number of edits. While `has_unsaved`, no entry goes to the disk.
+    It holds one value for each slot of `kept`, and the cache's entries that the last two scans with anything new used,
+    so it does not grow with the number of edits. While `has_unsaved`, no entry goes to the disk.
     """
 
     buffers: dict[str, bytes] = field(default_factory=dict)
     has_unsaved: bool = False
     is_superseded: bool = False
     kept: dict[Hashable, Any] = field(default_factory=dict)
-    entries: dict[str, bytes] = field(default_factory=dict)
+    _entries: dict[str, bytes] = field(default_factory=dict)
     _older: dict[str, bytes] = field(default_factory=dict)
 
     def recall(self, key: str) -> bytes | None:
-        return self.entries.get(key) or self._older.get(key)
+        return self._entries.get(key) or self._older.get(key)
+
+    def hold(self, key: str, data: bytes) -> None:
+        self._entries[key] = data
 
     def age(self) -> None:
-        self._older, self.entries = self.entries, {}
+        """Call it after each scan that ran to its end."""
+        if not self._entries.keys() <= self._older.keys():
+            self._older, self._entries = self._entries, {}
 
 
 current: Resident | None = None

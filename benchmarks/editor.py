@@ -12,6 +12,8 @@ from queue import SimpleQueue
 from typing import Any, Self
 
 Message = dict[str, Any]
+# The capabilities of an editor that reports changes on the disk.
+WATCHING = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
 
 class Editor:

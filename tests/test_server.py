@@ -1,14 +1,18 @@
 """`ax-audit server`, driven over its pipes. One server takes most tests, each in a project of its own."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
-from editor import Editor
+from editor import WATCHING, Editor
 from scratch import BAD_PY, BAD_TS, BROKEN_STORE, GOOD_TS, RULE, SPLIT, WARNED_PY
 
-WATCHING = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
+from ax_audit import resident
+from ax_audit.server.checks import check
+from ax_audit.server.messages import Request
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +132,40 @@ def test_config_suppressions_and_baseline_hold(editor, project):
     assert opened(editor, "test_a.py", BAD_PY) == []
     assert opened(editor, "quiet.py", f"# ax-audit-ignore:{RULE}, cheap\n{BAD_PY}") == []
     assert opened(editor, "new.py", BAD_PY) == [(7, "no-checkpoint")]
+
+
+def test_an_installed_package_is_left_alone(editor):
+    assert opened(editor, "../lib/site-packages/acme/a.py", BAD_PY) == []
+
+
+def test_unsaved_text_stays_off_the_disk(editor, project):
+    def is_cached(word):
+        return any(word in entry.read_bytes() for entry in Path(os.environ["AX_AUDIT_CACHE_DIR"]).glob("*/?/*"))
+
+    project.write({"a.ts": BAD_TS.replace("migrateAll", "wasSaved")})
+    assert opened(editor, "a.ts", BAD_TS.replace("migrateAll", "wasSaved"))
+    assert opened(editor, "a.ts", BAD_TS.replace("migrateAll", "onlyTyped"))
+    assert (is_cached(b"wasSaved"), is_cached(b"onlyTyped")) == (True, False)
+
+
+def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch):
+    project.write(SPLIT)
+    monkeypatch.setattr(resident, "current", state := resident.Resident(has_unsaved=True))
+    path, sizes = str(project.root / "book.py"), []
+    for number in range(12):
+        text = f"{SPLIT['book.py']}x = {number}\n"
+        state.buffers = {path: text.encode()}
+        check(Request("check", {path: text}, "utf-16"))
+        state.age()
+        sizes.append(len(state._entries) + len(state._older))
+    assert 0 < sizes[-1] <= sizes[1] + 1
+
+
+def test_a_check_that_is_overtaken_ends_early(project, monkeypatch):
+    path = str(project.root / "a.ts")
+    monkeypatch.setattr(resident, "current", resident.Resident({path: BAD_TS.encode()}, is_superseded=True))
+    with pytest.raises(resident.Superseded):
+        check(Request("check", {path: BAD_TS}, "utf-16"))
 
 
 def test_a_bad_config_is_named_once(editor, project):

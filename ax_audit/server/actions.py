@@ -11,7 +11,7 @@ from ax_audit.options import Options
 from ax_audit.pipeline import run
 from ax_audit.policy.statements import same_statement
 from ax_audit.report.types import Finding
-from ax_audit.server.checks import lines_of, options_for, width
+from ax_audit.server.checks import lines_of, scans_for, width
 from ax_audit.server.messages import Change, Position, Reply, Request
 from ax_audit.syntax.loader import Loader
 from ax_audit.userfiles import shown
@@ -24,11 +24,12 @@ _HUNK = re.compile(r"@@ -(\d+),")
 
 def act(request: Request) -> Reply:
     """The finding is looked for again, since the text may have changed after the action was offered."""
-    options = options_for(request.path)
-    found = (each for each in run([request.path], options).active if each.fingerprint == request.fingerprint)
-    if (finding := next(found, None)) is None:
-        raise InputError("that finding is no longer there")
-    return _suppression(finding, request, options) if request.job == "suppress" else _patch(finding, request, options)
+    action = _suppression if request.job == "suppress" else _patch
+    for options, paths in scans_for(request.buffers, []).items():
+        for finding in run(paths, options).active if request.path in paths else ():
+            if finding.fingerprint == request.fingerprint:
+                return action(finding, request, options)
+    raise InputError("that finding is no longer there")
 
 
 def _suppression(finding: Finding, request: Request, options: Options) -> Reply:

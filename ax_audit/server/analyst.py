@@ -32,14 +32,13 @@ def serve() -> None:
     while True:
         request = requests.get()
         # With a byte order mark, so that a Python coding line does not apply to text that is decoded already.
-        buffers = {path: text.encode("utf-8-sig", "replace") for path, text in request.buffers.items()}
-        is_edited, state.buffers = buffers != state.buffers, buffers
-        state.has_unsaved = not all(map(is_saved, buffers))
+        state.buffers = {path: text.encode("utf-8-sig", "replace") for path, text in request.buffers.items()}
+        state.has_unsaved = not all(map(is_saved, state.buffers))
         reply = _answer(request)
         send(answers, pickle.dumps(reply))
-        if not buffers:
+        if not state.buffers:
             state.kept.clear()
-        if reply is not None and is_edited:
+        if reply is not None:
             state.age()
         gc.collect()
 

@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from ax_audit.config import load_options
+from ax_audit.discovery.kinds import FOREIGN_FOLDERS
 from ax_audit.errors import InputError
 from ax_audit.options import Options
 from ax_audit.pipeline import run
@@ -14,20 +16,22 @@ from ax_audit.report.types import Finding, Hop, Place, Report
 from ax_audit.server.messages import Mark, Reply, Request
 
 
-def options_for(path: str) -> Options:
-    """Without the settings for output, which could only add work on test files."""
-    return replace(load_options([path], {}), format="concise", all=False, fail_on_unread=False)
+def scans_for(paths: Iterable[str], errors: list[str]) -> dict[Options, list[str]]:
+    """Files with the same options are scanned together. An installed package that the user looks into is not."""
+    scans: dict[Options, list[str]] = {}
+    for path in (each for each in paths if FOREIGN_FOLDERS.isdisjoint(Path(each).parts)):
+        try:
+            # The settings for output could only add work on test files.
+            options = replace(load_options([path], {}), format="concise", all=False, fail_on_unread=False)
+            scans.setdefault(options, []).append(path)
+        except InputError as error:
+            errors.append(str(error))
+    return scans
 
 
 def check(request: Request) -> Reply:
     reply = Reply({path: [] for path in request.buffers})
-    together: dict[Options, list[str]] = {}
-    for path in request.buffers:
-        try:
-            together.setdefault(options_for(path), []).append(path)
-        except InputError as error:
-            reply.errors.append(str(error))
-    for options, paths in together.items():
+    for options, paths in scans_for(request.buffers, reply.errors).items():
         try:
             for path, mark in _marks(run(paths, options), request):
                 reply.marks[path].append(mark)

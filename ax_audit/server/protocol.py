@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -19,7 +20,8 @@ from ax_audit.server.shapes import FIX, NAME, SUPPRESS, Uris, actions_for, diagn
 # How long typing must pause before a check starts. A check that more typing overtakes is ended early.
 _PAUSE = 0.05
 # How often to look for changes on the disk. An editor that watches files still misses some, such as a moved folder.
-_POLL, _POLL_WHEN_WATCHED = 3.0, 30.0
+_POLL, _LONGEST_POLL = 3.0, 30.0
+_SHARE_FOR_POLLS = 0.02
 _WATCHED = "**/*.{py,ipynb,ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte,json,jsonc,toml,yaml,yml,lock,txt,gitignore}"
 
 
@@ -68,16 +70,27 @@ class Server(LanguageServer):
         return self._say(["; ".join(reply.notes)] if reply.notes else [], types.MessageType.Info)
 
     async def _keep_checking(self) -> None:
+        rest = 0.0
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), self.poll if self._published else None)
+                await asyncio.wait_for(self._changed.wait(), max(self.poll, rest) if self._published else None)
+            is_poll = not self._changed.is_set()
             while self._changed.is_set():
                 self._changed.clear()
                 await asyncio.sleep(_PAUSE)
-            documents = self._documents()
-            reply = await self.channel.ask(self._request(documents))
-            if reply is not None and not self._changed.is_set():
-                self._publish(reply, documents)
+            start = time.monotonic()
+            try:
+                await self._check()
+            except Exception as error:
+                self._say([f"internal error: {type(error).__name__}: {error}"], types.MessageType.Error)
+            if is_poll:
+                rest = min((time.monotonic() - start) / _SHARE_FOR_POLLS, _LONGEST_POLL)
+
+    async def _check(self) -> None:
+        documents = self._documents()
+        reply = await self.channel.ask(self._request(documents))
+        if reply is not None and not self._changed.is_set():
+            self._publish(reply, documents)
 
     def _publish(self, reply: Reply, documents: dict[str, TextDocument]) -> None:
         self._say([error for error in reply.errors if error not in self._errors], types.MessageType.Error)
@@ -126,7 +139,7 @@ def serve() -> None:
             options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(_WATCHED)])
             registration = types.Registration(NAME, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             await server.client_register_capability_async(types.RegistrationParams([registration]))
-            server.poll = _POLL_WHEN_WATCHED
+            server.poll = _LONGEST_POLL
 
     for event in (
         types.TEXT_DOCUMENT_DID_OPEN,
