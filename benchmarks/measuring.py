@@ -50,7 +50,7 @@ def measure(command: Sequence[str | Path], cwd: Path, *, seconds: float = 900, m
 
         def watch() -> None:
             while not done.wait(0.05):
-                samples.append(_resident(process.pid))
+                samples.append(resident(process.pid))
                 if time.perf_counter() - start > seconds:
                     kill()
 
@@ -72,11 +72,11 @@ def measure(command: Sequence[str | Path], cwd: Path, *, seconds: float = 900, m
         return Measured(elapsed, peak, process.returncode, output.read(), errors.read().decode(errors="replace"))
 
 
-def _resident(pid: int) -> int:
+def resident(pid: int) -> int:
     """The resident memory of a process and all below it."""
     total = 0
     with suppress(OSError):
         total = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize()
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(_resident(int(child)) for child in children.read_text().split())
+            total += sum(resident(int(child)) for child in children.read_text().split())
     return total

@@ -1,37 +1,45 @@
 #!/usr/bin/env python3
 """Time ax-audit against Semgrep and a bare parse, and check the speed targets. Exits 1 if one is missed.
 
-cold     four projects with --no-cache: at least 3 times as fast as Semgrep in total, and faster on each
-edit     one just-edited file of google-adk, with a warm cache: at most half of Semgrep's time on that file
-scale    ten copies of google-adk as ten services: at most 12 times the time of one, 1.5 GB, ten times the runs
+cold     four packages with --no-cache: at least 3 times as fast as Semgrep in total, and faster on each
+large    four large projects with --no-cache: as fast as Semgrep on each, in at most 1 GB
+edit     those and google-adk, with a warm cache: one just-edited file, and the ax-audit-new hook with that edit and
+         with none, each in at most half of Semgrep's time on that file
+server   the same edits, from the keystroke to the findings: a tenth of Semgrep's time on that file
+memory   the server's memory is level after 500 edits to gpt-researcher
+scale    ten times the services, the loops in a file, or the steps in a function: at most 12 times as long
 hostile  huge, deep and broken files, under 2 GB and 30 s: the other files' findings are intact
 
-Semgrep is installed from PyPI on first use, beside the unpacked sources. Delete that folder to get its newest release.
+Without --semgrep, Semgrep is installed from PyPI on first use, beside the unpacked sources.
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
-import shutil
+import re
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 import venv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
-from fetch import CACHE, Unavailable, tree
-from measuring import AX_AUDIT, MB, Measured, measure
+import workloads
+from editor import WATCHING, Editor
+from fetch import CACHE, Unavailable
+from measuring import AX_AUDIT, MB, Measured, measure, resident
+from workloads import EDITED, LARGE, PACKAGES, RESEARCHER, SMALL, checkout, edits_of, grown
 
 HERE = Path(__file__).resolve().parent
-ADK = "pypi:google-adk==2.13.0"
-RESEARCHER = "pypi:gpt-researcher==0.16.1"
-SOURCES = (ADK, RESEARCHER, "npm:@nanocollective/nanocoder@1.30.0", "pypi:django==5.2")
-EDITED = "google/adk/flows/llm_flows/base_llm_flow.py"
+HOOK = ("--diff", "HEAD", "--tracked-only")
+SECONDS_BETWEEN_EDITS = 1
 
 # Each hostile file opens with a run, so that work on demand cannot pass it by.
 OPENINGS = {
@@ -47,11 +55,28 @@ HOSTILE: dict[str, Callable[[], str]] = {
 Checks = Iterator[tuple[bool, str]]
 
 
+@dataclass(frozen=True)
+class Plan:
+    work: Path
+    rounds: int
+    edits: int | None
+    projects: list[str]
+    semgrep_program: Path | None
+
+    def chosen(self, sources: Iterable[str]) -> list[str]:
+        return [each for each in sources if not self.projects or any(word in each for word in self.projects)]
+
+    def semgrep(self, root: Path, target: str = ".") -> Measured:
+        flags = ("--metrics=off", "--disable-version-check", "--quiet", "--json", "--no-git-ignore")
+        command = [ready(self.semgrep_program), "scan", *flags, "--config", HERE / "peers/semgrep.yaml", target]
+        return measure(command, root).checked(0)
+
+
 @cache
-def semgrep_program() -> Path:
+def ready(semgrep: Path | None) -> Path:
     home = CACHE / ".semgrep-venv"
-    program = home / "bin/semgrep"
-    if not program.exists():
+    program = semgrep.absolute() if semgrep else home / "bin/semgrep"
+    if not semgrep and not program.exists():
         print(f"installing Semgrep into {home}", file=sys.stderr)
         venv.create(home, with_pip=True, clear=True)
         subprocess.run([home / "bin/python", "-m", "pip", "install", "-q", "semgrep"], check=True)
@@ -62,15 +87,13 @@ def semgrep_program() -> Path:
     return program
 
 
-def semgrep(root: Path, target: str = ".") -> Measured:
-    flags = ("--metrics=off", "--disable-version-check", "--quiet", "--json", "--no-git-ignore")
-    return measure([semgrep_program(), "scan", *flags, "--config", HERE / "peers/semgrep.yaml", target], root).checked(
-        0
-    )
-
-
 def ax_audit(root: Path, *arguments: str) -> Measured:
-    return measure([*AX_AUDIT, *arguments], root).checked(0, 1)
+    return measure([*AX_AUDIT, "--format", "concise", *arguments], root).checked(0, 1)
+
+
+def total(run: Measured, noun: str) -> int:
+    """From the closing line: `Read 1,808 files, judged 14 runs`."""
+    return int(re.search(rf"([\d,]+) {noun}", run.output.decode().splitlines()[-1])[1].replace(",", ""))
 
 
 def bare_parse(root: Path) -> Measured:
@@ -90,73 +113,121 @@ def cell(run: Measured, files: int | None = None) -> str:
     return f"{run.seconds:6.2f} s {run.peak_bytes / MB:5.0f} MB" + ("" if files is None else f" {files:5} files")
 
 
-def copied(source: str, target: Path) -> Path:
-    """A copy that is a project of its own, wherever the temporary folder is."""
-    shutil.copytree(tree(source), target)
-    subprocess.run(["git", "init", "-q", target], check=True)
-    return target
+def name_of(source: str) -> str:
+    return re.sub(r"@\w{40}$", "", source)
 
 
-def cold(work: Path, rounds: int) -> Checks:
-    semgrep_program()
-    print(f"{'':38}{'ax-audit':32}{'Semgrep':32}bare parse")
-    times: list[Sequence[float]] = []
-    for index, source in enumerate(SOURCES):
-        root = copied(source, work / str(index))
-        runs = in_turn(rounds, partial(ax_audit, root, "--no-cache"), partial(semgrep, root), partial(bare_parse, root))
-        ours, theirs, bare = (json.loads(run.output) for run in runs)
-        files = (ours["summary"]["files"], len(theirs["paths"]["scanned"]), bare)
-        print(f"{source:38}" + "   ".join(map(cell, runs, files)))
-        times.append([run.seconds for run in runs])
-    for source, (ours, theirs, _) in zip(SOURCES, times, strict=True):
-        yield ours < theirs, f"{source}: {theirs / ours:.1f} times as fast as Semgrep (target: over 1)"
-    ours, theirs, bare = map(sum, zip(*times, strict=True))
-    print(f"in total: ax-audit {ours:.2f} s, Semgrep {theirs:.2f} s, bare parse {bare:.2f} s")
-    print(f"ax-audit takes {ours / bare:.2f} times as long as the bare parse")
-    yield theirs >= 3 * ours, f"in total: {theirs / ours:.1f} times as fast as Semgrep (target: 3)"
+def cold_scans(plan: Plan, source: str) -> list[Measured]:
+    root = checkout(source, plan.work)
+    contenders = (partial(ax_audit, root, "--no-cache"), partial(plan.semgrep, root), partial(bare_parse, root))
+    ours, theirs, bare = runs = in_turn(plan.rounds, *contenders)
+    files = (total(ours, "file"), len(json.loads(theirs.output)["paths"]["scanned"]), int(bare.output))
+    print(name_of(source))
+    for title, run, count in zip(("ax-audit", "Semgrep", "bare parse"), runs, files, strict=True):
+        print(f"  {title:12}{cell(run, count)}")
+    return runs
 
 
-def edit(work: Path, rounds: int) -> Checks:
-    root = copied(ADK, work / "adk")
-    ax_audit(root)
-
-    def after_an_edit() -> Measured:
-        with (root / EDITED).open("a") as file:
-            file.write("_edited = True\n")
-        return ax_audit(root, EDITED)
-
-    ours, theirs = in_turn(rounds, after_an_edit, partial(semgrep, root, EDITED))
-    print(f"{EDITED}: ax-audit {cell(ours)}, Semgrep {cell(theirs)}")
-    share = ours.seconds / theirs.seconds
-    yield share <= 0.5, f"{share:.2f} of Semgrep's time (target: at most 0.5)"
+def as_fast(ours: float, theirs: float, target: int) -> tuple[bool, str]:
+    return theirs >= target * ours, f"{theirs / ours:.2f} times as fast as Semgrep (target: {target})"
 
 
-def services(root: Path, count: int) -> Path:
-    source = tree(ADK)
-    for number in range(count):
-        service = root / f"services/service{number}"
-        for path in source.rglob("*.py"):
-            target = service / path.relative_to(source)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
-        (service / "pyproject.toml").write_text(f'[project]\nname = "service{number}"\n')
-    subprocess.run(["git", "init", "-q", root], check=True)
-    return root
+def within(title: str, ours: float, theirs: float, target: float) -> tuple[bool, str]:
+    figure = f"{title}: {ours:.2f} s, {ours / theirs:.2f} of Semgrep's time (target: at most {target})"
+    return ours <= target * theirs, figure
 
 
-def scale(work: Path, rounds: int) -> Checks:
-    roots = [services(work / str(count), count) for count in (1, 10)]
-    one, ten = in_turn(rounds, *(partial(ax_audit, root, "--no-cache") for root in roots))
-    few, many = (json.loads(run.output)["summary"] for run in (one, ten))
-    print(f"one service  {cell(one, few['files'])}\nten services {cell(ten, many['files'])}")
-    yield ten.seconds <= 12 * one.seconds, f"{ten.seconds / one.seconds:.1f} times as long (target: at most 12)"
-    yield ten.peak_bytes <= 1500 * MB, f"{ten.peak_bytes / MB:.0f} MB at the peak (target: at most 1,500)"
-    yield many["runs"] == 10 * few["runs"] > 0, f"{many['runs']} runs against {few['runs']} (target: ten times)"
+def cold(plan: Plan) -> Checks:
+    times = []
+    for source in plan.chosen(PACKAGES):
+        times.append([run.seconds for run in cold_scans(plan, source)])
+        yield as_fast(*times[-1][:2], 1)
+    if len(times) == len(PACKAGES):
+        ours, theirs, bare = map(sum, zip(*times, strict=True))
+        print(f"in total: ax-audit {ours:.2f} s, Semgrep {theirs:.2f} s, bare parse {bare:.2f} s")
+        yield as_fast(ours, theirs, 3)
 
 
-def hostile(work: Path, rounds: int) -> Checks:
-    root = copied(RESEARCHER, work / "project")
-    expected = json.loads(ax_audit(root, "--no-cache").output)["findings"]
+def large(plan: Plan) -> Checks:
+    for source in plan.chosen(LARGE):
+        ours, theirs, _ = cold_scans(plan, source)
+        yield as_fast(ours.seconds, theirs.seconds, 1)
+        yield ours.peak_bytes <= 1024 * MB, f"{ours.peak_bytes / MB:.0f} MB at the peak (target: at most 1,024)"
+
+
+def after(edit: Callable[[], str], root: Path, file: str, *arguments: str) -> Measured:
+    (root / file).write_text(edit(), encoding="utf-8")
+    return ax_audit(root, *arguments)
+
+
+def edit(plan: Plan) -> Checks:
+    for source in plan.chosen(EDITED):
+        root, file = checkout(source, plan.work), EDITED[source]
+        ax_audit(root, *HOOK)
+        (quiet,) = in_turn(plan.rounds, partial(ax_audit, root, *HOOK))
+        edited = partial(after, edits_of(root / file), root, file)
+        contenders = (partial(edited, file), partial(edited, *HOOK), partial(plan.semgrep, root, file))
+        alone, hook, theirs = in_turn(plan.rounds, *contenders)
+        print(f"{name_of(source)}: Semgrep takes {theirs.seconds:.2f} s on {file}")
+        for title, ours in {"that file": alone, "the hook, with the edit": hook, "the hook, with none": quiet}.items():
+            yield within(title, ours.seconds, theirs.seconds, 0.5)
+
+
+def typed(root: Path, file: str, times: int, pause: float) -> list[tuple[float, int]]:
+    """For each edit, the seconds until its findings are published, and the server's memory then."""
+    found, edit = [], edits_of(root / file)
+    with Editor(root, WATCHING, patience=900) as editor:
+        for _ in range(times + 1):
+            time.sleep(pause)
+            text, start = edit(), time.perf_counter()
+            editor.type(file, text)
+            editor.findings(file)
+            found.append((time.perf_counter() - start, resident(editor.process.pid)))
+        if editor.shown:
+            sys.exit(f"the server said: {editor.shown[0]}")
+    # The first only opens the file.
+    return found[1:]
+
+
+def server(plan: Plan) -> Checks:
+    for source in plan.chosen(EDITED):
+        root, file = checkout(source, plan.work), EDITED[source]
+        (theirs,) = in_turn(plan.rounds, partial(plan.semgrep, root, file))
+        seconds, sizes = zip(*typed(root, file, plan.edits or 20, SECONDS_BETWEEN_EDITS), strict=True)
+        print(f"{name_of(source)}: Semgrep takes {theirs.seconds:.2f} s; the server has {max(sizes) / MB:.0f} MB")
+        yield within(f"median of {len(seconds)} edits", median(seconds), theirs.seconds, 0.1)
+
+
+def memory(plan: Plan) -> Checks:
+    for source, file in SMALL.items():
+        sizes = [size / MB for _, size in typed(checkout(source, plan.work), file, plan.edits or 500, 0)]
+        tenth = max(len(sizes) // 10, 1)
+        first, last = median(sizes[:tenth]), median(sizes[-tenth:])
+        figure = f"{first:.0f} MB in the first tenth of {len(sizes)} edits, {last:.0f} MB in the last"
+        yield last <= 1.1 * first, f"{name_of(source)}: {figure} (target: at most a tenth more)"
+
+
+def scale(plan: Plan) -> Checks:
+    kinds = {each.__name__: each for each in (workloads.services, workloads.loops, workloads.steps)}
+    for name in plan.chosen(kinds):
+        roots = [grown(kinds[name], times, plan.work) for times in (1, 10)]
+        one, ten = in_turn(plan.rounds, *(partial(ax_audit, root, "--no-cache") for root in roots))
+        print(f"{name}\n  once      {cell(one)}\n  ten times {cell(ten)}")
+        yield ten.seconds <= 12 * one.seconds, f"{ten.seconds / one.seconds:.1f} times as long (target: at most 12)"
+        yield ten.peak_bytes <= 1500 * MB, f"{ten.peak_bytes / MB:.0f} MB at the peak (target: at most 1,500)"
+        few, many = total(one, "run"), total(ten, "run")
+        wanted = few if name == "steps" else 10 * few
+        yield many == wanted > 0, f"{many} runs against {few} (target: {wanted})"
+
+
+def unranked(findings: Iterable[dict]) -> list[dict]:
+    """A hostile file's own finding takes a rank too."""
+    return [found | {"rank": None} for found in findings]
+
+
+def hostile(plan: Plan) -> Checks:
+    root = checkout(RESEARCHER, plan.work)
+    expected = unranked(json.loads(measure([*AX_AUDIT, "--no-cache"], root).checked(0, 1).output)["findings"])
     yield bool(expected), f"{len(expected)} findings without a hostile file"
     for title, body in HOSTILE.items():
         for suffix, opening in OPENINGS.items():
@@ -168,34 +239,42 @@ def hostile(work: Path, rounds: int) -> Checks:
                 yield False, f"{title} (.{suffix}): exit {run.status}, {cell(run)}"
                 continue
             report = json.loads(run.output)
-            intact = [found for found in report["findings"] if found["file"] != path.name] == expected
+            intact = unranked(found for found in report["findings"] if found["file"] != path.name) == expected
             kinds = [problem["kind"] for problem in report["problems"] if problem["file"] == path.name]
             outcome = f"findings {'intact' if intact else 'changed'}, problems {kinds}, {cell(run)}"
             yield intact and bool(kinds) and run.peak_bytes <= 2048 * MB, f"{title} (.{suffix}): {outcome}"
 
 
-PARTS = {"cold": cold, "edit": edit, "scale": scale, "hostile": hostile}
+PARTS = {part.__name__: part for part in (cold, large, edit, server, memory, scale, hostile)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", action="append", choices=PARTS, help="run only this part; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, help="how many runs a median is of (default: 3)")
+    parser.add_argument("--project", action="append", default=[], help="only those with this in their name")
+    parser.add_argument("--edits", type=int, help="how many the server gets (default: 20, and 500 for memory)")
+    parser.add_argument("--semgrep", type=Path, metavar="PROGRAM", help="use this Semgrep")
     options = parser.parse_args()
-    if options.rounds < 1:
-        parser.error("--rounds must be at least 1")
+    if options.rounds < 1 or (options.edits is not None and options.edits < 1):
+        parser.error("--rounds and --edits must be at least 1")
+    # As an installer does. Where Python may write no bytecode, each start would otherwise compile the package.
+    compileall.compile_dir(HERE.parent / "ax_audit", quiet=1)
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     # A measured command has its own process group, so only an orderly exit ends it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    missed = 0
-    for name in options.only or PARTS:
-        print(f"\n{name}", flush=True)
-        with tempfile.TemporaryDirectory() as work:
-            os.environ["AX_AUDIT_CACHE_DIR"] = str(Path(work, "cache"))
-            for met, figure in PARTS[name](Path(work), options.rounds):
-                missed += not met
+    results = []
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["AX_AUDIT_CACHE_DIR"] = str(Path(work, "cache"))
+        plan = Plan(Path(work), options.rounds, options.edits, options.project, options.semgrep)
+        for name in dict.fromkeys(options.only or PARTS):
+            print(f"\n{name}", flush=True)
+            for met, figure in PARTS[name](plan):
+                results.append(met)
                 print(f"  {'met   ' if met else 'MISSED'} {figure}", flush=True)
-    sys.exit(1 if missed else 0)
+    if not results:
+        parser.error("--project matches nothing in these parts")
+    sys.exit(0 if all(results) else 1)
 
 
 if __name__ == "__main__":
