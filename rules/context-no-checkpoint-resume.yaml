@@ -119,7 +119,8 @@ reasons:
     summary: the search stopped short of an answer
     detail: >-
       The run's progress goes to, and its steps are chosen by, code that the scan could not follow: a module of the
-      project that was not found. The trace ends at the call where the search stopped.
+      project that was not found, or more parameters and fields than one search follows. The trace ends where the search
+      stopped.
   single-step:
     result: skip
     summary: one step only

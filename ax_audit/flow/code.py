@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -162,12 +162,12 @@ class Scope:
                 found.setdefault(change.place, []).append(change)
         return found
 
-    def changes_to(self, name: str) -> Sequence[Change]:
+    def changes_to(self, name: str) -> list[Change]:
         """Everything that alters this scope's variable."""
-        return self._changes_to.get(name, ())
+        return self._changes_to.get(name) or []
 
     @lazy
-    def _changes_to(self) -> dict[str, Sequence[Change]]:
+    def _changes_to(self) -> dict[str, list[Change]]:
         return {
             name: [each for each in changes if each.scope is self or each.scope.declaring(name) is self]
             for name, changes in self.changes.items()

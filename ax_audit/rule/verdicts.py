@@ -162,7 +162,9 @@ def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> It
     if outcome.site:
         role, note = _SITE_NOTES.get(outcome.reason, ("write", "is the store"))
         yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {note}")
-    if outcome.place:
+    if outcome.place and outcome.reason is Reason.INCOMPLETE:
+        yield Hop(outcome.place.file, outcome.place.line, "call", "the search for a read stopped here")
+    elif outcome.place:
         yield Hop(outcome.place.file, outcome.place.line, "write", "has each step recorded")
     if outcome.read:
         yield _hop(outcome.read.site, "read", "reads it back to decide what runs")

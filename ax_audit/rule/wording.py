@@ -82,7 +82,9 @@ def observed(terms: Terms, outcome: Outcome) -> str:
         if outer
         else "",
         Reason.EXTERNAL_STORE: f"and {subject or 'its store'} comes from outside the scanned code",
-        Reason.INCOMPLETE: f"and hands each result to {subject}, whose module was not found",
+        Reason.INCOMPLETE: f"and {writes} as it goes; the search for a read of that stopped at {subject or 'a module'}"
+        if outcome.write
+        else f"and hands each result to {subject}, whose module was not found",
         Reason.EXTERNAL_HOOK: f"and hands each result to {subject}, which comes from outside the scanned code",
     }
     if outcome.reason not in endings:

@@ -4,6 +4,7 @@ from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
+from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints, best_record
@@ -33,6 +34,8 @@ def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[
         return kept
     if write := checkpoints.progress():
         reason = Reason.VOLATILE_STORE if is_volatile(program, write) else Reason.NO_RESUME
+        if reason is Reason.NO_RESUME and (stop := next(iter(checkpoints.stops), None)):
+            return Outcome(Reason.INCOMPLETE, write, subject=stop.symbol, place=Place(stop.module.path, stop.body.line))
         return Outcome(reason, write, by_name=write.access.by_name)
     return None
 
