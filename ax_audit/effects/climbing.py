@@ -11,8 +11,8 @@ from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
 
-# A call has an effect as a rule if at least one in so many of the functions that it may run has.
-ONE_IN = 5
+# A call that may run more functions than this has an effect as a rule only if half of them have.
+FEW = 6
 
 
 class _Way(NamedTuple):
@@ -22,14 +22,22 @@ class _Way(NamedTuple):
 
 
 class Effect:
-    """`sources` gives the calls that have the effect themselves, and `carries` whether a call has its callee's."""
+    """`sources` gives the calls that have the effect themselves, and `carries` whether a call has its callee's.
+
+    With `rarely`, a call that may run many functions has the effect even if only one of them has.
+    """
 
     def __init__(
-        self, calls: Calls, sources: Callable[[Index], Iterable[Site]], carries: Callable[[Site], bool]
+        self,
+        calls: Calls,
+        sources: Callable[[Index], Iterable[Site]],
+        carries: Callable[[Site], bool],
+        rarely: bool = True,
     ) -> None:
         self._calls = calls
         self._sources = sources
         self._carries = carries
+        self._rarely = rarely
         self._searched: set[Index] = set()
         self._ways: dict[Scope, _Way] = {}
         self._sites: set[Site] = set()
@@ -66,26 +74,33 @@ class Effect:
             called = ((site, each) for site in index.sites for each in self._calls.runs(site))
             level += [(site, each) for site, each in called if each in self._ways and self._is_base(site, each)]
         votes: dict[Site, list[Scope]] = {}
-        self._climb(level, votes)
-        # One of many handlers may have the effect. One of many that one of many leads to is too far-fetched.
-        self._climb([(site, callees[0]) for site, callees in votes.items() if site not in self._sites], votes)
+        self._climb(level, votes, set())
+        rare = {site: callees[0] for site, callees in votes.items() if self._rarely and site not in self._sites}
+        self._climb(list(rare.items()), votes, set(rare))
 
-    def _climb(self, level: list[tuple[Site, Scope | None]], votes: dict[Site, list[Scope]]) -> None:
+    def _climb(self, level: list[tuple[Site, Scope | None]], votes: dict[Site, list[Scope]], rare: set[Site]) -> None:
+        """One of many handlers may have the effect. Behind a second such choice, or a test, it is too far-fetched."""
         while level:
             self._sites.update(site for site, _ in level)
             reached = []
             for site, callee in sorted(level, key=lambda each: each[0].order):
-                if site.scope not in self._ways:
+                if site.scope not in self._ways and (not rare or site in rare or not _is_optional(site)):
                     self._ways[site.scope] = _Way(self._ways[callee].distance + 1 if callee else 0, site, callee)
                     reached.append(site.scope)
             level = []
-            for site, function in (
-                (site, each) for each in reached if each.parent for site in self._calls.callers(each)
-            ):
-                if site not in self._sites and self._carries(site):
-                    votes.setdefault(site, []).append(function)
-                    if len(votes[site]) * ONE_IN >= len(self._calls.runs(site)):
-                        level.append((site, votes[site][0]))
+            for function in (each for each in reached if each.parent):
+                for site in self._calls.callers(function):
+                    if site not in self._sites and self._carries(site):
+                        votes.setdefault(site, []).append(function)
+                        level += [(site, votes[site][0])] if self._is_rule(site, len(votes[site])) else []
+
+    def _is_rule(self, site: Site, votes: int) -> bool:
+        count = len(self._calls.runs(site))
+        return 2 * votes >= count or (count <= FEW and not self._calls.callees(site).is_guessed)
 
     def _is_base(self, site: Site, callee: Scope) -> bool:
         return not callee.module.is_test and self._carries(site)
+
+
+def _is_optional(site: Site) -> bool:
+    return any(block.kind in ("if", "catch") for block in site.scope.blocks_around(site.call.block))

@@ -275,7 +275,10 @@ class Dependence:
             if steps and each.value and not function.paths.passes_by(0, node, (site.node for site in steps)):
                 yield Source(steps[0], path)
                 continue
-            yield from self.all([each.value], function, path)
+            found = self.all([each.value], function, path)
+            if follows := [site for site in steps if each.value and function.paths.may_lead_to(site.node, node)]:
+                found = [Source(follows[0], path), *(at for at in found if type(at.what) is not Parameter)]
+            yield from found
             if each.how == "yield" or (len(exits) > 1 and not path and type(each.value) is Const):
                 found = self.conditions(function, node)
                 yield from found if type(each.value) is Const else selecting(found)

@@ -43,6 +43,7 @@ class Suppliers:
         self._touches = touches
         self._dependence = dependence
         self._onward = memo(self._find_onward)
+        self._lifted = memo(lambda *call: list(dict.fromkeys(dependence.filled_in(*call))))
         self._search = memo(self._find_settled)
         self._words_of = memo(lambda file: words_in(file.source.text))
         self._is_in_sight = memo(self._find_is_in_sight)
@@ -95,7 +96,7 @@ class Suppliers:
         found = list(sources)
         for inner, outer in zip(sites[:0:-1], sites[-2::-1], strict=True):
             if outer in self._calls.values.givers.get(inner.scope, ()):
-                found = list(dict.fromkeys(self._dependence.filled_in(found, inner.scope, outer)))
+                found = self._lifted(tuple(found), inner.scope, outer)
         return found
 
     def _split(self, sources: Sources, kind: type) -> tuple[list[Source], list[Source]]:

@@ -87,6 +87,8 @@ class Engines:
             sites = self._program.calls.callers(named) if named.parent and not role(each) else []
             return [site.scope for site in sites if named not in site.scope.enclosing]
 
+        if not self._engines_in(self._program.project.group(scope.module)) and not role(scope):
+            return None
         ends = [role(each) for each in closure([scope], callers) if not callers(each)]
         return ends[0] if ends and all(ends) else None
 

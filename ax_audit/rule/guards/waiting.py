@@ -65,7 +65,9 @@ def _waiting(program: Program) -> tuple[Effect, Effect]:
         return not program.steps.steps_in(site.scope)
 
     always = Effect(program.calls, lambda index: filter(is_sure, sources(index)), is_sure)
-    return always, Effect(program.calls, lambda index: filter(takes_no_step, sources(index)), takes_no_step)
+    return always, Effect(
+        program.calls, lambda index: filter(takes_no_step, sources(index)), takes_no_step, rarely=False
+    )
 
 
 def waits(program: Program, site: Site, surely: bool = True) -> bool:

@@ -1,14 +1,15 @@
 """Weighs a run's own checkpoint: which of its steps a restart would not take again, and what it saves in vain."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, lazy, memo
 from ax_audit.effects.dependence import THIS
-from ax_audit.effects.keys import text_of
-from ax_audit.effects.program import Program
+from ax_audit.effects.keys import role_in, text_of
+from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
@@ -38,6 +39,9 @@ from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Const, Name
 
+# How many of the functions inside a run's steps are searched for a cache.
+MOST_INSIDE = 100
+
 
 class Pair(NamedTuple):
     write: Touch
@@ -55,13 +59,12 @@ class Checkpoints:
         self.writes = [write for write in writes if write.touch.site not in self._cached]
         self._writers = {run.scope, *(site.scope for write in self.writes for site in write.touch.sites)}
         self._own_homes = program.suppliers.homes([run.scope, *(site.scope for site in run.steps)])
-        self._store_homes = memo(self._find_store_homes)
         self._pairs = memo(self._find_pairs)
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
         self.stops: list[Scope] = []
         self._read_back: set[Touch] = set()
-        self._kept: dict[Scope, list[Pair]] = {}
+        self._kept: dict[tuple[Scope, Chain], list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
 
     @lazy
@@ -81,13 +84,17 @@ class Checkpoints:
             or self._loaded_instead()
         ):
             return None
-        # A file that is staged and then renamed is written by the rename.
-        write, read = min(pairs, key=lambda pair: (is_volatile(self._program, pair.write), not pair.write.access.moves))
+        write, read = min(pairs, key=self._rank)
         reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
         writes = list(dict.fromkeys(pair.write for pair in pairs if pair.read == read))
         reads = list(dict.fromkeys(pair.read for pair in pairs if pair.write == write))
         by_name = write.access.by_name or read.access.by_name
         return Outcome(reason, write, read, writes, reads, by_name=by_name, unkept=self._unkept(steps))
+
+    def _rank(self, pair: Pair) -> tuple[bool, int, bool]:
+        """The run's own write comes before one inside a step. A file that is staged is written by its rename."""
+        program, write = self._program, pair.write
+        return is_volatile(program, write), sum(map(program.steps.at, write.sites)), not write.access.moves
 
     def _steps_of(self, sites: list[Site]) -> list[Site]:
         return [site for site in sites if self._program.steps.on_model(site)] or sites
@@ -98,7 +105,12 @@ class Checkpoints:
 
     def _enough(self, steps: list[Site], chain: Chain) -> list[Pair]:
         """A cache inside one step does not keep the others. A step that is taken only now and then counts for half."""
-        found = {site: self._keeping((*chain, site)) for site in steps}
+        found: dict[Site, list[Pair]] = {}
+        for site in steps:
+            found[site] = self._keeping((*chain, site))
+            # Even if every other step were kept, too many are lost.
+            if chain and not any(found.values()) and len(found) >= 2 * (len(steps) - len(found)):
+                return []
         if not (kept := [site for site in steps if found[site]]):
             return []
         # The same step with the cache turned off is no other step.
@@ -151,13 +163,16 @@ class Checkpoints:
         return next(filter(None, map(self._own_pairs, inner)), None) or self._kept_in(way.function, chain + way.through)
 
     def _kept_in(self, function: Scope, chain: Chain) -> list[Pair]:
-        if function not in self._kept:
-            self._kept[function] = []
-            steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
-            # A step in an error handler only stands in for another.
-            usual = [site for site in steps if function.paths.leads_to(0, site.node)] or steps
-            self._kept[function] = self._enough(self._steps_of(usual), chain)
-        return self._kept[function]
+        if (key := (function, chain[-2:])) not in self._kept:
+            self._kept[key] = []
+            if len(self._kept) > MOST_INSIDE:
+                self.stops.append(function)
+            elif all(site.scope is not function for site in chain):
+                steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
+                # A step in an error handler only stands in for another.
+                usual = [site for site in steps if function.paths.leads_to(0, site.node)] or steps
+                self._kept[key] = self._enough(self._steps_of(usual), chain)
+        return self._kept[key]
 
     def _own_pairs(self, chain: Chain) -> list[Pair]:
         program, run, site = self._program, self._run, chain[-1]
@@ -165,10 +180,14 @@ class Checkpoints:
         found = self._paired(tests_of(program, site, run if is_top else None), chain)
         if not found and self._cached:
             found = [Pair(each.write, each.read) for each in replaying(program, run, site)]
-        if not found and self._is_conversation and (is_top or program.steps.direct(site)):
+        if not found and self._is_conversation and (is_top or self._is_written_in(site) or program.steps.direct(site)):
             found = self._paired(history_in(program, site.arguments, site.scope), chain)
         self._own[site] = found
         return found
+
+    def _is_written_in(self, site: Site) -> bool:
+        """Whether a call stands in the run, though perhaps in a callback: `with_span(lambda: ...)`."""
+        return site.scope is not self._run.scope and site.scope in self._run.scopes()
 
     def _unkept(self, steps: list[Site]) -> set[Site]:
         """The steps, however deep, that lie below no test or history that keeps them."""
@@ -185,16 +204,20 @@ class Checkpoints:
         """State passes through the objects of the run and of the store, and not through those of some other store."""
         program, scope = self._program, chain[-1].scope if chain else self._run.scope
         near = self._own_homes | program.suppliers.homes([scope] if scope in self._writers else [])
+        if not self.writes or not any(uses.values()):
+            return []
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
-        is_inner, stops = len(chain) > 1, self.stops if len(chain) < 2 else None
+        is_inner = len(chain) > 1 and not self._is_written_in(chain[-1])
+        stops = self.stops if not is_inner or Role.HISTORY in uses else None
         within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._beside, is_inner, stops)))
-        stores = self._store_homes(scope if len(chain) > 1 else None)
+        owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
+        stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
         return [
             pair
-            for each in (within(stores) if self.writes else ())
+            for each in within(stores)
             for pair in self._pairs(each)
-            if each in within(self._homes_of(pair.write) & stores)
+            if each in within(self._homes_of(pair.write) & stores) and not (is_inner and _is_fresh(pair.write))
         ]
 
     def _seen_from_run(self, sources: list[Source], chain: Chain) -> list[Source]:
@@ -203,19 +226,22 @@ class Checkpoints:
         found = self._program.suppliers.along(sources, chain)
         return [each for each in found if not (isinstance(each.what, Parameter) and each.what.function in inside)]
 
-    def _find_store_homes(self, within: Scope | None) -> frozenset[Scope]:
-        """The homes of the writes that the run makes itself, or that a function inside a step makes."""
-        found = (touch for touch, _ in self.writes if self._is_near(touch, within))
-        return frozenset().union(*map(self._homes_of, found))
-
-    def _is_near(self, write: Touch, within: Scope | None) -> bool:
-        stepping = [site.scope for site in write.sites if self._program.steps.taken_in(site.scope)]
-        return len({each.owner or each.module for each in stepping}) < 3 if within is None else within in stepping[-1:]
+    @lazy
+    def _store_homes(self) -> dict[Scope | None, frozenset[Scope]]:
+        """The homes of the writes that each function inside a step makes, and under `None` of the run's own."""
+        found: defaultdict[Scope | None, set[Scope]] = defaultdict(set)
+        for write, _ in self.writes:
+            stepping = [site.scope for site in write.sites if self._program.steps.taken_in(site.scope)]
+            is_own = len({each.owner or each.module for each in stepping}) < 3
+            for scope in [*stepping[-1:], *[None] * is_own]:
+                found[scope] |= self._homes_of(write)
+        return {scope: frozenset(homes) for scope, homes in found.items()}
 
     def _homes_of(self, write: Touch) -> frozenset[Scope]:
         """The objects on the way to a write, and the classes of its module, which are what a store saves and loads."""
-        models = (each for each in write.site.scope.module.top.children if each.is_class)
-        return self._program.suppliers.homes([*(site.scope for site in write.sites), *models])
+        steps = self._program.steps
+        last = max((at for at, site in enumerate(write.sites) if steps.taken_in(site.scope)), default=0)
+        return _homes(self._program, tuple(site.scope for site in write.sites[last:]))
 
     def _find_beside(self, read: Touch) -> list[int]:
         """The places among the writes of those that go to a read's store."""
@@ -233,7 +259,7 @@ class Checkpoints:
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
-        for at in self._beside(decider.read):
+        for at in self._beside(decider.read) if not is_settings(decider.read) else ():
             write = self.writes[at].touch
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
@@ -252,11 +278,11 @@ class Checkpoints:
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
         write, in_tool = self.writes[at]
+        if is_settings(write):
+            return False
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self._is_conversation or self._run.setup)):
             return not in_tool and holds_result(self._program, write)
-        if is_settings(write):
-            return False
         steps = self._program.steps
         # The function in which the way to the write leaves the way to the steps.
         site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)
@@ -337,6 +363,16 @@ class Checkpoints:
         )
 
 
+@remembered
+def _homes(program: Program, scopes: tuple[Scope, ...]) -> frozenset[Scope]:
+    return program.suppliers.homes([*scopes, *(each for each in scopes[-1].module.top.children if each.is_class)])
+
+
+def _is_fresh(write: Touch) -> bool:
+    """Whether each start writes under a new name, so that no restart finds it."""
+    return bool(write.keys) and all(role_in(key) in ("fresh", "temporary") for key in write.keys)
+
+
 def _excludes(one: Site, other: Site) -> bool:
     """Whether two calls of one callee stand in different arms of a test."""
     first, second = sorted((one.node, other.node))
@@ -363,8 +399,15 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
     each = pass_of(program, run)
     fallback = None
     for write in writes:
-        if is_log(write) or (
-            write.access.by_name and write.access.kind == "file" and not any("." in text_of(key) for key in write.keys)
+        if (
+            is_log(write)
+            or is_settings(write)
+            or _is_wrappers_own(program, write)
+            or (
+                write.access.by_name
+                and write.access.kind == "file"
+                and not any("." in text_of(key) for key in write.keys)
+            )
         ):
             continue
         is_own = write.site.scope in run.scopes()
@@ -389,6 +432,14 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         ):
             fallback = write
     return fallback
+
+
+def _is_wrappers_own(program: Program, write: Touch) -> bool:
+    """What a model's shared wrapper writes at every call, whoever makes it, is a log of calls and no run's record."""
+    stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)]
+    homes = dict.fromkeys(each.owner or each.module for each in stepping)
+    entered = (each for each in stepping if len(homes) > 1 and (each.owner or each.module) is not next(iter(homes)))
+    return len(homes) > 2 or any(len(program.calls.callers(each)) > 2 for each in entered)
 
 
 def _holds_state(program: Program, sources: list[Source]) -> bool:

@@ -7,7 +7,7 @@ from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import labels_of, place_of, spell, words_of
+from ax_audit.flow.expressions import is_this, labels_of, place_of, spell, words_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
@@ -35,7 +35,11 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return False
     if kind == "backend" and write.keys:
         # One POST that is both is a question, such as a search.
-        return write != read and bool(_routes(program, write) & _routes(program, read))
+        return (
+            write != read
+            and read.sites[0] not in write.sites
+            and bool(_routes(program, write) & _routes(program, read))
+        )
     if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
@@ -90,6 +94,9 @@ def _is_named(topic: str, function: Scope) -> bool:
 
 def _has_same_client(write: Touch, read: Touch) -> bool:
     """Two unknown tables are the same if they come from one object."""
+    members = {_table_member(each.site) for each in (write, read)}
+    if len(members) > 1 and "" not in members:
+        return False
     if write.access.callee and read.access.callee and write.access.callee.sites:
         return write.access.callee.sites[0] in read.access.callee.sites
     spelt = [
@@ -97,6 +104,12 @@ def _has_same_client(write: Touch, read: Touch) -> bool:
         for each in (write.site, read.site)
     ]
     return spelt[0] == spelt[1]
+
+
+def _table_member(site: Site) -> str:
+    """`events`, for `db.events.where(...).update(...)`."""
+    holder = site.links()[0].receiver
+    return holder.name if type(holder) is Attr and not is_this(holder.of) else ""
 
 
 def _row_changes(write: Touch) -> list[Change]:
