@@ -106,3 +106,11 @@ def test_an_old_sequence_does_not_accept_a_new_run_beside_it(old_project, report
     sequence = replace(AT_CALLER, file="wrappers.py", line=17, end_line=23, surface="publish", header="publish")
     reporting(sequence, replace(sequence, line=22, end_line=22, header="for x in xs"))
     assert old_project.flagged(*USE) == ["wrappers.py:22"]
+
+
+@pytest.mark.parametrize(("line", "accepted"), [(14, True), (12, False)], ids=["inside", "beside"])
+def test_an_old_loop_that_passes_now_accepts_a_run_inside_it(old_project, reporting, line, accepted):
+    old = replace(AT_CALLER, file="wrappers.py", surface="translate", header="for chapter in chapters")
+    passing = replace(old, line=13, end_line=14, result="pass", reason="own-checkpoint")
+    reporting(passing, replace(old, line=line, end_line=line, header="for x in xs"))
+    assert old_project.flagged(*USE) == ([] if accepted else [f"wrappers.py:{line}"])

@@ -18,7 +18,7 @@ from ax_audit.errors import InputError, counted
 from ax_audit.options import Options
 from ax_audit.policy.judged import Case, Judged
 from ax_audit.policy.likeness import ALIKE, share
-from ax_audit.policy.recognition import Identity, held_by, identity_of, pair
+from ax_audit.policy.recognition import Identity, held_by, identity_of, is_inside, pair
 from ax_audit.policy.sources import Sources, is_on_disk
 from ax_audit.userfiles import portable, read_text, shown, write_text
 
@@ -117,7 +117,9 @@ def _compare(old: Sequence[Identity], judged: Judged, sources: Sources) -> tuple
     matches = []
     for case, now in zip(judged.cases, new, strict=True):
         # A run that still has its own verdict vouches for its callers, and not for new runs beside it.
-        others = (was for was in earlier if was.fingerprint not in placed or was.home != now.home)
+        others = [was for was in earlier if was.fingerprint not in placed or was.home != now.home]
+        # The finding of a loop that passes now stood for the runs inside it too.
+        others += (was for was in earlier if was.fingerprint in passing and is_inside(case, was, sources))
         held = (was.fingerprint for was in held_by(case, others, sources))
         matches.append(_Match(case, now, [pairs[now.fingerprint]] if now.fingerprint in pairs else list(held)))
     if judged.project.is_chosen(""):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from ax_audit.policy.judged import Case
-from ax_audit.policy.likeness import ALIKE, Header, header_of, share
+from ax_audit.policy.likeness import ALIKE, Header, header_of, is_function, share
 from ax_audit.policy.sources import MODULE, Sources
 from ax_audit.userfiles import portable
 
@@ -103,6 +103,14 @@ def _is_gone(was: Identity, equals: int, sources: Sources) -> bool:
     if was.words is None and was.surface != MODULE:
         return not sources.spans(was.file, was.surface, header="")
     return len(sources.spans(was.file, was.surface, was.header)) < equals
+
+
+def is_inside(case: Case, was: Identity, sources: Sources) -> bool:
+    """Whether a finding is written in the body of an old loop of the same function."""
+    run = case.verdict
+    if was.home != (portable(run.file), run.surface) or is_function(was.header, was.surface):
+        return False
+    return any(span.line < run.line <= span.end_line for span in sources.spans(was.file, was.surface, was.header))
 
 
 def held_by(case: Case, old: Iterable[Identity], sources: Sources) -> Iterator[Identity]:
