@@ -24,7 +24,7 @@ from ax_audit.runs.frameworks.matching import calls_matching, fits, makers_of
 from ax_audit.runs.frameworks.options import Options, values_at
 from ax_audit.runs.frameworks.setups import Setup
 from ax_audit.runs.reasons import Reason
-from ax_audit.syntax.facts import Const, Imported, Name, Result
+from ax_audit.syntax.facts import Const, Expr, Imported, Name, Result
 
 
 class Role(NamedTuple):
@@ -118,9 +118,7 @@ class Engines:
         path = function.module.path
         for scope in function.enclosing[:2]:
             for decorator in scope.facts.decorators:
-                if _fits(
-                    foreign_in(self._program.values.of(decorator, scope.parent or scope)), library, marks.decorators
-                ):
+                if _fits(decorator_values(self._program, scope, decorator), library, marks.decorators):
                     at = min((part.at for part in scope.parts(decorator) if isinstance(part, Name)), default=0)
                     return Place(path, self._program.project.files[path].source.text.count(b"\n", 0, at) + 1)
         return Place(path, function.body.line)
@@ -158,8 +156,7 @@ class Engines:
         return None
 
     def _decorators(self, scope: Scope) -> list[Foreign]:
-        values = (self._program.values.of(each, scope.parent or scope) for each in scope.facts.decorators)
-        return [value for each in values for value in foreign_in(each)]
+        return [value for each in scope.facts.decorators for value in decorator_values(self._program, scope, each)]
 
     def _given_to(self, scope: Scope, library: Library, marks: Marks) -> list[Site]:
         sites = self._declaring(self._program.calls.link(scope.module), marks.calls).get(scope, ())
@@ -287,6 +284,11 @@ def _literals(program: Program, origin: Origin) -> set[object]:
     """What an option may be, with each constant as its plain value."""
     values = values_at(program, [origin])
     return {each.expr.value if isinstance(each, Data) and isinstance(each.expr, Const) else ... for each in values}
+
+
+def decorator_values(program: Program, scope: Scope, decorator: Expr) -> list[Foreign]:
+    """A decorator is evaluated outside what it decorates."""
+    return foreign_in(program.values.of(decorator, scope.parent or scope))
 
 
 def _decorating(scope: Scope) -> list[Site]:

@@ -2,9 +2,10 @@
 
 from ax_audit.flow.code import Scope
 from ax_audit.flow.expressions import labels_of, spell
-from ax_audit.resolve.kinds import Data, Parameter, foreign_in, functions_in
+from ax_audit.resolve.kinds import Data, Parameter, functions_in
 from ax_audit.resolve.links import TOOL
 from ax_audit.rule.frameworks.clients import kept_for_reconnect
+from ax_audit.rule.frameworks.engines import decorator_values
 from ax_audit.rule.frameworks.hosts import host_of
 from ax_audit.rule.frameworks.lasting import store_given
 from ax_audit.rule.frameworks.resumes import judge_resume
@@ -95,7 +96,7 @@ def _judge_state(run: Run, setup: Setup) -> Outcome | None:
         for node in nodes
         for scope in node.enclosing
         for decorator in scope.facts.decorators
-        for value in foreign_in(program.values.of(decorator, scope.parent or scope))
+        for value in decorator_values(program, scope, decorator)
         if value.known.fits(state.decorators)
     )
     if not (subject := next(saving, "")):
