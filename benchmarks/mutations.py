@@ -1,28 +1,31 @@
 #!/usr/bin/env python3
-"""Make small changes at random to a copy of `ax_audit/rule/`, one at a time, and count those that the tests catch.
+"""Make small changes at random to `ax_audit/rule/`, one at a time, and count those that the tests catch.
 
-A first run notes which tests reach each place, so that a change costs only those. This file is that run's plugin.
+The rule is loaded with a switch at each chosen place; no file is changed. All the tests run once with every switch
+off, which shows who reaches each place. Then each change gets only those tests, up to the first that fails.
 """
 
 import argparse
 import ast
-import json
+import contextlib
+import copy
 import os
 import random
-import shutil
-import subprocess
+import signal
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
+import pytest
+
 CHECKOUT = Path(__file__).resolve().parent.parent
-TESTS = [f"tests/test_{name}.py" for name in ("fixtures", "warnings", "wording", "impact", "library_versions")]
-# These judge the same fixtures again, and compare the rule with itself.
-LEFT_OUT = "changes_nothing or verdicts_alone"
-SECONDS = 900
-NOTES = "reached.jsonl"
+TOPICS = "fixtures warnings wording impact impact_signals library_versions fix_replay_clears fix_replay_edits"
+# The first two compare the rule with itself, and the others spend their time in another process.
+LEFT_OUT = "changes_nothing or verdicts_alone or the_command or compile or runs_as_commonjs"
+# Processor time after which a test is taken to loop for ever.
+SECONDS = 60
 OPPOSITES: dict[type, type] = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,
@@ -35,7 +38,6 @@ OPPOSITES: dict[type, type] = {
     ast.Gt: ast.LtE,
     ast.LtE: ast.Gt,
 }
-reached: set[int] = set()
 
 
 class Place(NamedTuple):
@@ -63,79 +65,87 @@ def mutate(node: ast.expr) -> None:
         node.operand = ast.UnaryOp(ast.Not(), node.operand)
 
 
-class Watch(ast.NodeTransformer):
-    """Makes some expressions note their number when they are evaluated."""
+class Switches(ast.NodeTransformer):
+    """Turns each numbered expression into `CHANGED if _is_on(NUMBER) else ORIGINAL`."""
 
-    def __init__(self, numbers: dict[ast.AST, int]) -> None:
+    def __init__(self, numbers: dict[ast.expr, int]) -> None:
         self._numbers = numbers
 
     def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
-        if node not in self._numbers or not isinstance(node, ast.expr):
+        if not isinstance(node, ast.expr) or node not in self._numbers:
             return node
-        note = ast.parse(f"__import__('sys').audit('mutations.reached', {self._numbers[node]})", mode="eval").body
-        return ast.BoolOp(ast.Or(), [note, node])
+        mutate(changed := copy.deepcopy(node))
+        is_on = ast.Call(ast.Name("_is_on", ast.Load()), [ast.Constant(self._numbers[node])], [])
+        return ast.copy_location(ast.IfExp(is_on, changed, node), node)
 
 
-def pytest_configure() -> None:
-    sys.addaudithook(lambda event, args: reached.add(args[0]) if event == "mutations.reached" else None)
+class Trial:
+    """A plugin that takes the place of pytest's loop."""
 
+    def __init__(self, count: int, seed: int) -> None:
+        paths = sorted((CHECKOUT / "ax_audit" / "rule").rglob("*.py"))
+        self._texts = {path: path.read_text() for path in paths}
+        every = [Place(path, at) for path in paths for at in range(len(mutable(ast.parse(self._texts[path]))))]
+        self._places = random.Random(seed).sample(every, count)
+        self._on: int | None = None
+        self._reached: set[int] = set()
+        self._has_failed = False
+        self.caught: int | None = None
+        self.problem = "The tests did not run."
 
-def pytest_runtest_logfinish(nodeid: str) -> None:
-    with open(NOTES, "a") as notes:
-        print(json.dumps([nodeid, sorted(reached)]), file=notes)
-    reached.clear()
+    def load_switches(self) -> None:
+        get_code = SourceFileLoader.get_code
 
+        def switched(loader: SourceFileLoader, name: str) -> CodeType | None:
+            if (path := Path(loader.path)) not in self._texts:
+                return get_code(loader, name)
+            nodes = mutable(module := ast.parse(self._texts[path]))
+            numbers = {nodes[place.at]: number for number, place in enumerate(self._places) if place.path == path}
+            sys.modules[name]._is_on = self._is_on
+            return compile(ast.fix_missing_locations(Switches(numbers).visit(module)), path, "exec")
 
-def run_tests(copy: Path, arguments: Iterable[str]) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *arguments]
-    paths = os.pathsep.join([str(copy), str(copy / "benchmarks")])
-    # Bytecode of one change could be taken for the next, if that has the same size and second.
-    environment = {**os.environ, "PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, timeout=SECONDS)
+        SourceFileLoader.get_code = switched
 
+    def _is_on(self, number: int) -> bool:
+        self._reached.add(number)
+        return number == self._on
 
-def tests_reaching(copy: Path, files: dict[Path, str], places: list[Place]) -> list[list[str]]:
-    """The tests for each place. Only the copy takes notes, so they also show that it is the code under test."""
-    for path, text in files.items():
-        nodes = mutable(module := ast.parse(text))
-        watch = Watch({nodes[place.at]: number for number, place in enumerate(places) if place.path == path})
-        path.write_text(ast.unparse(watch.visit(module)))
-    done = run_tests(copy, ["-p", "mutations", "-k", f"not ({LEFT_OUT})", *TESTS])
-    for path, text in files.items():
-        path.write_text(text)
-    if done.returncode:
-        sys.exit(f"{done.stdout[-2000:]}{done.stderr}The tests fail before any change.")
-    notes = [json.loads(line) for line in (copy / NOTES).read_text().splitlines()]
-    return [[test for test, numbers in notes if number in numbers] for number in range(len(places))]
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._has_failed |= report.failed
 
+    def _passes(self, test: pytest.Item) -> bool:
+        self._has_failed, self._reached = False, set()
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS)
+        # With the session for the next test, only the session's fixtures are kept.
+        test.ihook.pytest_runtest_protocol(item=test, nextitem=test.session)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        return not self._has_failed
 
-def is_caught(copy: Path, tests: list[str]) -> bool:
-    if not tests:
-        return False
-    try:
-        done = run_tests(copy, tests)
-    except subprocess.TimeoutExpired:
-        print("(the next one did not end)")
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if session.testsfailed or not session.items:
+            return True
+        reached = {}
+        for test in session.items:
+            if not self._passes(test):
+                self.problem = f"{test.nodeid} fails before any change."
+                return True
+            reached[test] = self._reached
+        caught = 0
+        for number, (path, at) in enumerate(self._places):
+            tests = [test for test in reached if number in reached[test]]
+            self._on = number
+            failed = next((test for test in tests if not self._passes(test)), None)
+            self._on = None
+            if failed and not self._passes(failed):
+                self.problem = f"{failed.nodeid} also fails without the change."
+                return True
+            caught += bool(failed)
+            mutate(node := mutable(ast.parse(self._texts[path]))[at])
+            place = f"{path.relative_to(CHECKOUT)}:{node.lineno}, reached by {len(tests)}:"
+            print("caught  " if failed else "SURVIVED", place, ast.unparse(node)[:100], file=sys.__stdout__, flush=True)
+        self.caught = caught
         return True
-    if done.returncode not in (0, 1):
-        sys.exit(f"{done.stdout[-2000:]}{done.stderr}The tests did not run.")
-    return done.returncode == 1
-
-
-def trials(copy: Path, count: int, seed: int) -> Iterator[bool]:
-    files = {path: path.read_text() for path in sorted((copy / "ax_audit" / "rule").rglob("*.py"))}
-    every = [Place(path, at) for path, text in files.items() for at in range(len(mutable(ast.parse(text))))]
-    places = random.Random(seed).sample(every, count)
-    for (path, at), tests in zip(places, tests_reaching(copy, files, places), strict=True):
-        node = mutable(module := ast.parse(files[path]))[at]
-        mutate(node)
-        path.write_text(ast.unparse(module))
-        caught = is_caught(copy, tests)
-        path.write_text(files[path])
-        place = f"{path.relative_to(copy)}:{node.lineno}, reached by {len(tests)}:"
-        print("caught  " if caught else "SURVIVED", place, ast.unparse(node)[:100], flush=True)
-        yield caught
 
 
 def main() -> int:
@@ -143,12 +153,18 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "checkout")
-        shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".git", ".venv", "node_modules", "__pycache__"))
-        caught = sum(trials(copy, options.count, options.seed))
-    print(f"{caught} of {options.count} caught")
-    return 0 if 10 * caught >= 9 * options.count else 1
+    trial = Trial(options.count, options.seed)
+    sys.path.insert(0, str(CHECKOUT))
+    trial.load_switches()
+    signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It does not end."))
+    tests = [str(CHECKOUT / "tests" / f"test_{topic}.py") for topic in TOPICS.split()]
+    quiet = ["-s", "--tb=no", "-p", "no:cacheprovider"]
+    with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
+        pytest.main([*quiet, "-k", f"not ({LEFT_OUT})", *tests], [trial])
+    if trial.caught is None:
+        sys.exit(trial.problem)
+    print(f"{trial.caught} of {options.count} caught")
+    return 0 if 10 * trial.caught >= 9 * options.count else 1
 
 
 if __name__ == "__main__":
