@@ -11,7 +11,7 @@ from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
 
-# A call that may run more functions than this has an effect as a rule only if half of them have.
+# A call that may run more functions than this has an effect as a rule only if a good share of them have.
 FEW = 6
 
 
@@ -96,7 +96,7 @@ class Effect:
 
     def _is_rule(self, site: Site, votes: int) -> bool:
         count = len(self._calls.runs(site))
-        return 2 * votes >= count or (count <= FEW and not self._calls.callees(site).is_guessed)
+        return (4 if votes > 2 else 2) * votes >= count or (count <= FEW and not self._calls.callees(site).is_guessed)
 
     def _is_base(self, site: Site, callee: Scope) -> bool:
         return not callee.module.is_test and self._carries(site)
