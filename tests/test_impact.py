@@ -74,7 +74,7 @@ def rating(files):
         (BATCH, "medium", FOLLOWS),
         (THROTTLED, "medium", FOLLOWS),
         (REVISING, "medium", "No small cap on its passes was found"),
-        (PIPELINE, "medium", "It takes up to 5 steps in a row"),
+        (PIPELINE, "medium", "It takes up to 5 steps in all"),
         (GRAPH, "medium", "It is a graph of 3 steps"),
         (THREE, "low", "It takes only 3 steps"),
         (FOUR_PASSES, "low", "It takes at most 4 passes"),

@@ -35,7 +35,7 @@ def _of_sequence(program: Program, run: Run, included: list[Run]) -> Iterator[Si
     if included:
         yield 1, f"it holds {len(included)} other runs" if included[1:] else "it holds another run"
     if steps >= _FEW:
-        yield 1, f"it takes up to {steps} steps in a row"
+        yield 1, f"it takes up to {steps} steps in all"
     elif not included:
         yield -1, f"it takes only {steps} steps"
 
