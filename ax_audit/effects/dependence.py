@@ -280,8 +280,8 @@ class Dependence:
                 found = [Source(follows[0], path), *(at for at in found if type(at.what) is not Parameter)]
             yield from found
             if each.how == "yield" or (len(exits) > 1 and not path and type(each.value) is Const):
-                found = self.conditions(function, node)
-                yield from found if type(each.value) is Const else selecting(found)
+                tests = self.conditions(function, node)
+                yield from tests if type(each.value) is Const else selecting(tests)
 
     def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]:
         """A callee's sources, in terms of the function that holds the call."""

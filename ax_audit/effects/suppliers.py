@@ -43,7 +43,9 @@ class Suppliers:
         self._touches = touches
         self._dependence = dependence
         self._onward = memo(self._find_onward)
-        self._lifted = memo(lambda *call: list(dict.fromkeys(dependence.filled_in(*call))))
+        self._lifted = memo(
+            lambda sources, function, site: list(dict.fromkeys(dependence.filled_in(sources, function, site)))
+        )
         self._search = memo(self._find_settled)
         self._words_of = memo(lambda file: words_in(file.source.text))
         self._is_in_sight = memo(self._find_is_in_sight)
