@@ -108,7 +108,10 @@ def main() -> None:
     total, failed, reasons = 0, 0, Counter()
     # The largest take many minutes, so they come last.
     for source in sorted(trees, key=lambda each: sum(path.stat().st_size for path in trees[each].rglob("*"))):
-        patch, wrong = attempt(trees[source])
+        try:
+            patch, wrong = attempt(trees[source])
+        except Exception as error:
+            patch, wrong = Patch(trees[source]), [repr(error)]
         for fault in wrong:
             print(f"FAILED {source}: {fault}")
         total, failed = total + len(patch.patched), failed + bool(wrong)

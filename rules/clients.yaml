@@ -19,10 +19,12 @@
   through: [httpx, httpx2]
 
 - language: python
-  calls: [anthropic, groq, cerebras, mistralai, ollama, "langchain_{openai,anthropic,ollama}.*Chat*", llama_index.llms.openai]
+  calls:
+    - "{anthropic,groq,cerebras,mistralai,ollama,llama_index.llms.openai}"
+    - langchain_{openai,anthropic,ollama}.*Chat*
   checked: >-
-    anthropic 2.25.0, groq 1.7.0, cerebras-cloud-sdk 2.0.0, langchain-openai 1.8.11, langchain-anthropic 1.9.3,
-    llama-index-llms-openai 0.9.1
+    anthropic 2.25.0, groq 1.7.0, cerebras-cloud-sdk 2.0.0, mistralai 3.12.0, ollama 0.6.5, langchain-openai 1.8.11,
+    langchain-anthropic 1.9.3, llama-index-llms-openai 0.9.1
   through: [httpx, httpx2]
 
 # Its asynchronous calls prefer aiohttp, where that is installed.
@@ -31,13 +33,14 @@
   checked: google-genai 3.12.0
   through: [httpx, httpx2, aiohttp, requests]
 
+# DSPy is not among these: 3.5 opens its own sockets.
 - language: python
   calls:
-    - "{litellm,dspy,instructor,langchain,langchain_*,langgraph*,deepagents,llama_index,agents,swarm,pydantic_ai,crewai}"
+    - "{litellm,instructor,langchain,langchain_*,langgraph*,deepagents,llama_index,agents,swarm,pydantic_ai,crewai}"
     - "{smolagents,autogen_*,google.adk}"
   checked: >-
     litellm 1.114.2, langchain 1.5.0, langgraph 1.2.22, openai-agents 0.24.0, pydantic-ai 2.82.0, crewai 1.15.30,
-    google-adk 2.13.0
+    google-adk 2.13.0, instructor 1.18.0, smolagents 1.26.0, autogen-agentchat 0.7.5
   through: [httpx, httpx2]
   delegates: true
   unless: (bedrock\w*|sagemaker\w*|cohere\w*|google_vertexai|replicate)[/:]
@@ -83,13 +86,13 @@
 
 - language: typescript
   calls: ["@google/{genai,generative-ai}", "@ai-sdk/*"]
-  checked: "@google/genai 1.52.0 and 3.6.1, @google/generative-ai 0.24.1, the providers of AI SDK 6 and 7"
+  checked: "@google/genai 1.52.0 and 3.6.1, @google/generative-ai 0.24.1, @ai-sdk/openai 4.0.133"
   through: [fetch]
 
 # These make their client at the first request.
 - language: typescript
   calls: ["@langchain/openai.*Chat*"]
-  checked: "@langchain/openai 1.5.8"
+  checked: "@langchain/openai 1.8.5"
   through: [fetch]
   since: &openai {"@langchain/openai": "0.5.14"}
 
@@ -101,21 +104,21 @@
 
 - language: typescript
   calls: ["{langchain,langchain/*,@langchain/*,deepagents}"]
-  checked: langchain 1
+  checked: langchain 1.6.7
   through: [fetch]
   delegates: true
   since: *openai
 
 - language: typescript
   calls: ["{ai,@mastra/*,@google/adk}"]
-  checked: ai 6 and 7
+  checked: "ai 6.0.347 and 7.1.5, @mastra/core 1.85.0, @google/adk 2.0.0"
   through: [fetch]
   delegates: true
 
 # A default client may be set anywhere.
 - language: typescript
   calls: ["@openai/agents*"]
-  checked: "@openai/agents"
+  checked: "@openai/agents 0.20.0"
   through: [fetch]
   delegates: true
   captures: true

@@ -44,7 +44,7 @@ PYTHON = {
     "requests": f"""
         import os, requests
 
-        url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+        url = os.environ["OPENAI_BASE_URL"] + "/chat/completions#as-mistral-has-it"
 
         async def job(items):
             for item in items:

@@ -188,7 +188,7 @@ function tee(run: Run, path: string, protocol: Protocol, response: Response): Re
 /** For a request that generates: its protocol, and a digest of it and of who makes it. */
 function describe(input: unknown, init?: RequestInit): { key: string; protocol: Protocol } | undefined {
   const url = String(input);
-  const path = url.split("?")[0] ?? "";
+  const path = url.split(/[?#]/)[0] ?? "";
   const protocol = PROTOCOLS.find(({ ending }) => ending.test(path));
   const body = protocol && parse(init?.body);
   if (init?.method?.toUpperCase() !== "POST" || !body || !PROMPTS.some((name) => body[name])) return undefined;

@@ -232,7 +232,7 @@ def _entry(describe: Callable[..., Any], *request: Any) -> _Entry | None:
         return None
     try:
         method, url, headers, body = describe(*request)
-        url, path = str(url), str(url).partition("?")[0]
+        url, path = str(url), re.split("[?#]", str(url))[0]
         field, sign = next(each[1:] for each in _PROTOCOLS if re.search(f"({each[0]})$", path))
         asked, body = json.loads(body), body.encode() if isinstance(body, str) else bytes(body)
         is_held = _HELD_BY_PROVIDER.search(path) or any(map(asked.get, ("conversation", "background", "container")))

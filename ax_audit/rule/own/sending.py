@@ -72,7 +72,7 @@ def _made_near(program: Program, step: Site) -> list[tuple[Site, Client]]:
 
 def _sending(program: Program, client: Client, sites: list[Site], made: Site | None) -> Sending:
     if not client.through:
-        return Sending(why=f"`{sites[-1].name}` does not use a protocol that is replayed")
+        return Sending(why="the call does not use a protocol that is replayed")
     if client.unless and (models := _models(program, sites)) and all(re.match(client.unless, each) for each in models):
         return Sending(why=f"the model {models[0]} does not use a protocol that is replayed")
     own = [each for site in sites for each in _own_fetches(program, site)]
