@@ -52,14 +52,14 @@ PYTHON = {
                 print(list(requests.post(url, json=dict({SAID}, stream=True), stream=True).iter_lines()))
     """,
     "httpx2": f"""
-        import os, httpx2
+        import os, pickle, httpx2
 
         client = httpx2.Client(base_url=os.environ["ANTHROPIC_BASE_URL"])
 
         async def job(items):
             for item in items:
                 reply = client.post(f"{{client.base_url}}/api/chat", json=dict({SAID}))
-                print(reply.raise_for_status().json(), reply.elapsed.days)
+                print(pickle.loads(pickle.dumps(reply)).raise_for_status().json(), reply.elapsed.days)
                 with client.stream("POST", f"{{client.base_url}}/api/chat", json=dict({SAID}, stream=True)) as stream:
                     print(list(stream.iter_lines()))
     """,

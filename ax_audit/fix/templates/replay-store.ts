@@ -47,7 +47,7 @@ type Body<Self, Item, Result, Given> = (this: Self) => AsyncGenerator<Item, Resu
 const shared = globalThis as unknown as Record<symbol, AsyncLocalStorage<Run>>;
 const current = (shared[Symbol.for("resumable.run")] ??= new AsyncLocalStorage());
 
-if (!shared[Symbol.for("resumable.hook")]) {
+if (!shared[Symbol.for("resumable.hook")] && typeof fetch === "function") {
   shared[Symbol.for("resumable.hook")] = current;
   globalThis.fetch = Object.assign(replaying(globalThis.fetch), globalThis.fetch);
   // `process.exit` within a run ends it. 130 and 143 are the codes of an interrupt.

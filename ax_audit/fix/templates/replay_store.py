@@ -139,7 +139,10 @@ def _watch_httpx(entry: _Entry, response: Any) -> Any:
     entry.begin(response.status_code, response.headers)
     if hasattr(response, "_content"):  # the program's own transport has read it
         entry.add(response.content, is_last=True)
-    response.iter_bytes, response.aiter_bytes = functools.partial(entry.tee, read), aiter_bytes
+    if not entry.is_settled:
+        readers = {"iter_bytes": functools.partial(entry.tee, read), "aiter_bytes": aiter_bytes}
+        vars(response).update(readers)
+        entry.undo = lambda: [vars(response).pop(name) for name in readers]  # or it could not be copied or pickled
     return response
 
 
@@ -252,6 +255,7 @@ class _Entry:
     def __init__(self, run: _Run, path: Path, field: str, sign: bytes) -> None:
         self.run, self.path, self.field, self.sign = run, path, field, sign
         self.kind, self.body, self.checked, self.is_settled = "", bytearray(), 0, False
+        self.undo: Callable[[], object] = lambda: None
 
     def load(self) -> tuple[str, bytes] | None:
         try:
@@ -325,6 +329,7 @@ class _Entry:
         if self.is_settled:
             return
         self.is_settled = True
+        self.undo()
         if not is_whole:
             self.run.give_back(self.path)
         elif self.run.is_open:
