@@ -47,7 +47,7 @@ type Body<Self, Item, Result, Given> = (this: Self) => AsyncGenerator<Item, Resu
 const shared = globalThis as unknown as Record<symbol, AsyncLocalStorage<Run>>;
 const current = (shared[Symbol.for("resumable.run")] ??= new AsyncLocalStorage());
 
-if (!shared[Symbol.for("resumable.hook")]) {
+if (!shared[Symbol.for("resumable.hook")] && typeof fetch === "function") {
   shared[Symbol.for("resumable.hook")] = current;
   globalThis.fetch = Object.assign(replaying(globalThis.fetch), globalThis.fetch);
   // `process.exit` within a run ends it. 130 and 143 are the codes of an interrupt.
@@ -188,7 +188,7 @@ function tee(run: Run, path: string, protocol: Protocol, response: Response): Re
 /** For a request that generates: its protocol, and a digest of it and of who makes it. */
 function describe(input: unknown, init?: RequestInit): { key: string; protocol: Protocol } | undefined {
   const url = String(input);
-  const path = url.split("?")[0] ?? "";
+  const path = url.split(/[?#]/)[0] ?? "";
   const protocol = PROTOCOLS.find(({ ending }) => ending.test(path));
   const body = protocol && parse(init?.body);
   if (init?.method?.toUpperCase() !== "POST" || !body || !PROMPTS.some((name) => body[name])) return undefined;

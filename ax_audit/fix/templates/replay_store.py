@@ -139,7 +139,10 @@ def _watch_httpx(entry: _Entry, response: Any) -> Any:
     entry.begin(response.status_code, response.headers)
     if hasattr(response, "_content"):  # the program's own transport has read it
         entry.add(response.content, is_last=True)
-    response.iter_bytes, response.aiter_bytes = functools.partial(entry.tee, read), aiter_bytes
+    if not entry.is_settled:
+        readers = {"iter_bytes": functools.partial(entry.tee, read), "aiter_bytes": aiter_bytes}
+        vars(response).update(readers)
+        entry.undo = lambda: [vars(response).pop(name) for name in readers]  # or it could not be copied or pickled
     return response
 
 
@@ -232,7 +235,7 @@ def _entry(describe: Callable[..., Any], *request: Any) -> _Entry | None:
         return None
     try:
         method, url, headers, body = describe(*request)
-        url, path = str(url), str(url).partition("?")[0]
+        url, path = str(url), re.split("[?#]", str(url))[0]
         field, sign = next(each[1:] for each in _PROTOCOLS if re.search(f"({each[0]})$", path))
         asked, body = json.loads(body), body.encode() if isinstance(body, str) else bytes(body)
         is_held = _HELD_BY_PROVIDER.search(path) or any(map(asked.get, ("conversation", "background", "container")))
@@ -252,6 +255,7 @@ class _Entry:
     def __init__(self, run: _Run, path: Path, field: str, sign: bytes) -> None:
         self.run, self.path, self.field, self.sign = run, path, field, sign
         self.kind, self.body, self.checked, self.is_settled = "", bytearray(), 0, False
+        self.undo: Callable[[], object] = lambda: None
 
     def load(self) -> tuple[str, bytes] | None:
         try:
@@ -325,6 +329,7 @@ class _Entry:
         if self.is_settled:
             return
         self.is_settled = True
+        self.undo()
         if not is_whole:
             self.run.give_back(self.path)
         elif self.run.is_open:
