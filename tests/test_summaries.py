@@ -174,7 +174,7 @@ def spelt(source):
         ("function main(a, b) { const { x } = same({ x: a, y: b }); return x }", "a"),
         ("function main(a, b) { return a ?? b }", "a b"),
         ("function main(a, b) { return a && b }", "a? b"),
-        ("function main(a, b) { return a.filter((each) => !b.has(each)) }", "a b?"),
+        ("function main(a, b) { return a.filter((each) => !b.has(each)) }", "a a? b?"),
         ("function main(a, b) { let c = a; do { c = b } while (idle(1)); return c }", "b"),
         ('function main(a) { take("x"); return JSON.parse(take("y")).z }', "read(y).z"),
         ("function main(a) { return ask(a).text }", "step"),

@@ -1,9 +1,10 @@
 """Steps that are taken by starting an agent's command line: `claude -p`, `codex exec`."""
 
 import re
+from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import commands, named, names_command
-from ax_audit.database import closure, memo
+from ax_audit.database import Database, closure, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import places_in
@@ -17,11 +18,13 @@ _WORD = re.compile(r"""&&|\|\|?|[;\n]|[^\s'"`;|&]+""")
 
 
 class Commands:
-    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys, database: Database) -> None:
         self._calls = calls
         self._origins = origins
         self._keys = keys
         self._names_one = memo(lambda file: names_command(file.source.text))
+        # args = [*args, "--json"] goes round, and adds no program.
+        self._texts = database.query(self._find_texts, lambda text: text.partition(" ")[0])
         self._running = memo(self._find_running)
 
     def runs_agent(self, site: Site) -> bool:
@@ -69,17 +72,14 @@ class Commands:
         later += (str(each.expr.value) for each in added if isinstance(each, Data) and isinstance(each.expr, Const))
         return [" ".join([text, *later]) for text in self._texts(arguments[0], frame)]
 
-    def _texts(self, expr: Expr, frame: Frame, outer: tuple[Expr, ...] = ()) -> list[str]:
-        found: list[str] = []
+    def _find_texts(self, expr: Expr, frame: Frame) -> Iterator[str]:
         for root, at in self._origins.roots(expr.of if isinstance(expr, Spread) else expr, frame):
-            if root in outer:
-                continue
             if parts := _parts_of(root, at.scope):
-                first, *rest = (self._texts(each, at, (*outer, root)) or ["*"] for each in parts)
-                found += (" ".join([text, *(word for each in rest for word in each)]) for text in first)
+                first, *rest = (self._texts(each, at) or ("*",) for each in parts)
+                later = dict.fromkeys(word for each in rest for text in each for word in text.split(" "))
+                yield from (" ".join([text, *later]) for text in first)
             else:
-                found += map(_text, self._keys.of(root, at))
-        return found
+                yield from map(_text, self._keys.of(root, at))
 
 
 def _passes_on(function: Scope, site: Site) -> bool:

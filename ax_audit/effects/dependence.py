@@ -16,6 +16,7 @@ from ax_audit.effects.sources import (
     Returned,
     Source,
     Sources,
+    choosing,
     is_end,
     root_of,
     selecting,
@@ -25,7 +26,7 @@ from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Access, Stores
 from ax_audit.effects.touches import Touch, Touches
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import ITERATING, children, is_this, last_name
+from ax_audit.flow.expressions import ITERATING, children, is_this, last_name, place_of
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.exports import exporters
 from ax_audit.resolve.kinds import Namespace, Parameter
@@ -70,6 +71,8 @@ class Dependence:
         self._summary = database.query(self._find_summary, root_of)
         self._is_vast = memo(self._find_is_vast)
         self._callees = memo(self._find_callees)
+        self._lent = memo(self._find_lent)
+        self._put_by = database.query(self._find_put_by, root_of)
         self.bundled = memo(self._find_bundled)
         self._unbundled = memo(self._find_unbundled)
         self._globals = memo(self._find_globals)
@@ -175,7 +178,26 @@ class Dependence:
                 continue
             if change.scope is not home or (change.members and (scope is not home or _may_precede(change, name))):
                 found += self.changed(change, change.members, path)
+        return [*found, *self.put_by_callees(home, name.id, path)] if name.id in self._lent(home) else found
+
+    def put_by_callees(self, home: Scope, place: str, path: Path) -> Iterator[Source]:
+        """What helpers put into a variable or field that they are given: `restore(path, into=self.history)`."""
+        for site, change in self._lent(home).get(place, ()):
+            yield from self._put_by(site, change, path)
+
+    def _find_lent(self, home: Scope) -> dict[str, list[tuple[Site, Change]]]:
+        found: dict[str, list[tuple[Site, Change]]] = {}
+        for site in (site for scope in home.family() for site in scope.sites if site.arguments):
+            functions = self._calls.callees(site).functions
+            for change in functions[0].own_changes if len(functions) == 1 and not self._steps.at(site) else ():
+                if change.members and change.place in change.scope.params:
+                    given = map(place_of, self._local.arguments(site, change.scope, change.place, False))
+                    for place, _ in (each for each in given if each and not each[1]):
+                        found.setdefault(place, []).append((site, change))
         return found
+
+    def _find_put_by(self, site: Site, change: Change, path: Path) -> Sources:
+        return self.filled_in(self.changed(change, change.members, path), change.scope, site)
 
     def _parameter(self, function: Scope, name: str, path: Path) -> Sources:
         for site in function.module.sites_given.get(function.index, ()):
@@ -289,7 +311,7 @@ class Dependence:
             what = source.what
             if type(what) is Parameter and what.function is function:
                 found = self.given(what, site, source.path)
-                yield from selecting(found) if source.selects else found
+                yield from choosing(found) if source.selects else found
             elif type(what) is Touch and what.is_open and what.sites[0].scope is function:
                 yield Source(self._touches.lifted(what, site), source.path, source.selects)
             else:
@@ -367,7 +389,7 @@ class Dependence:
                 found.append(each)
             else:
                 inner = self._unbundled(each.what, each.path)
-                found += selecting(inner) if each.selects else inner
+                found += choosing(inner) if each.selects else inner
         return list(dict.fromkeys(found))
 
     def _read(self, access: Access, path: Path) -> Iterator[Source]:

@@ -29,7 +29,7 @@ class Program:
         self.links = Links(calls)
         self.origins = Origins(calls, database)
         self.keys = Keys(calls, self.origins)
-        self.steps = Steps(calls, self.origins, self.keys)
+        self.steps = Steps(calls, self.origins, self.keys, database)
         self.stores = Stores(calls, self.origins, self.keys)
         self.touches = Touches(calls, self.origins, self.keys, self.stores)
         self.writes = Writes(calls, self.links, self.steps, self.stores, self.touches, database)

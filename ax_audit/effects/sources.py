@@ -56,9 +56,12 @@ def is_end(source: Source) -> bool:
 
 
 def selecting(sources: Sources) -> list[Source]:
-    """The slots that chose the things which are tested are not what the test asks about."""
-    kept = (each for each in sources if not each.selects or is_end(each))
-    return [each if each.selects else Source(each.what, each.path, True) for each in kept]
+    return [each if each.selects else Source(each.what, each.path, True) for each in sources]
+
+
+def choosing(sources: Sources) -> list[Source]:
+    """`selecting`, from afar. The slots that chose the things which are tested are not what the test asks about."""
+    return selecting(each for each in sources if not each.selects or is_end(each))
 
 
 def root_of(source: Source) -> object:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.catalog.schema import Library, Patterns
-from ax_audit.database import memo
+from ax_audit.database import Database, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.commands import Commands
 from ax_audit.effects.declared import is_declared
@@ -35,11 +35,11 @@ class Step:
 
 
 class Steps:
-    def __init__(self, calls: Calls, origins: Origins, keys: Keys) -> None:
+    def __init__(self, calls: Calls, origins: Origins, keys: Keys, database: Database) -> None:
         self._calls = calls
         self._keys = keys
         self._requests = Requests(calls, keys)
-        self._runs_agent = Commands(calls, origins, keys).runs_agent
+        self._runs_agent = Commands(calls, origins, keys, database).runs_agent
         self._direct: dict[Site, Step | None] = {}
         self._own = memo(self._find_own)
         self.below = memo(self._find_below)
@@ -70,9 +70,10 @@ class Steps:
         return [(site, step) for site in index.sites if (step := self.direct(site))]
 
     def _is_aside(self, site: Site) -> bool:
-        """Whether a call starts a service, tells listeners or shows a component, whose steps are not its caller's."""
+        """Whether a call builds an object, starts a service, tells listeners or shows a component: all no steps."""
         return (
             site.call.form == "jsx"
+            or _only_constructs(self._calls.callees(site))
             or (site.receiver is not None and named("broadcasts", site.name))
             or _tells_listeners(self._calls, site)
             or site in self._left_running(site.scope)
@@ -249,6 +250,10 @@ def _is_agent_object(callee: Foreign) -> bool:
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
 
 
+def _only_constructs(callees: Callees) -> bool:
+    return bool(callees.classes) and all(each.name == "__init__" for each in (*callees.functions, *callees.passed))
+
+
 def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     records = [site.call.keywords, *(each.fields for each in site.scope.parts(*site.arguments) if type(each) is Record)]
@@ -280,11 +285,9 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
 
 
 def _left_running(scope: Scope) -> set[Site]:
-    """`self.task = create_task(self.serve())` starts a service, as any task of a constructor does."""
+    """`self.task = create_task(self.serve())` starts a service, and its steps are not the caller's."""
     kept = (bind for bind in scope.facts.binds if isinstance(bind.target, Attr) and isinstance(bind.value, Result))
     starts = [scope.sites_in(bind.value) for bind in kept]
-    if scope.name == "__init__":
-        starts += ([site, *scope.sites_in(*site.arguments)] for site in scope.sites)
     return {site for calls in starts if named("submits", calls[0].name) for site in calls[1:]}
 
 

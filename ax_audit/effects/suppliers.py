@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ax_audit.database import memo
 from ax_audit.effects.dependence import THIS, Dependence
-from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, is_end, selecting
+from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, choosing, is_end
 from ax_audit.effects.touches import Touch, Touches
 from ax_audit.flow.code import Change, Scope
 from ax_audit.flow.expressions import is_this
@@ -123,7 +123,7 @@ class Suppliers:
                 for each in found
                 if is_end(each) or type(each.what) is Returned or (_is_global(slot) and _is_global(each))
             ]
-        return self._split(selecting(found) if slot.selects else found, kind)
+        return self._split(choosing(found) if slot.selects else found, kind)
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Bundle):
@@ -161,6 +161,7 @@ class Suppliers:
             yield from dependence.changed(change, members, path)
         for cls in self._calls.classes.family(field.home) if name else ():
             yield from (each for bind in cls.names.get(name, ()) for each in dependence.bound(bind, cls, path))
+            yield from dependence.put_by_callees(cls, f".{name}", path)
             for method in cls.children:
                 if method.name == name and method.facts.is_getter:
                     found = dependence.returned(method, path)

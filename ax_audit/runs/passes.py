@@ -6,7 +6,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, lazy
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import ITERATING, place_of, places_in
+from ax_audit.flow.expressions import ITERATING, last_name, place_of, places_in
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Index, Name, Op, Result
 
@@ -94,10 +94,27 @@ class Pass:
         calls = run.scope.sites_in(run.source)
         if run.form == "fan-out" or (run.form == "for" and not any(named("counts-up", site.name) for site in calls)):
             return run.form == "fan-out" or bool(self.step_inputs & self.loop_variables)
-        given = [*(value for change in self.changes if change.place in self.step_inputs for value in change.values)]
+        inputs = self.made_from(self.step_inputs) if self.positions else self.step_inputs
+        given = [*(value for change in self.changes if change.place in inputs for value in change.values)]
         given += (operand for site in self.steps if site.scope.module is run.scope.module for operand in site.operands)
-        positions = self.loop_variables | self.counters
-        return any(self.reads(*_keys_of(run.scope, part)) & positions for part in run.scope.parts(*given))
+        moving = self.loop_variables | self.counters | self.positions
+        return any(self.reads(*_keys_of(run.scope, part)) & moving for part in run.scope.parts(*given))
+
+    @lazy
+    def positions(self) -> set[str]:
+        """The position in `while (at < stages.length)`."""
+        run = self._run
+        tests = (each for each in run.scope.parts(run.source) if type(each) is Op and each.op == "<")
+        sized = (each.operands[0] for each in tests if run.form == "while" and self._is_size(each.operands[-1]))
+        return {
+            each.id
+            for each in sized
+            if type(each) is Name and each.id not in run.scope.params and each.id in run.scope.names
+        }
+
+    def _is_size(self, expr: Expr) -> bool:
+        name = self._run.scope.module.sites[expr.call].name if type(expr) is Result else last_name(expr)
+        return name in ("len", "length")
 
     def outlives_pass(self, place: str, scope: Scope) -> bool:
         run = self._run

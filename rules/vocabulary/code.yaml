@@ -59,7 +59,7 @@ common-methods:
   - create|list|retrieve|group|groups|json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
 registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
-  - (add|remove|set|on)_\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
+  - (add|remove|set|on)_(?!timeout|immediate)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
 bodies: [execute, start, pull, action, fn, operation]
 runs-functions:
@@ -74,6 +74,7 @@ parts:
 schemas: ['\w*(parameters|properties|schema|description|name|type|arguments|input|content)']
 token-caps: ['max_(output_|completion_)?tokens']
 prompts-given: ['messages|prompt|input|contents']
+queue-items: ['job|sqs_record|message_batch|consumer_record']
 emits: [emit, emit_async, publish, dispatch_event]
 takes-off: [shift, splice, popleft, get_nowait, pop]
 converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']

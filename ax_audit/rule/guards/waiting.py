@@ -7,7 +7,7 @@ from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of, last_name, words_of
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data, Foreign, Parameter
+from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     in_inner_loop,
@@ -141,6 +141,9 @@ def is_worker(program: Program, run: Run, each: Pass) -> bool:
         first = min(site.node for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
         return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
+    # async function handle(jobs: Job[]), with a queue library's type
+    if any(named("queue-items", each.path[-1]) for each in foreign_in(program.values.local.of(run.source, run.scope))):
+        return True
     sources = _sources(program, run)
     sites = [site for expr, at in sources for site in at.scope.sites_in(expr)]
     feeds = each.feeds_back or any(

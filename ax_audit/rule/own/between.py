@@ -64,19 +64,20 @@ def _consumers(program: Program, run: Run) -> Iterator[Site]:
     generators = [run.scope]
     for generator in generators:
         for site in program.calls.callers(generator):
-            yield from loop_over(site)
+            yield from loop_over(site, is_lazy=True)
             generators += [site.scope] if site.scope.is_generator and site.scope not in generators else []
 
 
-def loop_over(source: Site) -> Iterator[Site]:
-    """The calls in the loops, in its own function, that iterate over a call's result."""
+def loop_over(source: Site, is_lazy: bool = False) -> Iterator[Site]:
+    """The calls in the loops, in its own function, that iterate over a call's result. A generator's `is_lazy`."""
     scope, file = source.scope, source.scope.module.facts
     names = {last_name(bind.target) for bind in scope.facts.binds if source in scope.sites_in(bind.value)}
     loops = [
         loop
         for block, loop in scope.graph.loops.items()
         if block.kind == "for" and block.end > source.call.start
-        if source in scope.sites_in(block.test) or (block.is_async and names & set(words_of(file, [block.test])))
+        if source in scope.sites_in(block.test)
+        or ((block.is_async or is_lazy) and names & set(words_of(file, [block.test])))
     ]
     return _inside(scope, loops)
 

@@ -125,6 +125,10 @@ class Checkpoints:
             paths.normal[other] & paths.normal[site.node] & ~(-1 << (own.last_node if own else site.scope.graph.end))
             for other in skipping
         )
+        # The last `if` of a pass rejoins only at its end, as a `continue` does.
+        arm = next((each for each in site.scope.blocks_around(site.call.block) if each.kind == "if"), None)
+        if own and arm and own.holds(arm.start):
+            rejoins |= not all(arm.start <= each.call.start <= arm.end for each in own.steps)
         return ((in_inner_loop(own, site) if own else site.in_loop) or not rejoins) and always_steps(
             self._program, site
         )
@@ -180,7 +184,8 @@ class Checkpoints:
         found = self._paired(tests_of(program, site, run if is_top else None), chain)
         if not found and self._cached:
             found = [Pair(each.write, each.read) for each in replaying(program, run, site)]
-        if not found and self._is_conversation and (is_top or self._is_written_in(site) or program.steps.direct(site)):
+        is_near = self._is_written_in(site) or (site.scope.owner is not None and site.scope.owner is run.scope.owner)
+        if not found and self._is_conversation and (is_top or is_near or program.steps.direct(site)):
             found = self._paired(history_in(program, site.arguments, site.scope), chain)
         self._own[site] = found
         return found

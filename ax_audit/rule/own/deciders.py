@@ -10,8 +10,9 @@ from ax_audit.effects.sources import Path, Source
 from ax_audit.effects.suppliers import MOST_NEAR, MOST_SLOTS
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import labels_of
+from ax_audit.flow.expressions import labels_of, places_in
 from ax_audit.flow.graph import Branch
+from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr, Op, Result
 
@@ -128,11 +129,23 @@ def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
     work: list[Source] = []
     tests: list[Source] = []
     for branch in skips(program, step, run):
-        (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
+        if run and run.loop and branch.block is run.loop.block and (positions := pass_of(program, run).positions):
+            # A list is walked from wherever its position starts, whatever moves it on afterwards.
+            tests += _at_start(program, run, branch.test, positions)
+        else:
+            (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
     if program.calls.handed(step) and not program.calls.callees(step).functions:
         # items.map((item) => ...), and pool.map(work, items)
         work += dependence.all(step.operands, scope)
     return {Role.TEST: tests, Role.WORK: work}
+
+
+def _at_start(program: Program, run: Run, test: Expr, positions: set[str]) -> list[Source]:
+    scope, dependence = run.scope, program.dependence
+    binds = (bind for name in sorted(positions) for bind in scope.names.get(name, ()))
+    first = (bind for bind in binds if scope.graph.node_of[bind] < run.first_node)
+    rest = (each for each in scope.parts(test) if not places_in(scope.module.facts, [each]) & positions)
+    return [*(each for bind in first for each in dependence.bound(bind, scope, ())), *dependence.all(rest, scope)]
 
 
 def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:

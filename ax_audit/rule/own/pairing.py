@@ -72,7 +72,7 @@ def _is_for_resuming(program: Program, write: Touch, read: Touch) -> bool:
     if _is_named_for_resuming(program, read):
         return True
     site, saving = read.site_in(write.sites[0].scope), write.sites[0]
-    if site is None or site.in_loop or program.steps.at(saving):
+    if site is None or site.in_loop or program.steps.at(saving) or not named("content-reads", read.site.name):
         return False
     is_optional = not site.scope.paths.dominates(site.node, saving.node)
     is_tried = any(not each.scope.paths.dominates(each.node, each.scope.graph.end) for each in read.sites[1:])
@@ -213,7 +213,8 @@ def _columns_set(program: Program, write: Touch, _: tuple[Site, ...]) -> set[str
 
 def _fields_of(program: Program, expr: Expr, frame: Frame) -> set[str]:
     found: set[str] = set()
-    for root, at in program.origins.roots(expr.of if isinstance(expr, Spread) else expr, frame):
+    expr = expr.of if isinstance(expr, Spread) else expr
+    for root, at in program.origins.roots(expr, frame):
         if isinstance(root, Record):
             found.update(key for key in root.fields if key != "where")
             found.update(
