@@ -10,11 +10,11 @@ from ax_audit.effects.sources import Path, Source
 from ax_audit.effects.suppliers import MOST_NEAR, MOST_SLOTS
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import labels_of, places_in
+from ax_audit.flow.expressions import labels_of
 from ax_audit.flow.graph import Branch
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Expr, Op, Result
+from ax_audit.syntax.facts import Expr, Name, Op, Result
 
 
 class Role(Enum):
@@ -129,23 +129,31 @@ def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
     work: list[Source] = []
     tests: list[Source] = []
     for branch in skips(program, step, run):
-        if run and run.loop and branch.block is run.loop.block and (positions := pass_of(program, run).positions):
-            # A list is walked from wherever its position starts, whatever moves it on afterwards.
-            tests += _at_start(program, run, branch.test, positions)
-        else:
-            (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
+        (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
+    if run and (routing := _routing(program, run)):
+        work, tests = ([each for each in found if (each.what, each.path) not in routing] for found in (work, tests))
     if program.calls.handed(step) and not program.calls.callees(step).functions:
         # items.map((item) => ...), and pool.map(work, items)
         work += dependence.all(step.operands, scope)
     return {Role.TEST: tests, Role.WORK: work}
 
 
-def _at_start(program: Program, run: Run, test: Expr, positions: set[str]) -> list[Source]:
-    scope, dependence = run.scope, program.dependence
-    binds = (bind for name in sorted(positions) for bind in scope.names.get(name, ()))
-    first = (bind for bind in binds if scope.graph.node_of[bind] < run.first_node)
-    rest = (each for each in scope.parts(test) if not places_in(scope.module.facts, [each]) & positions)
-    return [*(each for bind in first for each in dependence.bound(bind, scope, ())), *dependence.all(rest, scope)]
+def _routing(program: Program, run: Run) -> set[tuple[object, Path]]:
+    """What only moves a position on through a list, and has no say in where it starts."""
+    scope = run.scope
+    binds = [bind for name in pass_of(program, run).positions for bind in scope.names[name]]
+    first = [bind for bind in binds if scope.graph.node_of[bind] < run.first_node]
+    later, start = (
+        {(each.what, each.path) for bind in among for each in program.dependence.bound(bind, scope, ())}
+        for among in (binds, first)
+    )
+    size = {(each.what, each.path) for each in program.dependence.all(_others(program, run), scope)}
+    return later - start - size
+
+
+def _others(program: Program, run: Run) -> list[Expr]:
+    positions = pass_of(program, run).positions
+    return [each for each in run.scope.parts(run.source) if type(each) is Name and each.id not in positions]
 
 
 def tested(program: Program, step: Site, run: Run | None) -> list[Decider]:
