@@ -40,7 +40,8 @@ class Effect:
         self._rarely = rarely
         self._searched: set[Index] = set()
         self._ways: dict[Scope, _Way] = {}
-        self._sites: set[Site] = set()
+        # The calls that have the effect, each with the callee that it has it from.
+        self._sites: dict[Site, Scope | None] = {}
 
     def distance(self, function: Scope) -> int | None:
         self._search(self._calls.link(function.module))
@@ -52,15 +53,22 @@ class Effect:
 
     def among(self, module: Module) -> set[Site]:
         self._search(self._calls.link(module))
-        return self._sites.intersection(module.sites)
+        return self._sites.keys() & module.sites
 
     def path(self, start: Scope) -> list[Site]:
-        """The shortest chain of calls from a function down to the effect."""
+        """A chain of calls from a function down to the effect: the shortest, but by calls that no `if` holds."""
         found: list[Site] = []
+        seen: set[Scope] = set()
         function: Scope | None = start
         while function:
-            _, site, function = self._ways[function]
-            found += (site, *(self._calls.handed(site).get(function, ()) if function else ()))
+            _, site, callee = self._ways[function]
+            if function not in seen and _is_optional(site):
+                usual = (each for each in function.sites if each in self._sites and not _is_optional(each))
+                site = next((each for each in usual if self._sites[each] not in (*seen, function)), site)
+                callee = self._sites[site]
+            seen.add(function)
+            found += (site, *(self._calls.handed(site).get(callee, ()) if callee else ()))
+            function = callee
         return found
 
     def _search(self, index: Index) -> None:
@@ -81,7 +89,7 @@ class Effect:
     def _climb(self, level: list[tuple[Site, Scope | None]], votes: dict[Site, list[Scope]], rare: set[Site]) -> None:
         """One of many handlers may have the effect. Behind a second such choice, or a test, it is too far-fetched."""
         while level:
-            self._sites.update(site for site, _ in level)
+            self._sites.update(level[::-1])
             reached = []
             for site, callee in sorted(level, key=lambda each: each[0].order):
                 if site.scope not in self._ways and (not rare or site in rare or not _is_optional(site)):

@@ -214,7 +214,8 @@ class Pass:
     @lazy
     def step_inputs(self) -> set[str]:
         """The places that the steps' arguments and receivers depend on."""
-        return self.made_from(place for site in self.steps for place in self.reads(*site.arguments, site.call.callee))
+        steps = (site for site in self.steps if site.scope.module is self._module)
+        return self.made_from(place for site in steps for place in self.reads(*site.arguments, site.call.callee))
 
     @lazy
     def feeds_back(self) -> bool:

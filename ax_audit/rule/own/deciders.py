@@ -1,6 +1,6 @@
 """The reads on which it depends whether a step runs, or that supply its history."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -138,7 +138,7 @@ def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
     return {Role.TEST: tests, Role.WORK: work}
 
 
-def _routing(program: Program, run: Run) -> set[tuple[object, Path]]:
+def _routing(program: Program, run: Run) -> Set[tuple[object, Path]]:
     """What only moves a position on through a list, and has no say in where it starts."""
     scope = run.scope
     binds = [bind for name in pass_of(program, run).positions for bind in scope.names[name]]

@@ -7,9 +7,10 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
-from ax_audit.rule.own.checkpoints import Checkpoints, best_record
+from ax_audit.rule.own.checkpoints import Checkpoints
 from ax_audit.rule.own.contents import is_log, is_request, is_volatile
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_outside
+from ax_audit.rule.own.records import best_record
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 

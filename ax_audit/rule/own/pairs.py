@@ -1,0 +1,243 @@
+"""The pairs of one of a run's writes and a read of it, behind what a step is decided by."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import lazy, memo
+from ax_audit.effects.dependence import THIS
+from ax_audit.effects.keys import role_in
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.sources import Source
+from ax_audit.effects.touches import Touch
+from ax_audit.effects.writes import Write
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import places_in
+from ax_audit.resolve.calls import Chain
+from ax_audit.resolve.kinds import Parameter
+from ax_audit.rule.guards.shapes import on_every_pass
+from ax_audit.rule.own.contents import holds_result, is_result, is_settings, sources_of
+from ax_audit.rule.own.deciders import (
+    Decider,
+    Role,
+    Uses,
+    deciders,
+    history,
+)
+from ax_audit.rule.own.key_matching import same_key
+from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
+from ax_audit.rule.own.records import is_model_chosen
+from ax_audit.runs.passes import pass_of
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Const, Name
+
+
+class Pair(NamedTuple):
+    write: Touch
+    read: Touch
+
+
+class Pairs:
+    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up."""
+
+    def __init__(self, program: Program, run: Run, writes: list[Write]) -> None:
+        self._program = program
+        self._run = run
+        self._pass = pass_of(program, run)
+        self._writes = writes
+        # Reloading context does not help a loop that starts its list of items over.
+        self.is_conversation = run.kind == "loop" and not self._pass.has_items
+        self.writers = {run.scope, *(site.scope for write in writes for site in write.touch.sites)}
+        self.stops: list[Scope] = []
+        self.read_back: set[Touch] = set()
+        self._own_homes = program.suppliers.homes([run.scope, *(site.scope for site in run.steps)])
+        self._pairs = memo(self._find_pairs)
+        self._beside = memo(self._find_beside)
+        self._is_checkpoint = memo(self._find_is_checkpoint)
+
+    def deciding(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
+        """State passes through the objects of the run and of the store, and not through those of some other store."""
+        program, scope = self._program, chain[-1].scope if chain else self._run.scope
+        near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
+        if not self._writes or not any(uses.values()):
+            return []
+        if len(chain) > 1:
+            uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
+        is_inner = len(chain) > 1 and not self.is_written_in(chain[-1])
+        stops = self.stops if not is_inner or Role.HISTORY in uses else None
+        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._beside, is_inner, stops)))
+        owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
+        stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
+        return [
+            pair
+            for each in within(stores)
+            for pair in self._pairs(each)
+            if each in within(self._homes_of(pair.write) & stores) and not (is_inner and _is_fresh(pair.write))
+            if each.role is not Role.HISTORY or not chain or self._is_on_the_way(pair.write, chain)
+        ]
+
+    def is_written_in(self, site: Site) -> bool:
+        """Whether a call stands in the run, though perhaps in a callback: `with_span(lambda: ...)`."""
+        return site.scope is not self._run.scope and site.scope in self._run.scopes()
+
+    def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
+        """A conversation is saved by the code that leads to its step, and not by some other step on the side."""
+        program = self._program
+        stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)][-1:]
+        way = [self._run.scope, *(site.scope for site in (*chain, *program.steps.path(chain[-1])))]
+        return bool(self._run.setup) or program.suppliers.homes(stepping) <= program.suppliers.homes(way)
+
+    def _seen_from_run(self, sources: list[Source], chain: Chain) -> list[Source]:
+        """What other callers give a function on the way is none of this run's."""
+        inside = {site.scope for site in chain[1:] if len(self._program.values.givers.get(site.scope, ())) > 1}
+        found = self._program.suppliers.along(sources, chain)
+        return [each for each in found if not (isinstance(each.what, Parameter) and each.what.function in inside)]
+
+    @lazy
+    def _store_homes(self) -> dict[Scope | None, frozenset[Scope]]:
+        """The homes of the writes that each function inside a step makes, and under `None` of the run's own."""
+        found: defaultdict[Scope | None, set[Scope]] = defaultdict(set)
+        for write, _ in self._writes:
+            stepping = [site.scope for site in write.sites if self._program.steps.taken_in(site.scope)]
+            is_own = len({each.owner or each.module for each in stepping}) < 3
+            for scope in [*stepping[-1:], *[None] * is_own]:
+                found[scope] |= self._homes_of(write)
+        return {scope: frozenset(homes) for scope, homes in found.items()}
+
+    def _homes_of(self, write: Touch) -> frozenset[Scope]:
+        """The objects on the way to a write, and the classes of its module, which are what a store saves and loads."""
+        steps = self._program.steps
+        last = max((at for at, site in enumerate(write.sites) if steps.taken_in(site.scope)), default=0)
+        return _homes(self._program, tuple(site.scope for site in write.sites[last:]))
+
+    def _find_beside(self, read: Touch) -> list[int]:
+        """The places among the writes of those that go to a read's store."""
+        alike = self._alike.get(read.access.kind, {}).values()
+        found = (ats for ats in alike if may_share_store(self._program, self._writes[ats[0]].touch, read))
+        return sorted(at for ats in found for at in ats)
+
+    @lazy
+    def _alike(self) -> dict[str, dict[object, list[int]]]:
+        """Many ways may lead to one write."""
+        found: dict[str, dict[object, list[int]]] = {}
+        for at, (write, _) in enumerate(self._writes):
+            found.setdefault(write.access.kind, {}).setdefault((write, tables_of(self._program, write)), []).append(at)
+        return found
+
+    def _find_pairs(self, decider: Decider) -> list[Pair]:
+        found = []
+        for at in self._beside(decider.read) if not is_settings(decider.read) else ():
+            write = self._writes[at].touch
+            if self._is_taken_off(write, decider.read):
+                found.append(Pair(write, decider.read))
+            elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
+                if self._is_checkpoint(at, decider.role):
+                    found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
+        if not found or self._is_emptied(decider.read, found):
+            return []
+        if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and is_model_chosen(
+            self._program, decider.read
+        ):
+            return []
+        self.read_back.update(pair.write for pair in found)
+        return found
+
+    def _find_is_checkpoint(self, at: int, role: Role) -> bool:
+        """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
+        write, in_tool = self._writes[at]
+        if is_settings(write):
+            return False
+        # What a tool stores can take an item off a list, but spares a conversation none of its turns.
+        if role is Role.HISTORY or (in_tool and (self.is_conversation or self._run.setup)):
+            return not in_tool and holds_result(self._program, write)
+        steps = self._program.steps
+        # The function in which the way to the write leaves the way to the steps.
+        site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)
+        is_inside_step = site is None or (site in steps.taken_in(site.scope) and site is not write.site)
+        # A request that follows no step is a question, such as a search, or a provider that stands in for a model.
+        if write.access.kind == "backend" and write.keys and write.site.scope not in self._run.scopes():
+            earlier = steps.taken_in(site.scope) if site and not is_inside_step else []
+            follows = any(step.scope.paths.leads_to(step.node, site.node) for step in earlier if site)
+            return follows and (site in self._run.sites or any(map(is_result, sources_of(self._program, write))))
+        if site is None or in_tool or is_inside_step:
+            return holds_result(self._program, write)
+        is_own = site.scope in self._run.scopes()
+        given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
+        is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
+        if any(site.scope.paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope)):
+            return True
+        # What is written before the step, and is given nothing of the run's, is a default or a login.
+        if is_own or site.in_loop:
+            return bool(places_in(site.scope.module.facts, site.operands)) or holds_result(self._program, write)
+        return (is_for_item and self._pass.has_items) or holds_result(self._program, write)
+
+    def _follows_step(self, read: Touch) -> bool:
+        run, site = self._run, read.sites[0]
+        return site in run.sites and site not in run.steps and all(step.index < site.index for step in run.steps)
+
+    def _is_input(self, write: Touch, read: Touch) -> bool:
+        """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
+        if not self._pass.has_items or write.access.kind != "file" or named("content-reads", read.site.name):
+            return False
+        inputs = (each.read for site in self._run.steps for each in history(self._program, site))
+        return any(
+            each.keys == write.keys
+            and named("content-reads", each.site.name)
+            and each.sites[0] in self._run.sites
+            and each.sites[0] not in self._run.steps
+            and on_every_pass(self._run, each.sites[0])
+            for each in inputs
+        )
+
+    def _is_taken_off(self, write: Touch, read: Touch) -> bool:
+        """Each finished file is moved out of the folder that was listed, or from where it was looked for."""
+        if not (write.access.moves and read.access.kind == "file" and write.site in self._run.sites):
+            return False
+        each, moved = self._pass, (write.site.receiver, *write.site.call.args[:1])
+        if any(isinstance(expr, Name) and expr.id in each.loop_variables for expr in moved):
+            return True
+        sources = [expr for expr in moved if expr and each.reads(expr) & each.items]
+        keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
+        return any(same_key(self._program, key, other) for key in keys for other in read.keys)
+
+    def _is_emptied(self, read: Touch, pairs: list[Pair]) -> bool:
+        """Whether each start wipes the store before it reads it: `write_text("")`, `DELETE FROM results`."""
+        run, decider = self._run, Decider(read, (), Role.TEST)
+        reader = read.site_in(run.scope)
+        until = min(run.first_node, reader.node) if reader else 0
+        earlier = [
+            site
+            for site in run.scope.sites
+            if pairs and site.node < until and run.scope.paths.dominates(site.node, until)
+        ]
+        return any(
+            _wipes(write)
+            and changes(self._program, write, decider)
+            and all(site.scope.paths.dominates(site.node, site.scope.graph.end) for site in write.sites[1:])
+            for write, _ in self._program.writes.under(earlier)
+        )
+
+
+@remembered
+def _homes(program: Program, scopes: tuple[Scope, ...]) -> frozenset[Scope]:
+    return program.suppliers.homes([*scopes, *(each for each in scopes[-1].module.top.children if each.is_class)])
+
+
+def _is_fresh(write: Touch) -> bool:
+    """Whether each start writes under a new name, so that no restart finds it."""
+    return bool(write.keys) and all(role_in(key) in ("fresh", "temporary") for key in write.keys)
+
+
+def _wipes(write: Touch) -> bool:
+    if statement := write.access.statement:
+        return statement.removes
+    content = [arg for arg in write.site.call.args if arg not in write.access.key][:1]
+    return write.access.replaces and all(isinstance(each, Const) for each in content)
+
+
+def _is_scratch(write: Touch, read: Touch) -> bool:
+    """A file that is always filled just before it is read holds nothing of an earlier run."""
+    for reader in read.sites if write.access.replaces else ():
+        if (writer := write.site_in(reader.scope)) and writer is not reader:
+            return reader.scope.paths.dominates(writer.node, reader.node)
+    return False

@@ -1,0 +1,93 @@
+"""The write that is most like a record of a run, for a run that nothing continues."""
+
+from collections.abc import Iterable
+
+from ax_audit.effects.keys import text_of
+from ax_audit.effects.program import Program
+from ax_audit.effects.sources import Field, Source
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Site
+from ax_audit.resolve.kinds import Parameter
+from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, sources_of
+from ax_audit.runs.passes import pass_of
+from ax_audit.runs.run import Run
+
+
+def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None:
+    """The nearest write of a step's result; or else one of an object that the run fills, or of its position."""
+    each = pass_of(program, run)
+    fallback = None
+    for write in writes:
+        if (
+            is_log(write)
+            or is_settings(write)
+            or _is_wrappers_own(program, write)
+            or (
+                write.access.by_name
+                and write.access.kind == "file"
+                and not any("." in text_of(key) for key in write.keys)
+            )
+        ):
+            continue
+        is_own = write.site.scope in run.scopes()
+        if is_request(write) and not (is_own and write.access.kind == "backend" and run.form != "while"):
+            continue
+        sources = sources_of(program, write)
+        site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
+        is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
+        is_unexplained = is_given and not any(isinstance(source.what, Site) for source in sources)
+        if is_unexplained or (any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)):
+            if (
+                each.has_items
+                or run.kind != "loop"
+                or write.access.kind != "file"
+                or not is_model_chosen(program, write)
+            ):
+                return write
+        elif (
+            not fallback
+            and not is_request(write)
+            and (_holds_state(program, sources) or (site and _holds_position(program, run, write, site)))
+        ):
+            fallback = write
+    return fallback
+
+
+def _is_wrappers_own(program: Program, write: Touch) -> bool:
+    """What a model's shared wrapper writes at every call, whoever makes it, is a log of calls and no run's record."""
+    stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)]
+    homes = dict.fromkeys(each.owner or each.module for each in stepping)
+    entered = (each for each in stepping if len(homes) > 1 and (each.owner or each.module) is not next(iter(homes)))
+    return len(homes) > 2 or any(len(program.calls.callers(each)) > 2 for each in entered)
+
+
+def _holds_state(program: Program, sources: list[Source]) -> bool:
+    """Whether a write is given a field that a step's result is put into."""
+
+    def supplied(slots: Iterable[Source]) -> list[Source]:
+        found = (each for slot in slots for each in program.suppliers.supplied(slot.what, slot.path))
+        return program.dependence.spelt_out((each for each in found if not each.selects), only_ends=True)
+
+    fields = (
+        each for each in program.dependence.spelt_out(sources) if isinstance(each.what, Field) and not each.selects
+    )
+    near = supplied(fields)
+    return any(map(is_result, near)) or any(
+        map(is_result, supplied(each for each in near if isinstance(each.what, Parameter)))
+    )
+
+
+def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
+    each = pass_of(program, run)
+    if site in each.steps or not run.holds(site.call.start):
+        return False
+    if write.access.kind == "named":
+        return True
+    follows = any(step.scope is site.scope and step.node < site.node for step in each.steps)
+    return follows and bool(each.reads(*site.arguments) & (each.items | set(each.carried)))
+
+
+def is_model_chosen(program: Program, touch: Touch) -> bool:
+    """What the model names in the course of a conversation is a tool's work, and no part of the run's past."""
+    sources = program.suppliers.along(program.dependence.all(touch.access.key, touch.site.scope), touch.sites)
+    return any(map(is_result, program.dependence.spelt_out(sources, only_ends=True)))
