@@ -58,7 +58,8 @@ def _is_wrappers_own(program: Program, write: Touch) -> bool:
     stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)]
     homes = dict.fromkeys(each.owner or each.module for each in stepping)
     entered = (each for each in stepping if len(homes) > 1 and (each.owner or each.module) is not next(iter(homes)))
-    return len(homes) > 2 or any(len(program.calls.callers(each)) > 2 for each in entered)
+    is_one_of_many = any(len(program.steps.below(site)) > 2 for site in write.sites[:-1] if program.steps.at(site))
+    return len(homes) > 2 or is_one_of_many or any(len(program.calls.callers(each)) > 2 for each in entered)
 
 
 def _holds_state(program: Program, sources: list[Source]) -> bool:

@@ -4,6 +4,7 @@ from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import is_this, places_in
 from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
@@ -13,6 +14,7 @@ from ax_audit.rule.own.elsewhere import kept_in_memory, kept_outside
 from ax_audit.rule.own.records import best_record
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Expr
 
 
 def judge_written(program: Program, run: Run) -> Outcome:
@@ -48,13 +50,14 @@ def write_at_end(
 
     def callers(calls: tuple[Site, ...]) -> list[tuple[Site, ...]]:
         scope = calls[0].scope
-        is_handed_back = (
-            scope.is_inline or calls[0] in steps or any(each.value for each in scope.facts.exits if each.how != "raise")
-        )
+        returned = (each.value for each in scope.facts.exits if each.how != "raise")
+        is_handed_back = scope.is_inline or calls[0] in steps or _is_made_from(calls[0], *returned)
         return [(site,) for site in program.calls.callers(scope)] if scope.parent and is_handed_back else []
 
     for calls in closure([tuple(steps)], callers):
         later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
+        if calls[0] not in steps:
+            later = [site for site in later if not site.operands or _is_made_from(calls[0], *site.operands)]
         exiting = [write for write, _ in program.writes.inside(on_exit(program, calls[0]))]
         writes = [
             write
@@ -71,3 +74,18 @@ def write_at_end(
             return write
         hooks = None
     return None
+
+
+def _is_made_from(call: Site, *exprs: Expr | None) -> bool:
+    """Whether expressions of a call's own function hold its result, or the object that it was made on."""
+    scope, file = call.scope, call.scope.module.facts
+    changes = [change for found in scope.changes.values() for change in found]
+
+    def values(place: str) -> list[Expr]:
+        return [value for change in changes if change.place == place for value in change.values]
+
+    places = closure(places_in(file, exprs), lambda place: places_in(file, values(place)))
+    if call in scope.sites_in(*exprs, *(value for place in places for value in values(place))):
+        return True
+    is_on_self = is_this(call.receiver) and any(is_this(each) for each in scope.parts(*exprs))
+    return is_on_self or not places_in(file, [call.receiver]).isdisjoint(places)
