@@ -1,6 +1,7 @@
 """What a call writes: itself, through the functions that it runs, and through those that it sets going."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
@@ -42,6 +43,7 @@ class Writes:
         self._reach: Reachable[Scope, bool] = Reachable(self._expand)
         self._may_write = memo(lambda function: bool(self._reach.of([function])))
         self._sites = memo(self._find_sites)
+        self._below = memo(self._find_below)
         self._is_tool = memo(self._find_is_tool)
         self._entries = memo(
             lambda site, passed: [each for each in self._find_entries(site, passed) if self._may_write(each.function)]
@@ -108,20 +110,28 @@ class Writes:
         for in_tool in (False, True):
             waiting = [entry for entry in entries if entry.in_tool is in_tool]
             for function, way, is_filled, _, is_aside in waiting:
-                wider = ((function, filled, aside) for filled in {False, is_filled} for aside in {False, is_aside})
-                if not visited.isdisjoint(wider) or not self._may_write(function):
+                if (function, is_filled, is_aside) in visited:
                     continue
-                visited.add((function, is_filled, is_aside))
-                for site in self._sites(function):
+                # A visit takes in all that a narrower one would.
+                visited.update(product([function], {True, is_filled}, {True, is_aside}))
+                for site in self._sites(function) if self._may_write(function) else ():
                     if touches := self._at(site):
                         own = (touch for touch in touches if not (touch.is_open and is_filled))
                         yield from self._new(own, way, in_tool or self._is_tool(site), seen)
-                    if (is_aside or in_tool) and self._steps.at(site) and self._steps.on_model(site):
-                        continue
-                    for each in self._entries(site, False):
-                        if (each.function, each.is_filled, each.is_aside) not in visited:
-                            entry = each._replace(way=way + each.way, in_tool=in_tool or each.in_tool)
-                            (waiting if entry.in_tool is in_tool else entries).append(entry)
+                for inner, through, filled, is_tool, aside in self._below(function, is_aside or in_tool):
+                    if (inner, filled, aside) not in visited:
+                        entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside)
+                        (waiting if entry.in_tool is in_tool else entries).append(entry)
+
+    def _find_below(self, function: Scope, leaves_steps: bool) -> list[_Entry]:
+        steps = self._steps
+        sites = (
+            each for each in self._sites(function) if not (leaves_steps and steps.at(each) and steps.on_model(each))
+        )
+        found: dict[object, _Entry] = {}
+        for entry in (each for site in sites for each in self._entries(site, False)):
+            found.setdefault((entry.function, *entry[2:]), entry)
+        return list(found.values())
 
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
         for touch in map(self._touches.settled, touches):

@@ -88,6 +88,7 @@ class Origins:
         self.of = database.query(self._find)
         self.roots = database.query(self._find_roots)
         self.field_changes = memo(self._find_field_changes)
+        self._classes_given = memo(lambda parameter: self._classes_in(calls.values.callable(parameter)))
         self._members = memo(Attr)
         self._items = memo(Each)
 
@@ -240,7 +241,10 @@ class Origins:
         values = self._values.local.of(holder, scope)
         if not any(isinstance(each, Instance | Scope) for each in values):
             given = (each for each in values if isinstance(each, Parameter) and len(each.path) < 2)
-            values = tuple(value for each in given for value in self._values.callable(each))
+            return list(dict.fromkeys(cls for each in given for cls in self._classes_given(each)))
+        return self._classes_in(values)
+
+    def _classes_in(self, values: Values) -> list[Scope]:
         found = [
             each.of if isinstance(each, Instance) else each for each in values if isinstance(each, Instance | Scope)
         ]

@@ -75,6 +75,9 @@ schemas: ['\w*(parameters|properties|schema|description|name|type|arguments|inpu
 token-caps: ['max_(output_|completion_)?tokens']
 prompts-given: ['messages|prompt|input|contents']
 queue-items: ['job|sqs_record|message_batch|consumer_record']
+suffixes:
+  - json[l5]?|ndjson|ya?ml|toml|txt|mdx?|rst|csv|tsv|xml|html?|log|tmp|temp|part|bak|lock|bin|dat|db|sqlite3?|pkl|pickle|parquet|np[yz]|pt
+  - py|[cm]?[jt]sx?|sh|sql|pdf|docx?|xlsx?|pptx?|epub|tex|srt|vtt|ass|po|patch|diff|zip|gz|gif|png|jpe?g|webp|svg|wav|mp[34]|out
 emits: [emit, emit_async, publish, dispatch_event]
 takes-off: [shift, splice, popleft, get_nowait, pop]
 converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']

@@ -41,6 +41,7 @@ class Engines:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._adapted: dict[tuple[str, Patterns], bool] = {}
+        self._callers = memo(self._find_callers)
         self._role = memo(self._find_role)
         self.unit_of = memo(self._find_unit)
         self._declaring = memo(self._find_declaring)
@@ -79,18 +80,18 @@ class Engines:
     def around(self, scope: Scope) -> Role | None:
         """The nearest workflow or unit that a function is written in, or that all of its callers are in."""
 
-        def role(each: Scope) -> Role | None:
-            return next(filter(None, map(self._role, each.enclosing)), None)
-
-        def callers(each: Scope) -> list[Scope]:
-            named = next((outer for outer in each.enclosing if outer.name and not outer.is_inline), each)
-            sites = self._program.calls.callers(named) if named.parent and not role(each) else []
-            return [site.scope for site in sites if named not in site.scope.enclosing]
-
-        if not self._engines_in(self._program.project.group(scope.module)) and not role(scope):
+        if not self._engines_in(self._program.project.group(scope.module)) and not self._nearest(scope):
             return None
-        ends = [role(each) for each in closure([scope], callers) if not callers(each)]
+        ends = [self._nearest(each) for each in closure([scope], self._callers) if not self._callers(each)]
         return ends[0] if ends and all(ends) else None
+
+    def _nearest(self, scope: Scope) -> Role | None:
+        return next(filter(None, map(self._role, scope.enclosing)), None)
+
+    def _find_callers(self, scope: Scope) -> list[Scope]:
+        named = next((outer for outer in scope.enclosing if outer.name and not outer.is_inline), scope)
+        sites = self._program.calls.callers(named) if named.parent and not self._nearest(scope) else []
+        return list(dict.fromkeys(site.scope for site in sites if named not in site.scope.enclosing))
 
     def judge(self, scope: Scope, steps: list[Site]) -> Outcome | None:
         """What an engine's record is worth, where it records each of these steps of a function."""

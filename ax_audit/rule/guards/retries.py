@@ -23,7 +23,7 @@ from ax_audit.rule.guards.shapes import (
 from ax_audit.runs.passes import Pass, kept_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Const, Expr, Index, Name, Op, Result
+from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Result
 
 # So few passes are attempts. More are a conversation, if each builds on the last.
 _FEW = 5
@@ -59,6 +59,8 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     if len(steps) > 1 and (each.builds or not are_attempts or not all(is_plain(program, site) for site in steps)):
         return None
     grown = [place for place, changes in each.accumulated.items() if _goes_round(run, changes)]
+    if grown and run.form == "for" and not each.feeds_back and _returns_one(run, each, successes, grown):
+        return Reason.RETRY
     if any(_is_output(run, each, place) and not (are_attempts and place in each.step_inputs) for place in grown):
         return None
     if are_attempts:
@@ -71,6 +73,13 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return None
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _returns_one(run: Run, each: Pass, successes: list[int], grown: list[str]) -> bool:
+    """Whether each success returns its own pass's result, so that what is gathered only tells of the failures."""
+    exits = [run.scope.graph.events[node] for node in successes]
+    values = [event.value for event in exits if isinstance(event, Exit) and event.how == "return"]
+    return len(values) == len(exits) and all(map(each.has_result, values)) and each.reads(*values).isdisjoint(grown)
 
 
 def _enters_attempt(run: Run, each: Pass) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from ax_audit.catalog.lookup import named
 from ax_audit.effects.keys import Hole, Template, text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -59,7 +60,7 @@ def _agree(mine: _Path, other: _Path) -> bool:
     """Known parts must agree. Where they say too little, the unknown parts must come from the same values."""
     if mine.text == other.text and mine.holes == other.holes:
         return True
-    if mine.leaf == other.leaf and _WORD.search(_EXTENSION.sub("", mine.leaf)):
+    if mine.leaf == other.leaf and _is_telling(mine.leaf):
         return mine.words <= other.words or other.words <= mine.words
     if other.text.rstrip("/") == mine.folder:
         # The folder that is written to is listed, or tested.
@@ -70,6 +71,12 @@ def _agree(mine: _Path, other: _Path) -> bool:
     if mine.leaf == other.leaf and len(mine.holes) > 2:
         return bool(mine.words) or mine.holes[:1] == other.holes[:1]
     return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
+
+
+def _is_telling(leaf: str) -> bool:
+    """Whether a file's name has a word in it, or a suffix of the project's own."""
+    suffix = "".join(_EXTENSION.findall(leaf))
+    return _WORD.search(leaf.removesuffix(suffix)) is not None or (bool(suffix) and not named("suffixes", suffix[1:]))
 
 
 def _leaves_agree(written: _Path, read: _Path) -> bool:

@@ -40,6 +40,10 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
             and read.sites[0] not in write.sites
             and bool(_routes(program, write) & _routes(program, read))
         )
+    if kind == "browser" and not write.keys and not read.keys:
+        # storage.local.set({ tab }), and storage.local.get("config")
+        written, asked = (set(labels_of(each.site.scope.module.facts, each.site.arguments)) for each in (write, read))
+        return not written or not asked or bool(written & asked)
     if not write.keys or not read.keys or same_place(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.

@@ -50,7 +50,7 @@ class Pairs:
         self.writers = {run.scope, *(site.scope for write in writes for site in write.touch.sites)}
         self.stops: list[Scope] = []
         self.read_back: set[Touch] = set()
-        self._own_homes = program.suppliers.homes([run.scope, *(site.scope for site in run.steps)])
+        self._own_homes = _homes(program, (*(site.scope for site in run.steps), run.scope))
         self._pairs = memo(self._find_pairs)
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
@@ -73,12 +73,19 @@ class Pairs:
             for each in within(stores)
             for pair in self._pairs(each)
             if each in within(self._homes_of(pair.write) & stores) and not (is_inner and _is_fresh(pair.write))
+            if not (is_inner and self._is_handed_on(pair.write, chain[0]))
             if each.role is not Role.HISTORY or not chain or self._is_on_the_way(pair.write, chain)
         ]
 
     def is_written_in(self, site: Site) -> bool:
         """Whether a call stands in the run, though perhaps in a callback: `with_span(lambda: ...)`."""
         return site.scope is not self._run.scope and site.scope in self._run.scopes()
+
+    def _is_handed_on(self, write: Touch, step: Site) -> bool:
+        """What an earlier stage of a sequence wrote is a later one's input, and does not spare it."""
+        writer, run = write.sites[0], self._run
+        is_stage = any(each.node <= writer.node for each in run.steps)
+        return run.form == "sequence" and writer.scope is step.scope and is_stage and writer.node < step.node
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
         """A conversation is saved by the code that leads to its step, and not by some other step on the side."""
