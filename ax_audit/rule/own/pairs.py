@@ -88,11 +88,12 @@ class Pairs:
         return run.form == "sequence" and writer.scope is step.scope and is_stage and writer.node < step.node
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
-        """A conversation is saved by the code that leads to its step, and not by some other step on the side."""
+        """A conversation is saved on the way to its step or beside that, and not deep inside some other step."""
         program = self._program
-        stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)][-1:]
         way = [self._run.scope, *(site.scope for site in (*chain, *program.steps.path(chain[-1])))]
-        return bool(self._run.setup) or program.suppliers.homes(stepping) <= program.suppliers.homes(way)
+        stepping = (site.scope for site in write.sites if program.steps.taken_in(site.scope))
+        aside = {each.owner or each.module for each in stepping} - {each.owner or each.module for each in way}
+        return bool(self._run.setup) or len(aside) < 2
 
     def _seen_from_run(self, sources: list[Source], chain: Chain) -> list[Source]:
         """What other callers give a function on the way is none of this run's."""
