@@ -119,3 +119,16 @@ def test_memo_and_lazy_compute_once_even_what_is_none():
     owner = Owner()
     assert [ask(1, 2), ask(1, 2), ask(2), owner.value, owner.value] == [None] * 5
     assert asked == [(1, 2), (2,), "value"]
+
+
+def test_a_cycle_redoes_only_what_read_an_answer_that_grew():
+    asked = []
+
+    def compute(node):
+        asked.append(node)
+        return {"top": lambda: [*ask("loop"), *ask("leaf")], "loop": lambda: ask("top"), "leaf": lambda: [1]}[node]()
+
+    ask = Database().query(compute)
+    assert (ask("top"), ask("loop")) == ((1,), (1,))
+    assert asked.count("leaf") == 1
+    assert asked.count("loop") == 2

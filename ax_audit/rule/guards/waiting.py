@@ -136,13 +136,22 @@ def _is_asked(run: Run, each: Pass, site: Site) -> bool:
     return site in run.scope.sites_in(*given, *(arg for step in run.steps for arg in step.arguments))
 
 
+def _takes_batch_of_jobs(program: Program, run: Run) -> bool:
+    """`handle(jobs: Job<Report>[])`, with a queue library's type."""
+    scope = run.scope
+    if type(run.source) is not Name or run.source.id not in scope.params:
+        return False
+    names = scope.parts(scope.facts.params[scope.params[run.source.id]].type)
+    types = (each for name in names if type(name) is Name for each in foreign_in(program.values.local.of(name, scope)))
+    return any(named("queue-items", each.path[-1]) and each.path[0] != "builtins" for each in types)
+
+
 def is_worker(program: Program, run: Run, each: Pass) -> bool:
     if run.form == "while":
         first = min(site.node for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
         return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
-    # async function handle(jobs: Job[]), with a queue library's type
-    if any(named("queue-items", each.path[-1]) for each in foreign_in(program.values.local.of(run.source, run.scope))):
+    if _takes_batch_of_jobs(program, run):
         return True
     sources = _sources(program, run)
     sites = [site for expr, at in sources for site in at.scope.sites_in(expr)]

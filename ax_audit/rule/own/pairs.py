@@ -68,7 +68,7 @@ class Pairs:
         within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._beside, is_inner, stops)))
         owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
         stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
-        return [
+        found = [
             pair
             for each in within(stores)
             for pair in self._pairs(each)
@@ -76,6 +76,8 @@ class Pairs:
             if not (is_inner and self._is_handed_on(pair.write, chain[0]))
             if each.role is not Role.HISTORY or not chain or self._is_on_the_way(pair.write, chain)
         ]
+        self.read_back.update(pair.write for pair in found)
+        return found
 
     def is_written_in(self, site: Site) -> bool:
         """Whether a call stands in the run, though perhaps in a callback: `with_span(lambda: ...)`."""
@@ -147,7 +149,6 @@ class Pairs:
             self._program, decider.read
         ):
             return []
-        self.read_back.update(pair.write for pair in found)
         return found
 
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
