@@ -154,13 +154,14 @@ def test_a_change_from_afar_is_seen(project, judged, name):
         ("libraries/typescript-ai-sdk/resume_served", "app/api/chat/[id]/stream/route.ts"),
     ],
 )
-def test_a_verdict_that_rests_on_another_group_follows_it(project, judged, fixture, other):
-    project.write(read(FIXTURES / fixture))
-    judged()
-    before = [run for run in project.report()["runs"] if run["file"] != other]
-    project.write({other: ""})
-    judged()
-    assert project.report()["runs"] != before
+@pytest.mark.parametrize("order", [1, -1], ids=["emptied", "filled"])
+def test_a_verdict_that_rests_on_another_group_follows_it(project, judged, fixture, other, order):
+    files, runs = read(FIXTURES / fixture), []
+    for text in (files[other], "")[::order]:
+        project.write(files | {other: text})
+        judged()
+        runs.append([run for run in project.report()["runs"] if run["file"] != other])
+    assert runs[0] != runs[1]
 
 
 def test_a_broken_manifest_is_named_each_time(project, judged):
