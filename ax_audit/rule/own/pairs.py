@@ -52,6 +52,7 @@ class Pairs:
         self.read_back: set[Touch] = set()
         self._own_homes = _homes(program, (*(site.scope for site in run.steps), run.scope))
         self._pairs = memo(self._find_pairs)
+        self._made_by = memo(lambda site: {each.touch for each in program.writes.under([site])})
         self._beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
 
@@ -87,7 +88,8 @@ class Pairs:
         """What an earlier stage of a sequence wrote is a later one's input, and does not spare it."""
         writer, run = write.sites[0], self._run
         is_stage = any(each.node <= writer.node for each in run.steps)
-        return run.form == "sequence" and writer.scope is step.scope and is_stage and writer.node < step.node
+        is_earlier = run.form == "sequence" and writer.scope is step.scope and is_stage and writer.node < step.node
+        return is_earlier and write not in self._made_by(step)
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
         """A conversation is saved on the way to its step or beside that, and not deep inside some other step."""
