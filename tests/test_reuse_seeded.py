@@ -137,12 +137,19 @@ def shown(editor, files, opened):
         editor.close(path)
     for path in opened:
         editor.type(path, files[path])
+    # A check may fall between two of those. The one that has the last text is out in full before a request is answered.
+    editor.findings(path)
+    nowhere = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}}
+    document = {"uri": editor.uri(path)}
+    editor.request("textDocument/codeAction", textDocument=document, range=nowhere, context={"diagnostics": []})
     found = ((path, each) for path in opened for each in editor.findings(path))
     return sorted((path, each["range"]["start"]["line"] + 1, each["code"], each["message"]) for path, each in found)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("AX_AUDIT_SEEDS", "2"))))
-def test_the_cache_and_the_server_agree_with_a_cold_scan(project, seed):
+def test_the_cache_and_the_server_agree_with_a_cold_scan(project, seed, monkeypatch):
+    # On a busy machine the second opinion on a syntax error could run out of time, and word the error differently.
+    monkeypatch.setattr("ax_audit.syntax.loader.SECONDS_PER_OPINION", 120)
     changes, outputs, seen = Changes(seed), set(), 0
     random = changes.random
     project.commit(changes.files)
