@@ -132,3 +132,17 @@ def test_a_cycle_redoes_only_what_read_an_answer_that_grew():
     assert (ask("top"), ask("loop")) == ((1,), (1,))
     assert asked.count("leaf") == 1
     assert asked.count("loop") == 2
+
+
+def test_a_member_of_a_cycle_is_not_redone_for_an_answer_that_it_never_read():
+    computed = Counter()
+
+    def equation(node, ask):
+        computed[node] += 1
+        if node == "count":
+            return [0, *ask("aside"), *(each + 1 for each in ask("count") if each < 20)]
+        return [each for each in ask("count") if each < 0] if node == "filter" else ask("filter")
+
+    assert query_of(equation)("count") == tuple(range(21))
+    assert computed["filter"] > 1
+    assert computed["aside"] == 1
