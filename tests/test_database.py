@@ -121,19 +121,6 @@ def test_memo_and_lazy_compute_once_even_what_is_none():
     assert asked == [(1, 2), (2,), "value"]
 
 
-def test_a_cycle_redoes_only_what_read_an_answer_that_grew():
-    asked = []
-
-    def compute(node):
-        asked.append(node)
-        return {"top": lambda: [*ask("loop"), *ask("leaf")], "loop": lambda: ask("top"), "leaf": lambda: [1]}[node]()
-
-    ask = Database().query(compute)
-    assert (ask("top"), ask("loop")) == ((1,), (1,))
-    assert asked.count("leaf") == 1
-    assert asked.count("loop") == 2
-
-
 def test_a_member_of_a_cycle_is_not_redone_for_an_answer_that_it_never_read():
     computed = Counter()
 

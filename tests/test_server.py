@@ -161,7 +161,9 @@ def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch):
     assert 0 < sizes[-1] <= sizes[1] + 1
 
 
-def test_a_check_that_is_overtaken_ends_early(project, monkeypatch):
+def test_a_check_that_is_overtaken_ends_early(project, monkeypatch, tmp_path_factory):
+    # A result that another test left in the cache would leave no work to end.
+    monkeypatch.setenv("AX_AUDIT_CACHE_DIR", str(tmp_path_factory.mktemp("empty")))
     path = str(project.root / "a.ts")
     monkeypatch.setattr(resident, "current", resident.Resident({path: BAD_TS.encode()}, is_superseded=True))
     with pytest.raises(resident.Superseded):
