@@ -75,8 +75,7 @@ class Suppliers:
     def _find_settled(self, sources: tuple[Source, ...], homes: frozenset[Scope], kind: type, most: int) -> Settled:
         ends, waiting = self._split(sources, kind)
         seen, left, stop = set(waiting), most, None
-        ends = [*ends]
-        for slot in (waiting := [*waiting]):
+        for slot in waiting:
             what, is_far = slot.what, False
             if isinstance(what, Field) and (is_far := what.home not in homes) and not self._is_in_sight(what, homes):
                 continue

@@ -59,9 +59,9 @@ class Pairs:
     def deciding(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
         """State passes through the objects of the run and of the store, and not through those of some other store."""
         program, scope = self._program, chain[-1].scope if chain else self._run.scope
-        near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
         if not self._writes or not any(uses.values()):
             return []
+        near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
         is_inner = len(chain) > 1 and not self.is_written_in(chain[-1])
@@ -145,7 +145,7 @@ class Pairs:
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
                 if self._is_checkpoint(at, decider.role):
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
-        if not found or self._is_emptied(decider.read, found):
+        if not found or self._is_emptied(decider.read):
             return []
         if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and is_model_chosen(
             self._program, decider.read
@@ -211,15 +211,13 @@ class Pairs:
         keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
         return any(same_key(self._program, key, other) for key in keys for other in read.keys)
 
-    def _is_emptied(self, read: Touch, pairs: list[Pair]) -> bool:
+    def _is_emptied(self, read: Touch) -> bool:
         """Whether each start wipes the store before it reads it: `write_text("")`, `DELETE FROM results`."""
         run, decider = self._run, Decider(read, (), Role.TEST)
         reader = read.site_in(run.scope)
         until = min(run.first_node, reader.node) if reader else 0
         earlier = [
-            site
-            for site in run.scope.sites
-            if pairs and site.node < until and run.scope.paths.dominates(site.node, until)
+            site for site in run.scope.sites if site.node < until and run.scope.paths.dominates(site.node, until)
         ]
         return any(
             _wipes(write)
