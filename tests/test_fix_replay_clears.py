@@ -33,8 +33,8 @@ def test_a_patched_run_passes(name, tmp_path):
 @pytest.mark.parametrize(
     ("files", "store", "write_call"),
     [
-        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "self.path.write_bytes("),
-        ({"a.ts": TOP_TS + LOOP_TS}, "replay-store.ts", "writeFileSync(path, "),
+        ({"a.py": TOP_PY + LOOP_PY}, "replay_store.py", "partial.write_bytes("),
+        ({"a.ts": TOP_TS + LOOP_TS}, "replay-store.ts", "writeFileSync(partial, "),
     ],
 )
 def test_a_store_that_keeps_no_reply_does_not_pass(files, store, write_call, tmp_path):

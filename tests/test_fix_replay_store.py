@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import stat
+import textwrap
 import time
 from types import SimpleNamespace
 
@@ -180,6 +181,39 @@ def test_damaged_replies_cost_one_warning(job, tmp_path):
         path.write_bytes(damage(path.read_bytes()))
     done = job.whole()
     assert (done.returncode, done.requests, done.stderr.count("\n"), "damaged" in done.stderr) == (0, 3, 1, True)
+
+
+# Each is loaded before the program, and kills it halfway through writing its third reply.
+DIES_WRITING = {
+    "sitecustomize.py": """
+        import os, pathlib
+        write, written = pathlib.Path.write_bytes, []
+        def write_bytes(path, data):
+            written.append(path)
+            write(path, data[:20] if len(written) == 3 else data)
+            if len(written) == 3:
+                os.kill(os.getpid(), 9)
+        pathlib.Path.write_bytes = write_bytes
+    """,
+    "dies.cjs": """
+        const fs = require("node:fs");
+        const write = fs.writeFileSync;
+        let written = 0;
+        fs.writeFileSync = (path, data, options) => {
+          write(path, ++written === 3 ? data.slice(0, 20) : data, options);
+          if (written === 3) process.kill(process.pid, "SIGKILL");
+        };
+        require("node:module").syncBuiltinESMExports();
+    """,
+}
+
+
+def test_a_kill_during_a_write_costs_that_reply_and_no_warning(job, tmp_path):
+    for name, code in DIES_WRITING.items():
+        (tmp_path / name).write_text(textwrap.dedent(code))
+    killed = job.whole(PYTHONPATH=str(tmp_path), NODE_OPTIONS=f"--require {tmp_path / 'dies.cjs'}")
+    done = job.whole()
+    assert (killed.returncode, done.stdout, done.stderr) == (-signal.SIGKILL, "1.1 1.2 2.1 2.2\n", "")
 
 
 def test_a_folder_that_cannot_be_made_costs_one_warning(job, tmp_path):

@@ -132,7 +132,9 @@ function keep(run: Run, path: string, response: Response, body: string): void {
   if (!run.isOpen) return;
   const head = { version: VERSION, type: response.headers.get("content-type") ?? "", sha256: digest(body) };
   try {
-    writeFileSync(path, `${JSON.stringify(head)}\n${body}`, { mode: 0o600 });
+    const partial = `${path}.part`; // or a kill would leave half a reply
+    writeFileSync(partial, `${JSON.stringify(head)}\n${body}`, { mode: 0o600 });
+    renameSync(partial, path);
   } catch (error) {
     run.warn(error);
   }

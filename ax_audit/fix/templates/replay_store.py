@@ -335,8 +335,10 @@ class _Entry:
         elif self.run.is_open:
             head = {"version": VERSION, "type": self.kind, "sha256": _digest(bytes(self.body))}
             try:
-                self.path.touch(0o600)
-                self.path.write_bytes(json.dumps(head).encode() + b"\n" + self.body)
+                partial = self.path.with_suffix(".part")  # or a kill would leave half a reply
+                partial.touch(0o600)
+                partial.write_bytes(json.dumps(head).encode() + b"\n" + self.body)
+                partial.replace(self.path)
             except OSError as error:
                 self.run.warn(error)
             self.run.answered(self.path)

@@ -180,7 +180,8 @@ def _caches_in(program: Program, function: Scope) -> list[Cache]:
         and _is_by_request(program, lookup)
         and _may_spare_sending(program, lookup)
     }
-    writes = [write for write, _ in program.writes.inside([function]) if _has_content(write)] if lookups else []
+    inside = program.writes.inside([function]) if lookups else ()
+    writes = [write for write, _ in inside if _has_content(program, write)]
     return [
         Cache(write, read, _switches(program, lookup))
         for read, lookup in lookups.items()
@@ -194,8 +195,12 @@ def _call_to(program: Program, function: Scope, callee: Scope) -> Site | None:
     return next((site for site in function.sites if callee in program.calls.runs(site)), None)
 
 
-def _has_content(write: Touch) -> bool:
-    """`path.touch()` and `mkdir(path)` keep no reply."""
+def _has_content(program: Program, write: Touch) -> bool:
+    """`path.touch()` and `mkdir(path)` keep no reply. A rename keeps what was written before it."""
+    if write.access.moves:
+        earlier = program.writes.under(each for each in write.site.scope.sites if each.index < write.site.index)
+        drafts = (each for each, _ in earlier if each.access.kind == "file" and not each.access.moves)
+        return any(_has_content(program, each) for each in drafts)
     given = (each for each in write.site.arguments if each not in write.access.key or write.access.kind == "table")
     return any(type(each) is not Const for each in given)
 
