@@ -62,8 +62,8 @@ class Effect:
         function: Scope | None = start
         while function:
             _, site, callee = self._ways[function]
-            if function not in seen and _is_optional(site):
-                usual = (each for each in function.sites if each in self._sites and not _is_optional(each))
+            if function not in seen and is_optional(site):
+                usual = (each for each in function.sites if each in self._sites and not is_optional(each))
                 site = next((each for each in usual if self._sites[each] not in (*seen, function)), site)
                 callee = self._sites[site]
             seen.add(function)
@@ -92,7 +92,7 @@ class Effect:
             self._sites.update(level[::-1])
             reached = []
             for site, callee in sorted(level, key=lambda each: each[0].order):
-                if site.scope not in self._ways and (not rare or site in rare or not _is_optional(site)):
+                if site.scope not in self._ways and (not rare or site in rare or not is_optional(site)):
                     self._ways[site.scope] = _Way(self._ways[callee].distance + 1 if callee else 0, site, callee)
                     reached.append(site.scope)
             level = []
@@ -110,5 +110,5 @@ class Effect:
         return not callee.module.is_test and self._carries(site)
 
 
-def _is_optional(site: Site) -> bool:
+def is_optional(site: Site) -> bool:
     return any(block.kind in ("if", "catch") for block in site.scope.blocks_around(site.call.block))

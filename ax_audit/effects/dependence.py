@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import Database, closure, memo
+from ax_audit.effects.bundles import bundling
 from ax_audit.effects.sources import (
     MOST_PATHS,
     Bundle,
@@ -17,14 +18,13 @@ from ax_audit.effects.sources import (
     Source,
     Sources,
     choosing,
-    is_end,
     root_of,
     selecting,
-    widening,
 )
 from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Access, Stores
 from ax_audit.effects.touches import Touch, Touches
+from ax_audit.effects.vastness import Vastness
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import ITERATING, children, is_this, last_name, place_of
 from ax_audit.resolve.calls import Calls
@@ -37,7 +37,7 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items,
 
 # The parameter that a method's object is, and the step of a path that calls a function.
 THIS, CALLED = "this", "()"
-_MEMBERS_KEPT, MOST_BELOW = 2, 300
+_MEMBERS_KEPT, MOST_CHANGES = 2, 16
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
 
@@ -59,6 +59,7 @@ class Dependence:
         steps: Steps,
         stores: Stores,
         touches: Touches,
+        vastness: Vastness,
         database: Database,
     ) -> None:
         self._calls = calls
@@ -66,22 +67,23 @@ class Dependence:
         self._steps = steps
         self._stores = stores
         self._touches = touches
+        self._is_vast = vastness.is_vast
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
-        self._summary = database.query(self._find_summary, root_of)
-        self._is_vast = memo(self._find_is_vast)
-        self._callees = memo(self._find_callees)
+        self._summary = database.query(bundling(self._find_summary, lambda function, _: function, True), root_of)
         self._lent = memo(self._find_lent)
-        self._put_by = database.query(self._find_put_by, root_of)
-        self.bundled = memo(self._find_bundled)
+        self._put_by = database.query(bundling(self._find_put_by, lambda site, *_: site.scope), root_of)
+        self._put_into = database.query(bundling(self._find_put_into, lambda home, *_: home), root_of)
+        self._changes = memo(self._find_changes)
+        self.bundled = memo(lambda bundle: bundle.contents())
         self._unbundled = memo(self._find_unbundled)
         self._globals = memo(self._find_globals)
         self._is_data = memo(self._find_is_data)
-        self.bound = database.query(widening(self._find_bound), root_of)
-        self.changed = database.query(widening(self._find_changed), root_of)
-        self._result = database.query(widening(self._find_result), root_of)
-        self.conditions = database.query(widening(self._find_conditions), root_of)
-        self.returned = database.query(widening(self._find_returned), root_of)
+        self.bound = database.query(bundling(self._find_bound, lambda _, scope, __: scope), root_of)
+        self.changed = database.query(bundling(self._find_changed, lambda change, *_: change.scope), root_of)
+        self._result = database.query(bundling(self._find_result, lambda site, _: site.scope), root_of)
+        self.conditions = database.query(bundling(self._find_conditions, lambda scope, _: scope), root_of)
+        self.returned = database.query(bundling(self._find_returned, lambda function, _: function), root_of)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
         found = [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
@@ -173,12 +175,27 @@ class Dependence:
             found += (each for bind in binds for each in self._decided(bind.value, home, home.graph.node_of[bind]))
         if may_be_given:
             found += self._parameter(home, name.id, path)
-        for change in home.changes_to(name.id):
-            if path and change.members and change.members[0] not in ("", path[0]):
-                continue
-            if change.scope is not home or (change.members and (scope is not home or _may_precede(change, name))):
+        changes, lent = self._changes(home, name.id, path[:1])
+        if len(changes) + len(lent) > MOST_CHANGES:
+            # The order of so many is left aside, so that all uses share one answer.
+            return [*found, *self._put_into(home, name.id, path)]
+        for change in changes:
+            if scope is not home or change.scope is not home or _may_precede(change, name):
                 found += self.changed(change, change.members, path)
-        return [*found, *self.put_by_callees(home, name.id, path)] if name.id in self._lent(home) else found
+        return found + [each for site, change in lent for each in self._put_by(site, change, path)]
+
+    def _find_changes(self, home: Scope, name: str, path: Path) -> tuple[list[Change], list[tuple[Site, Change]]]:
+        """What may put something into a variable where `path` leads: in its own function, and in helpers."""
+        changes = (each for each in home.changes_to(name) if each.members or each.scope is not home)
+        lent = self._lent(home).get(name, ())
+        return [each for each in changes if _may_reach(each, path)], [
+            each for each in lent if _may_reach(each[1], path)
+        ]
+
+    def _find_put_into(self, home: Scope, name: str, path: Path) -> Iterator[Source]:
+        for change in self._changes(home, name, path[:1])[0]:
+            yield from self.changed(change, change.members, path)
+        yield from self.put_by_callees(home, name, path)
 
     def put_by_callees(self, home: Scope, place: str, path: Path) -> Iterator[Source]:
         """What helpers put into a variable or field that they are given: `restore(path, into=self.history)`."""
@@ -349,36 +366,11 @@ class Dependence:
             return [Source(site, path), Source(Returned(function), path)]
         return [Source(Returned(function), path), *self.all(site.arguments, site.scope)]
 
-    def _find_is_vast(self, function: Scope) -> bool:
-        seen, waiting = {function}, [function]
-        for each in waiting:
-            fresh = self._callees(each) - seen
-            seen |= fresh
-            waiting += fresh
-            if len(seen) > MOST_BELOW:
-                return True
-        return False
+    def _find_summary(self, function: Scope, path: Path) -> Sources:
+        return self.returned(function, path)
 
-    def _find_callees(self, scope: Scope) -> set[Scope]:
-        callees = map(self._calls.callees, scope.sites)
-        return {*scope.children, *(each for at in callees for each in (*at.functions, *at.passed))}
-
-    def _find_summary(self, function: Scope, path: Path) -> Iterator[Source]:
-        for each in self.returned(function, path):
-            yield (
-                each
-                if _is_filled(each, function)
-                else Source(Bundle(function, is_end(each), each.selects), path, each.selects)
-            )
-
-    def _find_bundled(self, bundle: Bundle, path: Path) -> list[Source]:
-        found = (each for each in self.returned(bundle.function, path) if not _is_filled(each, bundle.function))
-        return [Source(each.what, each.path) for each in found if (is_end(each), each.selects) == bundle[1:]]
-
-    def _find_unbundled(self, bundle: Bundle, path: Path) -> list[Source]:
-        found = closure(
-            [Source(bundle, path)], lambda at: self.bundled(at.what, at.path) if type(at.what) is Bundle else ()
-        )
+    def _find_unbundled(self, bundle: Bundle) -> list[Source]:
+        found = closure([Source(bundle)], lambda at: self.bundled(at.what) if type(at.what) is Bundle else ())
         return [each for each in found if type(each.what) is not Bundle]
 
     def spelt_out(self, sources: Sources, only_ends: bool = False) -> list[Source]:
@@ -388,7 +380,7 @@ class Dependence:
             if type(each.what) is not Bundle or (only_ends and not each.what.has_ends):
                 found.append(each)
             else:
-                inner = self._unbundled(each.what, each.path)
+                inner = self._unbundled(each.what)
                 found += choosing(inner) if each.selects else inner
         return list(dict.fromkeys(found))
 
@@ -448,10 +440,8 @@ def _holder(expr: Expr, scope: Scope) -> Expr:
     return expr.of if type(expr) is Attr and type(expr.of) is Name and not is_this(expr.of) else expr
 
 
-def _is_filled(source: Source, function: Scope) -> bool:
-    """Whether a source of a function's result is up to the call, or to a call of a function around it."""
-    what = source.what
-    return what.function in function.enclosing if type(what) is Parameter else type(what) is Touch and what.is_open
+def _may_reach(change: Change, path: Path) -> bool:
+    return not path or not change.members or change.members[0] in ("", path[0])
 
 
 def _may_precede(change: Change, use: Name) -> bool:

@@ -10,6 +10,7 @@ from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Stores
 from ax_audit.effects.suppliers import Suppliers
 from ax_audit.effects.touches import Touches
+from ax_audit.effects.vastness import Vastness
 from ax_audit.effects.writes import Writes
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.links import Links
@@ -32,8 +33,11 @@ class Program:
         self.steps = Steps(calls, self.origins, self.keys, database)
         self.stores = Stores(calls, self.origins, self.keys)
         self.touches = Touches(calls, self.origins, self.keys, self.stores)
-        self.writes = Writes(calls, self.links, self.steps, self.stores, self.touches, database)
-        self.dependence = Dependence(calls, self.links, self.origins, self.steps, self.stores, self.touches, database)
+        vastness = Vastness(calls)
+        self.writes = Writes(calls, self.links, self.steps, self.stores, self.touches, vastness, database)
+        self.dependence = Dependence(
+            calls, self.links, self.origins, self.steps, self.stores, self.touches, vastness, database
+        )
         self.suppliers = Suppliers(calls, self.links, self.origins, self.touches, self.dependence)
         self.answers: dict[object, Any] = {}
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVarTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -12,7 +13,6 @@ from ax_audit.resolve.kinds import Parameter
 
 Path = tuple[str, ...]
 MOST_PATHS = 4
-_Arguments = TypeVarTuple("_Arguments")
 
 
 class Field(NamedTuple):
@@ -22,15 +22,12 @@ class Field(NamedTuple):
     name: str
 
 
-class Bundle(NamedTuple):
-    """Those sources of a function's result that are the same at every call: its reads and steps, or else its slots.
+@dataclass(frozen=True, slots=True, eq=False)
+class Bundle:
+    """A name for many sources: reads and steps, or else slots. `contents` is for after the query is solved."""
 
-    A caller's summary names the bundle and does not copy it, or each summary would grow with all that lies below it.
-    """
-
-    function: Scope
     has_ends: bool
-    of_selectors: bool
+    contents: Callable[[], list["Source"]]
 
 
 class Returned(NamedTuple):
@@ -68,17 +65,12 @@ def root_of(source: Source) -> object:
     return source.what.site if type(source.what) is Touch else source.what, source.selects
 
 
-def widening(find: Callable[[*_Arguments], Sources]) -> Callable[[*_Arguments], Sources]:
+def widened(sources: Sources) -> list[Source]:
     """What depends on many members of one field or read depends on the whole of it."""
-
-    def widened(*arguments: *_Arguments) -> Sources:
-        found = dict.fromkeys(find(*arguments))
-        if len(found) <= MOST_PATHS:
-            return found
-        counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
-        wide = {key for key, count in counts.items() if count > MOST_PATHS}
-        if not wide:
-            return found
-        return (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)
-
-    return widened
+    found = list(dict.fromkeys(sources))
+    if len(found) <= MOST_PATHS:
+        return found
+    counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
+    if not (wide := {key for key, count in counts.items() if count > MOST_PATHS}):
+        return found
+    return [Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found]

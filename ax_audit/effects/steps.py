@@ -73,6 +73,8 @@ class Steps:
         """Whether a call builds an object, starts a service, tells listeners or shows a component: all no steps."""
         return (
             site.call.form == "jsx"
+            # Taking the next piece of a stream, as a `for` does.
+            or site.name in ("__next__", "__anext__")
             or _only_constructs(self._calls.callees(site))
             or (site.receiver is not None and named("broadcasts", site.name))
             or _tells_listeners(self._calls, site)
@@ -265,9 +267,16 @@ def _is_probe(site: Site) -> bool:
 
 
 def _only_shows(site: Site, callees: Callees) -> bool:
-    """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing."""
-    returns = (each.value for function in callees.functions for each in function.facts.exits)
-    return snake(site.name).startswith("tool") and bool(callees.functions) and not any(returns)
+    """`printer.tool_call(event)`: named for the thing and not for running it, and it returns nothing, or that thing."""
+    returns = ((each.value, function) for function in callees.functions for each in function.facts.exits)
+    is_shown = all(_is_built(value, function) for value, function in returns)
+    return snake(site.name).startswith("tool") and bool(callees.functions) and is_shown
+
+
+def _is_built(value: facts.Expr | None, function: Scope) -> bool:
+    if type(value) is Result:
+        return function.module.sites[value.call].name[:1].isupper()
+    return value is None or isinstance(value, Const | Record)
 
 
 def _tells_listeners(calls: Calls, site: Site) -> bool:

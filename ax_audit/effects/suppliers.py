@@ -7,11 +7,11 @@ from ax_audit.database import memo
 from ax_audit.effects.dependence import THIS, Dependence
 from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, choosing, is_end
 from ax_audit.effects.touches import Touch, Touches
-from ax_audit.flow.code import Change, Scope
+from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.imports.outline import words_in
-from ax_audit.resolve.kinds import Parameter
+from ax_audit.resolve.kinds import WIDEST, Parameter
 from ax_audit.resolve.links import Links
 from ax_audit.resolve.origins import Origins, is_constructed_with
 from ax_audit.syntax.facts import Attr, Expr, Index
@@ -49,6 +49,9 @@ class Suppliers:
         self._search = memo(self._find_settled)
         self._words_of = memo(lambda file: words_in(file.source.text))
         self._is_in_sight = memo(self._find_is_in_sight)
+        self._leads_home = memo(self._find_leads_home)
+        self._near_givers = memo(self._find_near_givers)
+        self._from_near = memo(self._find_from_near)
         self.supplied = memo(lambda slot, path: list(dict.fromkeys(self._find(slot, path))))
         self.changes = memo(self._find_changes)
 
@@ -79,10 +82,15 @@ class Suppliers:
             what, is_far = slot.what, False
             if isinstance(what, Field) and (is_far := what.home not in homes) and not self._is_in_sight(what, homes):
                 continue
+            if type(what) is Returned and not self._leads_home(what.function, homes):
+                continue
             if not isinstance(what, Bundle) and (left := left - 1) < 0:
                 stop = what.home if isinstance(what, Field) else getattr(what, "function", None)
                 break
-            found, slots = self._onward(kind, slot, is_far)
+            if type(what) is Parameter and len(self._calls.values.givers.get(what.function, ())) > WIDEST:
+                found, slots = self._from_near(kind, slot, self._near_givers(what.function, homes))
+            else:
+                found, slots = self._onward(kind, slot, is_far)
             ends += found
             waiting += (each for each in slots if each not in seen)
             seen.update(slots)
@@ -91,6 +99,18 @@ class Suppliers:
     def _find_is_in_sight(self, field: Field, homes: frozenset[Scope]) -> bool:
         word, files = (field.home.name if field.home.is_class else field.name).encode(), self._calls.project.files
         return field.home.module.top in homes or any(word in self._words_of(files[each.module.path]) for each in homes)
+
+    def _find_leads_home(self, function: Scope, homes: frozenset[Scope]) -> bool:
+        top, files = function.module.top, self._calls.project.files
+        return top in homes or any(each.module.top in homes for each in files[top.module.path].imports)
+
+    def _find_near_givers(self, function: Scope, homes: frozenset[Scope]) -> tuple[Site, ...]:
+        return tuple(site for site in self._calls.values.givers[function] if site.scope.module.top in homes)
+
+    def _find_from_near(self, kind: type, slot: Source, sites: Chain) -> tuple[list[Source], list[Source]]:
+        assert type(slot.what) is Parameter
+        found = [each for site in sites for each in self._dependence.given(slot.what, site, slot.path)]
+        return self._split(choosing(found) if slot.selects else found, kind)
 
     def along(self, sources: Sources, sites: Chain) -> list[Source]:
         """The sources of something at the last of these calls, in terms of the function that holds the first."""
@@ -126,7 +146,7 @@ class Suppliers:
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Bundle):
-            yield from self._dependence.bundled(slot, path)
+            yield from self._dependence.bundled(slot)
         elif isinstance(slot, Returned):
             found = self._dependence.returned(slot.function, path)
             yield from (

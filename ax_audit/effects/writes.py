@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import Database, Reachable, memo
+from ax_audit.effects.climbing import FEW, is_optional
 from ax_audit.effects.steps import Steps
 from ax_audit.effects.stores import Stores
 from ax_audit.effects.touches import Touch, Touches
+from ax_audit.effects.vastness import Vastness
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.links import TOOL, Links
+
+# In a large program nearly everything leads to a write of something. One behind more choices than this is too rare
+# to be a run's record. An `if` around a call is one choice, and a call that may run many functions is two.
+MOST_CHOICES = 5
 
 
 class Write(NamedTuple):
@@ -29,21 +35,32 @@ class _Entry(NamedTuple):
     in_tool: bool
     # Whether the function is a tool, or one of many that a step may run. The steps below those are not the run's.
     is_aside: bool = False
+    # How many choices lie on the way.
+    choices: int = 0
 
 
 class Writes:
     def __init__(
-        self, calls: Calls, links: Links, steps: Steps, stores: Stores, touches: Touches, database: Database
+        self,
+        calls: Calls,
+        links: Links,
+        steps: Steps,
+        stores: Stores,
+        touches: Touches,
+        vastness: Vastness,
+        database: Database,
     ) -> None:
         self._calls = calls
         self._links = links
         self._steps = steps
         self._stores = stores
         self._touches = touches
+        self._is_vast = vastness.is_vast
         self._reach: Reachable[Scope, bool] = Reachable(self._expand)
         self._may_write = memo(lambda function: bool(self._reach.of([function])))
         self._sites = memo(self._find_sites)
         self._below = memo(self._find_below)
+        self._choices = memo(self._find_choices)
         self._is_tool = memo(self._find_is_tool)
         self._entries = memo(
             lambda site, passed: [each for each in self._find_entries(site, passed) if self._may_write(each.function)]
@@ -57,8 +74,14 @@ class Writes:
         access = self._stores.access(site)
         return access is not None and (access.writes or access.kind == "backend") and not self._steps.direct(site)
 
+    def _is_listed(self, site: Site) -> bool:
+        """In a library's own source, the catalogue stands for the body of a step, as it does for its users."""
+        return (step := self._steps.direct(site)) is not None and step.library is not None
+
     def _onward(self, site: Site) -> list[Scope]:
         found = self._calls.runs(site)
+        if found and self._is_listed(site):
+            found = list(self._calls.handed(site))
         if links := self._links.of(site):
             found = found + [link.function for link in links]
         if not found:
@@ -105,23 +128,37 @@ class Writes:
         yield from self._walk(entries, seen)
 
     def _walk(self, entries: list[_Entry], seen: set[object]) -> Iterator[Write]:
-        visited: set[tuple[Scope, bool, bool]] = set()
+        visited: dict[tuple[Scope, bool, bool], int] = {}
         # What the run writes for itself comes before what its tools write.
         for in_tool in (False, True):
             waiting = [entry for entry in entries if entry.in_tool is in_tool]
-            for function, way, is_filled, _, is_aside in waiting:
-                if (function, is_filled, is_aside) in visited:
+            for function, way, is_filled, _, is_aside, choices in waiting:
+                if visited.get((function, is_filled, is_aside), MOST_CHOICES + 1) <= choices:
                     continue
                 # A visit takes in all that a narrower one would.
-                visited.update(product([function], {True, is_filled}, {True, is_aside}))
+                for key in product([function], {True, is_filled}, {True, is_aside}):
+                    visited[key] = min(choices, visited.get(key, choices))
                 for site in self._sites(function) if self._may_write(function) else ():
                     if touches := self._at(site):
                         own = (touch for touch in touches if not (touch.is_open and is_filled))
+                        own = (touch for touch in own if choices + self._choices_to(touch) <= MOST_CHOICES)
                         yield from self._new(own, way, in_tool or self._is_tool(site), seen)
-                for inner, through, filled, is_tool, aside in self._below(function, is_aside or in_tool):
-                    if (inner, filled, aside) not in visited:
-                        entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside)
+                for inner, through, filled, is_tool, aside, more in self._below(function, is_aside or in_tool):
+                    if choices + more < visited.get((inner, filled, aside), MOST_CHOICES + 1):
+                        entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside, choices + more)
                         (waiting if entry.in_tool is in_tool else entries).append(entry)
+
+    def _choices_to(self, touch: Touch) -> int:
+        return sum(map(self._choices, touch.sites[:-1])) + 3 * (touch.access.kind == "service")
+
+    def _find_choices(self, site: Site) -> int:
+        is_detour = not self._steps.steps_in(site.scope) and self._is_vast(site.scope)
+        return (
+            is_optional(site)
+            + is_detour
+            + self._calls.callees(site).is_guessed
+            + 2 * (len(self._calls.runs(site)) > FEW)
+        )
 
     def _find_below(self, function: Scope, leaves_steps: bool) -> list[_Entry]:
         steps = self._steps
@@ -129,8 +166,11 @@ class Writes:
             each for each in self._sites(function) if not (leaves_steps and steps.at(each) and steps.on_model(each))
         )
         found: dict[object, _Entry] = {}
-        for entry in (each for site in sites for each in self._entries(site, False)):
-            found.setdefault((entry.function, *entry[2:]), entry)
+        for site in sites:
+            for entry in self._entries(site, False):
+                found.setdefault(
+                    (entry.function, *entry[2:], choices := self._choices(site)), entry._replace(choices=choices)
+                )
         return list(found.values())
 
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
@@ -153,6 +193,8 @@ class Writes:
         stepping = [way.function for way in self._steps.below(site)] if self._steps.at(site) else []
         aside = set(stepping[1:]) if len(stepping) > 2 else ()
         for function, through in self._calls.ways(site, with_passed):
+            if function in called and self._is_listed(site):
+                continue
             yield _Entry(function, (site, *through), function in called, in_tool, function in aside)
             for wrapper in self._calls.wrappers(function) if function.facts.decorators else ():
                 yield _Entry(wrapper.scope, (site,), False, in_tool)

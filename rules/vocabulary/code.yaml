@@ -12,7 +12,7 @@ tool-routers: [tools_condition]
 agents: ['(?!\w*(user|https?|proxy|ssh|socks|mock|keep_?alive|pool|retry|forever|super|global|tls)_?agent)(\w+_)?(sub)?agent\d?']
 housekeeping:
   - (a?get|set|is|has|add|remove|on|off|to|with|from|as|list|register|unregister|load|save|update|clear|reset|format|print|log|find|validate|create|delete|emit|can|should|check|count)(_\w+)?
-  - (safe_)?parse(_async)?|omit|pick|extend|partial|optional|model_validate(_json)?
+  - (safe_)?parse(_async)?|omit|pick|extend|partial|optional|model_(validate(_json)?|copy)
   - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool|post|put|patch|head|fetch)(_\w+)?
 models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
 generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']

@@ -1,7 +1,7 @@
 """Judges a run that a function spells out: a loop, a recursion or a sequence."""
 
 from ax_audit.database import closure
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, places_in
@@ -50,14 +50,14 @@ def write_at_end(
 
     def callers(calls: tuple[Site, ...]) -> list[tuple[Site, ...]]:
         scope = calls[0].scope
-        returned = (each.value for each in scope.facts.exits if each.how != "raise")
-        is_handed_back = scope.is_inline or calls[0] in steps or _is_made_from(calls[0], *returned)
-        return [(site,) for site in program.calls.callers(scope)] if scope.parent and is_handed_back else []
+        is_handed_back = scope.parent and (calls[0] in steps or _is_returned(program, calls[0]))
+        return [(site,) for site in program.calls.callers(scope)] if is_handed_back else []
 
     for calls in closure([tuple(steps)], callers):
-        later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
-        if calls[0] not in steps:
-            later = [site for site in later if not site.operands or _is_made_from(calls[0], *site.operands)]
+        if calls[0] in steps:
+            later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
+        else:
+            later = [site for site in _given_result(program, calls[0]) if site not in on_the_way]
         exiting = [write for write, _ in program.writes.inside(on_exit(program, calls[0]))]
         writes = [
             write
@@ -76,16 +76,32 @@ def write_at_end(
     return None
 
 
-def _is_made_from(call: Site, *exprs: Expr | None) -> bool:
+@remembered
+def _is_returned(program: Program, call: Site) -> bool:
+    returned = (each.value for each in call.scope.facts.exits if each.how != "raise")
+    return call.scope.is_inline or _is_made_from(program, call, *returned)
+
+
+@remembered
+def _given_result(program: Program, call: Site) -> list[Site]:
+    """The calls after one that may save its result."""
+    later = (site for site in after(call.scope, [call], []) if not program.steps.at(site))
+    writing = (site for site in later if next(program.writes.under([site]), None))
+    return [site for site in writing if not site.operands or _is_made_from(program, call, *site.operands)]
+
+
+def _is_made_from(program: Program, call: Site, *exprs: Expr | None) -> bool:
     """Whether expressions of a call's own function hold its result, or the object that it was made on."""
     scope, file = call.scope, call.scope.module.facts
-    changes = [change for found in scope.changes.values() for change in found]
-
-    def values(place: str) -> list[Expr]:
-        return [value for change in changes if change.place == place for value in change.values]
-
-    places = closure(places_in(file, exprs), lambda place: places_in(file, values(place)))
-    if call in scope.sites_in(*exprs, *(value for place in places for value in values(place))):
+    places = closure(places_in(file, exprs), lambda place: _ingredients(program, scope, place)[0])
+    if call in scope.sites_in(*exprs) or any(call in _ingredients(program, scope, place)[1] for place in places):
         return True
     is_on_self = is_this(call.receiver) and any(is_this(each) for each in scope.parts(*exprs))
     return is_on_self or not places_in(file, [call.receiver]).isdisjoint(places)
+
+
+@remembered
+def _ingredients(_: Program, scope: Scope, place: str) -> tuple[set[str], set[Site]]:
+    """The places and the calls in what a function puts into a place."""
+    values = [value for change in scope.changes.get(place, ()) for value in change.values]
+    return places_in(scope.module.facts, values), set(scope.sites_in(*values))
