@@ -1,7 +1,21 @@
 """Each signal of impact counts only for the code that it describes."""
 
 import pytest
-from test_impact import BATCH, FOLLOWS, GRAPH, HANDED_ON, HEAD, SCRIPT_HEAD, SCRIPT_LOOP, STARTED, WAVE, rating
+from test_impact import (
+    AGENT,
+    BATCH,
+    FOLLOWS,
+    FOUR_PASSES,
+    GRAPH,
+    HANDED_ON,
+    HEAD,
+    METHOD,
+    SCRIPT_HEAD,
+    SCRIPT_LOOP,
+    STARTED,
+    WAVE,
+    rating,
+)
 
 TWO_CALLS = "def both(item):\n    return ask(ask(item))\n" + BATCH.replace("ask(item)", "both(item)")
 GATHERS_FIRST = """\
@@ -66,3 +80,55 @@ def test_an_import_that_no_package_offers_is_no_use():
 def test_a_callback_of_any_other_call_is_no_job():
     code = f'import {{ app }} from "server";\nexport const serve = () => app.use({SCRIPT_LOOP});\nserve.call(app);'
     assert "command or job" not in rating({"app.ts": SCRIPT_HEAD + code})[1]
+
+
+def sequence_around(inner):
+    return inner.replace("def work", "def part") + "def work(items):\n    return ask(ask(part(items)))\n"
+
+
+@pytest.mark.parametrize(
+    ("inner", "impact", "reason"),
+    [
+        (AGENT.replace("task, tool", "task, tool=len"), "high", "It holds a long run in `part`"),
+        (BATCH, "medium", "It holds a long run in `part`"),
+        (FOUR_PASSES, "medium", "Nothing in the code shows it to be long, or to be rare"),
+    ],
+)
+def test_a_sequence_weighs_as_its_longest_inner_run(inner, impact, reason):
+    assert rating({"app.py": HEAD + sequence_around(inner) + HANDED_ON}) == (impact, reason)
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [("asyncio.create_task(one(item))", "Its calls go out in one wave"), ("await one(item)", FOLLOWS)],
+)
+def test_a_loop_that_only_starts_tasks_is_one_wave(call, reason):
+    loop = f"tasks = []\n    for item in items:\n        tasks.append({call})\n    return await asyncio.gather(*tasks)"
+    code = WAVE.replace("return await asyncio.gather(*[one(item) for item in items])", loop)
+    assert rating({"app.py": HEAD + code + HANDED_ON})[1] == reason
+
+
+@pytest.mark.parametrize(("others", "impact"), [(2, "high"), (8, "medium")])
+def test_a_script_starts_a_method_only_if_it_has_few_to_choose_from(others, impact):
+    code = "class Base:\n    def work(self, items): ...\n" + METHOD.replace("Worker", "Worker(Base)")
+    code += "".join(f"class Other{n}(Base):\n    def work(self, items):\n        return items\n" for n in range(others))
+    code += "import plugins\nchosen: Base = plugins.load()\nchosen.work([])\n"
+    assert rating({"app.py": HEAD + code})[0] == impact
+
+
+@pytest.mark.parametrize(("folder", "impact"), [("tools", "high"), ("examples", "medium")])
+def test_an_example_that_starts_a_run_adds_nothing(folder, impact):
+    assert rating({"app.py": HEAD + BATCH, f"{folder}/go.py": "from app import work\n" + STARTED})[0] == impact
+
+
+@pytest.mark.parametrize(
+    ("path", "imports", "name", "impact"),
+    [
+        ("app.ts", "", "Chat", "low"),
+        ("app.tsx", "", "chat", "low"),
+        ("app.tsx", "", "Chat", "medium"),
+        ("app.ts", 'import { sleep } from "@temporalio/workflow";\n', "chat", "medium"),
+    ],
+)
+def test_a_component_and_a_workflow_are_used_without_a_call(path, imports, name, impact):
+    assert rating({path: f"{imports}{SCRIPT_HEAD}export const {name} = {SCRIPT_LOOP};"})[0] == impact

@@ -28,13 +28,13 @@ def impact_of(program: Program, run: Run, outcome: Outcome, included: list[Run])
     points = sum(each for each, _ in signals)
     level: Impact = "high" if points >= _HIGH else "low" if points <= _LOW else "medium"
     ups, downs = ([words for each, words in signals if each * sign > 0] for sign in (1, -1))
-    if example := place_named("experiments", run):
+    if example := place_named("experiments", run.scope.module):
         level, downs = "low", [f"it is an example or experiment (`{example}`)"]
     told = {"high": [ups], "low": [downs], "medium": [ups, downs]}[level]
     sentence = (
         ", but ".join(map(_listed, filter(None, told))) or "nothing in the code shows it to be long, or to be rare"
     )
-    if tooling := place_named("tooling", run):
+    if tooling := place_named("tooling", run.scope.module):
         sentence += f"; it ranks later as tooling (`{tooling}`)"
     # The product before its tooling, then the points. Among equals, the main run tends to have the most steps.
     breadth = min(steps_in_a_row(program, run) + len(included), 99)

@@ -1,6 +1,7 @@
 """How much work a run holds."""
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
@@ -32,8 +33,10 @@ def of_size(program: Program, run: Run, included: list[Run]) -> Iterator[Signal]
 
 def _of_sequence(program: Program, run: Run, included: list[Run]) -> Iterator[Signal]:
     steps = steps_in_a_row(program, run)
-    if included:
-        yield 1, f"it holds {len(included)} other runs" if included[1:] else "it holds another run"
+    # A run weighs no less for being folded into a sequence, and a small one does not make the sequence long.
+    points = {each: sum(signal[0] for signal in of_size(program, each, [])) for each in included}
+    if points and points[longest := max(points, key=points.__getitem__)] > 0:
+        yield points[longest], f"it holds a long run in `{longest.scope.symbol or basename(longest.scope.module.path)}`"
     if steps >= _FEW:
         yield 1, f"it takes up to {steps} steps in all"
     elif not included:
@@ -57,7 +60,7 @@ def _of_loop(program: Program, run: Run, included: list[Run]) -> Iterator[Signal
 
 def _of_bound(bound: int, unit: str) -> Iterator[Signal]:
     if bound <= _FEW:
-        yield -1, f"it takes at most {bound} {unit}"
+        yield -1, f"it takes at most {bound} {unit}" if bound > 1 else "it does not repeat"
     elif bound >= _MANY:
         yield 1, f"it can take {bound} {unit}"
 
@@ -76,9 +79,11 @@ def _is_one_wave(program: Program, run: Run) -> bool:
     """`Promise.all(items.map(ask))` or `gather(*(ask(item) for item in items))`, with nothing to hold calls back."""
     scope = run.scope
     gathers = [site for site in scope.sites if named("gathers", site.name) and site.call.end >= run.end]
-    # The items of a loop that awaits each of them need no gathering, so only a comprehension is looked for.
+    # A loop that awaits each item needs no gathering. It must be a comprehension, or start its steps as tasks.
     is_comprehension = run.form == "for" and any(site.call.start < run.start for site in gathers)
-    if not is_comprehension and not (gathers and run.form == "fan-out" and run.sites[0].name == "map"):
+    tasks = scope.sites_in(*(each for site in run.sites if named("submits", site.name) for each in site.arguments))
+    starts_all = run.sites[0].name == "map" if run.form == "fan-out" else set(run.steps) <= set(tasks)
+    if not is_comprehension and not (gathers and starts_all):
         return False
     way = {*scope.family(), *(site.scope for site in program.steps.path(run.steps[0]))}
     names = [site.name for each in way for site in each.sites]

@@ -16,11 +16,12 @@ from ax_audit.syntax.facts import Attr, Imported, Name, Result
 _COMPONENTS = (".tsx", ".jsx", ".vue", ".svelte")
 # Their markup is not read, and calls their functions.
 _TEMPLATES = (".vue", ".svelte")
+_FEW_CHOICES = 5
 
 
-def place_named(topic: str, run: Run) -> str:
-    """The folder or file on a run's path whose name belongs to a topic of the vocabulary."""
-    return next((each for each in _places(run.scope.module) if _is_called(topic, each)), "")
+def place_named(topic: str, module: Module) -> str:
+    """The folder or file on a module's path whose name belongs to a topic of the vocabulary."""
+    return next((each for each in _places(module) if _is_called(topic, each)), "")
 
 
 def _is_called(topic: str, place: str) -> bool:
@@ -39,10 +40,19 @@ def of_use(program: Program, run: Run) -> Iterator[Signal]:
     if tops and all(_is_unused(program, scope) for scope in tops):
         yield -3 if len(above) == 1 else -2, f"no code outside tests calls `{tops[0].symbol}`"
         return
-    # Showing a component does not run its handlers.
-    ways = closure(starts, lambda site: (each for each in program.calls.callers(site.scope) if each.call.form != "jsx"))
-    if entry := next(filter(None, (_entry(program, site, site in starts) for site in ways)), None):
+    ways = closure(starts, lambda site: (each for each in program.calls.callers(site.scope) if _starts(program, each)))
+    entries = (
+        entry
+        for site in ways
+        if (entry := _entry(program, site, site in starts)) and not place_named("experiments", site.scope.module)
+    )
+    if entry := next(entries, None):
         yield 1, entry
+
+
+def _starts(program: Program, site: Site) -> bool:
+    """Showing a component does not run its handlers, and a call of one of many implementations may never pick this."""
+    return site.call.form != "jsx" and len(program.calls.callees(site).functions) <= _FEW_CHOICES
 
 
 def _entry(program: Program, site: Site, is_start: bool) -> str:
@@ -84,7 +94,12 @@ def _is_unused(program: Program, scope: Scope) -> bool:
     """Whether no code calls a function, registers it, or so much as names it, and no library may call it."""
     if not scope.parent or scope.is_inline or scope.facts.decorators or named("entry-points", scope.name):
         return False
-    if scope.module.path.endswith(_TEMPLATES):
+    path = scope.module.path
+    # `<Chat />` is not among a file's calls.
+    if path.endswith(_TEMPLATES) or (path.endswith(_COMPONENTS) and scope.name[:1].isupper()):
+        return False
+    # Where a file's functions are an engine's workflows, a client starts one by giving its name as text.
+    if any(each.engine and each.engine.workflow.module for each in program.project.files[path].libraries):
         return False
     if scope.parent.is_class and program.calls.classes.library_bases(scope.parent):
         return False
