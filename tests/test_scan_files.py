@@ -19,6 +19,17 @@ def test_the_output_never_replaces_scanned_code(project, output):
     assert Path(output).read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("output", "what"), [("old.json", "baseline"), ("own.yaml", "config"), ("web/.ax-audit.yaml", "config")]
+)
+def test_the_output_never_replaces_the_baseline_or_a_config(project, output, what):
+    project.write({"web/a.ts": BAD_TS, "own.yaml": "baseline: old.json", "web/.ax-audit.yaml": "tier: backlog"})
+    project.run("--write-baseline", "old.json")
+    before = Path(output).read_bytes()
+    assert f"{output} is the {what}, so" in project.error("--config", "own.yaml", "--output", output)
+    assert Path(output).read_bytes() == before
+
+
 def test_the_output_replaces_an_earlier_report(project):
     project.write({"a.ts": BAD_TS, "report.json": "old"})
     assert project.run("--format", "json", "--output", "report.json").exit_code == 1

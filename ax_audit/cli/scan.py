@@ -1,6 +1,7 @@
 """`ax-audit scan`."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +87,8 @@ def scan(ctx: click.Context, /, paths: tuple[str, ...], **flags: Any) -> None:
 
 def _publish(report: Report, options: Options) -> None:
     output = None if str(options.output) in _STANDARD_OUTPUT else options.output
-    if output and _is_source(output, report):
-        raise InputError(f"{shown(output)} is part of the scanned code, so --output will not overwrite it")
+    if output and (what := _read_as(output, report, options)):
+        raise InputError(f"{shown(output)} is {what}, so --output will not overwrite it")
     for_people = options.format in _FOR_PEOPLE
     color = for_people and (options.color == "always" if output else terminal.use_color(options.color))
     text = render(report, options.format, show_all=options.all, color=color)
@@ -105,7 +106,16 @@ def _publish(report: Report, options: Options) -> None:
         terminal.say("note", f"{totals}, written to {shown(output)}" if output else totals)
 
 
-def _is_source(output: Path, report: Report) -> bool:
-    """By any of its names: a link, or another case of its letters."""
-    paths = (*report._sources, *(problem.file for problem in report.problems)) if os.path.isfile(output) else ()
-    return any(os.path.exists(path) and os.path.samefile(path, output) for path in paths)
+def _read_as(output: Path, report: Report, options: Options) -> str | None:
+    """What the scan took a file for, by any of its names: a link, or another case of its letters."""
+    if not os.path.isfile(output):
+        return None
+    inputs: dict[str, Iterable[str | Path | None]] = {
+        "part of the scanned code": (*report._sources, *(problem.file for problem in report.problems)),
+        "the baseline": (options.baseline, options.write_baseline),
+        "the config": (options.config_file, *output.parent.glob(".ax-audit.y*ml")),
+    }
+    for what, paths in inputs.items():
+        if any(path and os.path.exists(path) and os.path.samefile(path, output) for path in paths):
+            return what
+    return None
