@@ -9,7 +9,6 @@ from test_impact import (
     GRAPH,
     HANDED_ON,
     HEAD,
-    METHOD,
     SCRIPT_HEAD,
     SCRIPT_LOOP,
     STARTED,
@@ -106,14 +105,6 @@ def test_a_loop_that_only_starts_tasks_is_one_wave(call, reason):
     loop = f"tasks = []\n    for item in items:\n        tasks.append({call})\n    return await asyncio.gather(*tasks)"
     code = WAVE.replace("return await asyncio.gather(*[one(item) for item in items])", loop)
     assert rating({"app.py": HEAD + code + HANDED_ON})[1] == reason
-
-
-@pytest.mark.parametrize(("others", "impact"), [(2, "high"), (8, "medium")])
-def test_a_script_starts_a_method_only_if_it_has_few_to_choose_from(others, impact):
-    code = "class Base:\n    def work(self, items): ...\n" + METHOD.replace("Worker", "Worker(Base)")
-    code += "".join(f"class Other{n}(Base):\n    def work(self, items):\n        return items\n" for n in range(others))
-    code += "import plugins\nchosen: Base = plugins.load()\nchosen.work([])\n"
-    assert rating({"app.py": HEAD + code})[0] == impact
 
 
 @pytest.mark.parametrize(("folder", "impact"), [("tools", "high"), ("examples", "medium")])

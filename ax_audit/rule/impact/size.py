@@ -36,7 +36,8 @@ def _of_sequence(program: Program, run: Run, included: list[Run]) -> Iterator[Si
     # A run weighs no less for being folded into a sequence, and a small one does not make the sequence long.
     points = {each: sum(signal[0] for signal in of_size(program, each, [])) for each in included}
     if points and points[longest := max(points, key=points.__getitem__)] > 0:
-        yield points[longest], f"it holds a long run in `{longest.scope.symbol or basename(longest.scope.module.path)}`"
+        home = longest.scope.symbol or basename(longest.scope.module.path)
+        yield points[longest], "it holds a long run" + ("" if longest.scope is run.scope else f" in `{home}`")
     if steps >= _FEW:
         yield 1, f"it takes up to {steps} steps in all"
     elif not included:

@@ -16,7 +16,6 @@ from ax_audit.syntax.facts import Attr, Imported, Name, Result
 _COMPONENTS = (".tsx", ".jsx", ".vue", ".svelte")
 # Their markup is not read, and calls their functions.
 _TEMPLATES = (".vue", ".svelte")
-_FEW_CHOICES = 5
 
 
 def place_named(topic: str, module: Module) -> str:
@@ -40,19 +39,11 @@ def of_use(program: Program, run: Run) -> Iterator[Signal]:
     if tops and all(_is_unused(program, scope) for scope in tops):
         yield -3 if len(above) == 1 else -2, f"no code outside tests calls `{tops[0].symbol}`"
         return
-    ways = closure(starts, lambda site: (each for each in program.calls.callers(site.scope) if _starts(program, each)))
-    entries = (
-        entry
-        for site in ways
-        if (entry := _entry(program, site, site in starts)) and not place_named("experiments", site.scope.module)
-    )
-    if entry := next(entries, None):
+    # Showing a component does not run its handlers.
+    ways = closure(starts, lambda site: (each for each in program.calls.callers(site.scope) if each.call.form != "jsx"))
+    entries = ((site.scope.module, _entry(program, site, site in starts)) for site in ways)
+    if entry := next((words for module, words in entries if words and not place_named("experiments", module)), None):
         yield 1, entry
-
-
-def _starts(program: Program, site: Site) -> bool:
-    """Showing a component does not run its handlers, and a call of one of many implementations may never pick this."""
-    return site.call.form != "jsx" and len(program.calls.callees(site).functions) <= _FEW_CHOICES
 
 
 def _entry(program: Program, site: Site, is_start: bool) -> str:
