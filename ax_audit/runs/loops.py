@@ -6,7 +6,7 @@ from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ITERATING, is_this
+from ax_audit.flow.expressions import ITERATING, is_this, places_in
 from ax_audit.flow.graph import LOOPS, Loop
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Instance, functions_in
@@ -175,15 +175,20 @@ def _repeats(program: Program, site: Site) -> bool:
 
 
 def _is_pool(program: Program, through: tuple[Site, ...]) -> bool:
-    """Whether helpers call their parameter on item after item. One that retries leaves its loop on a success."""
+    """Whether helpers call their parameter on item after item. One that retries gives it the same each time."""
     for site in through:
         loops = site.scope.paths.loops_around(site.node) if site.in_loop else []
-        goes_on = any(site.scope.paths.leads_to(site.node, loop.latch) for loop in loops) and bool(
-            through[-1].arguments
-        )
-        if (goes_on or _repeats(program, site)) and _is_pooled(program, site):
+        goes_on = any(site.scope.paths.leads_to(site.node, loop.latch) and _varies(site, loop) for loop in loops)
+        if ((goes_on and through[-1].arguments) or _repeats(program, site)) and _is_pooled(program, site):
             return True
     return False
+
+
+def _varies(site: Site, loop: Loop) -> bool:
+    """Whether a call may be given something else on each pass."""
+    scope = site.scope
+    changed = {change.place for change in scope.own_changes if loop.block.start <= change.at <= loop.block.end}
+    return bool(scope.sites_in(*site.arguments) or changed & places_in(scope.module.facts, site.operands))
 
 
 def recursion_in(program: Program, scope: Scope) -> Run | None:

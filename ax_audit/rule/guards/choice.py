@@ -7,8 +7,8 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
 from ax_audit.rule.guards.retries import recursion_guard, retry_guard
-from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass
-from ax_audit.rule.guards.waiting import is_interactive, is_poll, is_worker
+from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, surely_steps
+from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker
 from ax_audit.runs import amounts
 from ax_audit.runs.passes import Pass, pass_of
 from ax_audit.runs.reasons import Reason
@@ -34,16 +34,25 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if is_interactive(program, run, each):
         return Reason.INTERACTIVE
     if run.form == "recursion":
-        return recursion_guard(program, run, each)
+        return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
     if is_worker(program, run, each):
         return Reason.WORKER
-    if any(
-        _reads_chunk(program, site) and on_every_pass(run, site) and not in_inner_loop(run, site) for site in run.sites
-    ):
+    if _reads_stream(program, run):
         return Reason.STREAM
     if is_poll(program, run, each):
         return Reason.POLL
     return retry_guard(program, run, each) or _by_bound(program, run)
+
+
+def _reads_stream(program: Program, run: Run) -> bool:
+    """Whether each pass reads a chunk, or takes one of the events in a chunk, of which only some lead to a step."""
+    reads = [site for site in run.scope.sites if _reads_chunk(program, site)]
+    if any(site in run.sites and on_every_pass(run, site) and not in_inner_loop(run, site) for site in reads):
+        return True
+    paths = run.scope.paths
+    is_inside = any(loop.holds(run.first_node) for site in reads for loop in paths.loops_around(site.node)[:1])
+    sure = (site.node for site in run.steps if surely_steps(program, site))
+    return is_inside and paths.passes_by(run.first_node, run.last_node, sure)
 
 
 def _reads_chunk(program: Program, site: Site) -> bool:
@@ -68,16 +77,17 @@ def _by_bound(program: Program, run: Run) -> Reason | None:
 
 def _only_attends(program: Program, run: Run) -> bool:
     """An agent's run, and two calls that are made now and then, such as for a title. The run is the agent's own."""
-    runs = [site for site in run.steps if site.in_loop or not is_plain(program, site)]
+    runs = [site for site in run.steps if site.in_loop] or [site for site in run.steps if not is_plain(program, site)]
     if len(run.steps) != SHORTEST or len(runs) != 1:
         return False
+    # Where the run is the function's own loop, the finding stays in the function, so less is needed.
+    is_usual = surely_steps if runs[0].in_loop else always_steps
     paths, others = run.scope.paths, (site for site in run.steps if site not in runs)
-    is_sure = (
+    return not any(
         not paths.passes_by(0, run.last_node, [site.node]) or paths.dominates(site.node, runs[0].node)
         for site in others
-        if always_steps(program, site)
+        if is_usual(program, site)
     )
-    return not any(is_sure)
 
 
 def _are_unrelated(program: Program, run: Run, each: Pass) -> bool:

@@ -7,7 +7,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import children, last_name, places_in
+from ax_audit.flow.expressions import children, last_name, place_of, places_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
@@ -15,6 +15,7 @@ from ax_audit.rule.guards.shapes import (
     is_tool_loop,
     mentions,
     on_every_pass,
+    runs_agent,
     runs_tools,
     stopping_tests,
     tests_before,
@@ -23,7 +24,7 @@ from ax_audit.rule.guards.shapes import (
 from ax_audit.runs.passes import Pass, kept_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Result
+from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Result, Spread
 
 # So few passes are attempts. More are a conversation, if each builds on the last.
 _FEW = 5
@@ -69,7 +70,9 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         paths.leads_to(site.node, latch) for site in each.handed_over if site.scope is run.scope
     ):
         return Reason.RETRY if _checks_reply(run, each) and _is_counted(run, each) and not run.bound else None
-    if each.has_items and not _is_taken_out(run, each, successes):
+    # With no result to take out, each pass leaves its work behind for the next: in files, or in an agent's workspace.
+    is_work = each.has_items or each.feeds_back or any(runs_agent(program, site) for site in run.steps)
+    if is_work and not _is_taken_out(run, each, successes):
         return None
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
@@ -126,8 +129,9 @@ def _counts_attempts(program: Program, run: Run) -> bool:
         limits = [arg for site in scope.sites_in(run.source) if named("counts-up", site.name) for arg in site.arguments]
     else:
         orders = (part for part in scope.parts(*tests) if isinstance(part, Op) and part.op in ("<", "<=", ">", ">="))
-        counted = {change.place for change in scope.own_changes if change.how == "update" and run.holds(change.at)}
-        limits = [each for part in orders if counted & places_in(scope.module.facts, [part]) for each in part.operands]
+        counted = _counters(run)
+        counting = (part for part in orders if not counted.isdisjoint(map(place_of, scope.parts(part))))
+        limits = [each for part in counting for each in part.operands]
     starts: list[Origin] = [(part, Frame(scope)) for part in scope.parts(*limits) if isinstance(part, Name | Attr)]
     origins = closure(starts, lambda origin: program.origins.of(*origin) if not isinstance(origin[0], Result) else ())
     settings = (expr for expr, at in origins if isinstance(expr, Attr) or _is_constant(expr, at.scope))
@@ -138,6 +142,16 @@ def _counts_attempts(program: Program, run: Run) -> bool:
     ]
     is_few = run.bound is None and 1 < max(numbers, default=0) <= _FEW
     return is_few or (mentions("retries", map(last_name, settings)) and max(numbers, default=0) <= 2 * _FEW)
+
+
+def _counters(run: Run) -> set[tuple[str, tuple[str, ...]]]:
+    """What every pass that comes round counts. A count of failures alone puts no limit on the passes that succeed."""
+    updates: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+    for change in run.scope.own_changes:
+        if change.how == "update" and run.holds(change.at):
+            updates.setdefault((change.place, change.members), []).append(change.node)
+    paths = run.scope.paths
+    return {place for place, nodes in updates.items() if not paths.passes_by(run.first_node, run.last_node, nodes)}
 
 
 def _is_constant(expr: Expr, scope: Scope) -> bool:
@@ -176,7 +190,9 @@ def _is_taken_out(run: Run, each: Pass, successes: list[int]) -> bool:
     """Whether the result that ends a loop over candidates is the one that it was looking for."""
     events, live = run.scope.graph.events, run.scope.variables.live
     is_returned = any(each.has_result(getattr(events[node], "value", None)) for node in successes)
-    return is_returned or bool(run.loop and live(run.loop.end) & each.results) or run.bound is not None
+    assigned = {change.place for change in each.changes if not change.members} & each.results
+    is_few = run.bound is not None and each.has_items
+    return is_returned or bool(run.loop and live(run.loop.end) & assigned) or is_few
 
 
 def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_attempts: bool) -> bool:
@@ -232,6 +248,9 @@ def _effects(program: Program) -> Reachable[Scope, bool]:
 
 def _moves_on(program: Program, site: Site) -> bool:
     """Whether the same call does something new each time: it adds to its argument or its object, or runs tools."""
+    # A wrapper's `work(*args, **kwargs)` is the same call, whatever it wraps.
+    if site.arguments and all(isinstance(arg, Spread) for arg in site.arguments) and not site.receiver:
+        return False
     hops = [hop.scope for hop in program.steps.path(site)[1:3]]
     if any(each.place in scope.params and each.how in ("add", "merge") for scope in hops for each in scope.own_changes):
         return True
@@ -245,7 +264,7 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     scope = run.scope
     calls = [site for site in run.all_sites() if scope in program.calls.callees(site).functions] or run.again
     has_tools = runs_tools(program, run)
-    if all(_is_second_try(site) or _mends_below(program, scope, site) for site in calls):
+    if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
         return Reason.RETRY
     if not has_tools and all(_follows_blank(each, site) for site in calls):
         return Reason.RETRY
@@ -286,10 +305,13 @@ def _mends_below(program: Program, scope: Scope, site: Site) -> bool:
     """Whether a helper calls back into `scope` from its error handlers alone."""
     inner = (each for helper in program.calls.runs(site) if helper is not scope for each in helper.sites)
     back = [each for each in inner if scope in program.calls.callees(each).functions]
-    return bool(back) and all(map(_is_second_try, back))
+    return bool(back) and all(_is_second_try(each, each.scope) for each in back)
 
 
-def _is_second_try(site: Site) -> bool:
+def _is_second_try(site: Site, function: Scope) -> bool:
+    """Whether only an error leads to a call, which may wait in a callback: `catch { setTimeout(() => ask()) }`."""
     scope = site.scope
-    in_callback = any(each.name == "catch" for each in scope.module.sites_given.get(scope.index, ()))
-    return in_callback or not scope.paths.leads_to(0, site.node)
+    inner = [each for each in scope.enclosing if each is scope or function in each.enclosing[1:]]
+    in_callback = any(given.name == "catch" for each in inner for given in scope.module.sites_given.get(each.index, ()))
+    around = (block for each in inner if each is not function for block in scope.blocks_around(each.facts.site))
+    return in_callback or any(block.kind == "catch" for block in around) or not scope.paths.leads_to(0, site.node)

@@ -87,6 +87,13 @@ def is_plain(program: Program, site: Site) -> bool:
     return not _several(program).of(way.function for way in program.steps.below(site))
 
 
+def runs_agent(program: Program, site: Site) -> bool:
+    """Whether a call leads to an agent that acts by itself, or to tools."""
+    last = program.steps.path(site)[-1]
+    is_agent = program.steps.direct(last) is not None and not is_plain(program, last)
+    return is_agent or program.steps.runs_tools(site)
+
+
 @remembered
 def _several(program: Program) -> Reachable[Scope, bool]:
     """The summary that tells the functions with one step from those with more."""
@@ -123,3 +130,8 @@ def always_steps(program: Program, site: Site) -> bool:
     nodes = [each.node for each in program.steps.taken_in(function)]
     is_repeated = any(each.in_loop for each in program.steps.taken_in(function))
     return is_repeated or not function.paths.passes_by(0, function.graph.end, nodes)
+
+
+def surely_steps(program: Program, site: Site) -> bool:
+    """The same for each function on the way down to the model."""
+    return all(always_steps(program, hop) for hop in program.steps.path(site))

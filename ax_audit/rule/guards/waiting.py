@@ -75,14 +75,9 @@ def waits(program: Program, site: Site, surely: bool = True) -> bool:
     functions = program.calls.runs(site)
     effect = _waiting(program)[not surely]
     has_waits = (effect.distance(function) is not None for function in functions)
-    return _prompts(program, site) or (
-        bool(functions)
-        and (
-            all(has_waits)
-            if surely and site.receiver is None and site in program.steps.taken_in(site.scope)
-            else any(has_waits)
-        )
-    )
+    # A person may stand in for a model, as one of the things that a step may run.
+    is_step = surely and site in program.steps.taken_in(site.scope)
+    return _prompts(program, site) or (bool(functions) and (all if is_step else any)(has_waits))
 
 
 def _sources(program: Program, run: Run) -> list[Origin]:
@@ -246,3 +241,10 @@ def is_poll(program: Program, run: Run, each: Pass) -> bool:
         return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
     sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
     return any(on_every_pass(run, site) for site in sleeps) or not ways_out(run)
+
+
+def is_on_timer(program: Program, run: Run, each: Pass) -> bool:
+    """Whether a function only sets a timer to call it again, and carries no work over to that call."""
+    is_timed = all(named("sleeps", site.name) for site in run.again)
+    moves_on = any(change.how in ("remove", "update") for changes in each.carried.values() for change in changes)
+    return is_timed and not (run.scope.params or each.builds or moves_on or runs_tools(program, run))
