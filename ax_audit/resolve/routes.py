@@ -80,13 +80,21 @@ class Routes:
 
 def handlers_of(route: Route, module: Module, values: Evaluating) -> list[Scope]:
     if not route.declared:
-        return [each for name in _EXPORTS for each in functions_in(values.members((Namespace(route.file),), name))]
+        return [each for name in _EXPORTS for each in _exported(name, module, values)]
     found: list[Scope] = []
     for site in module.sites:
         if isinstance(first := next(iter(site.call.args), None), Const) and first.value == route.declared:
             if site.name != "get":
                 found += decorated_by(site) or functions_in(values.all(site.call.args[1:], site.scope))
     return found
+
+
+def _exported(name: str, module: Module, values: Evaluating) -> list[Scope]:
+    """In `const { action } = route(options, handler)`, it is `handler`: every route shares what `route` returns."""
+    top = module.top
+    made = [site for bind in top.names.get(name, ()) for site in top.sites_in(bind.value)[:1]]
+    given = [each for site in made for each in functions_in(values.all(site.arguments, top))]
+    return given or functions_in(values.members((Namespace(module.path),), name))
 
 
 def _routes_in(path: str, text: bytes) -> Iterator[Route]:
