@@ -97,6 +97,11 @@ def test_a_sequence_weighs_as_its_longest_inner_run(inner, impact, reason):
     assert rating({"app.py": HEAD + sequence_around(inner) + HANDED_ON}) == (impact, reason)
 
 
+def test_a_sequence_does_not_name_itself_as_the_home_of_its_inner_run():
+    code = BATCH.replace("return", "first = ask(ask(items))\n    return")
+    assert rating({"app.py": HEAD + code + HANDED_ON})[1] == "It holds a long run"
+
+
 @pytest.mark.parametrize(
     ("call", "reason"),
     [("asyncio.create_task(one(item))", "Its calls go out in one wave"), ("await one(item)", FOLLOWS)],

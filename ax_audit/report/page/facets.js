@@ -59,7 +59,8 @@ function addFacet(panel, runs, facet) {
   const rows = [{ value: "", name: "all", parent: "", depth: 0 }, ...choices].map(({ value, name, parent, depth }) => {
     const input = element("input", { type: "radio", name: facet, value, autocomplete: "off" });
     const [bar, number] = [element("i"), element("b")];
-    const label = element("label", { title: value }, input, element("span", {}, name), bar, " ", number);
+    const parts = name.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", {})]);
+    const label = element("label", { title: value }, input, element("span", {}, ...parts), bar, " ", number);
     label.style.setProperty("--depth", depth);
     return { value, parent, input, bar, number, label };
   });

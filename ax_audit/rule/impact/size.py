@@ -37,7 +37,7 @@ def _of_sequence(program: Program, run: Run, included: list[Run]) -> Iterator[Si
     points = {each: sum(signal[0] for signal in of_size(program, each, [])) for each in included}
     if points and points[longest := max(points, key=points.__getitem__)] > 0:
         home = longest.scope.symbol or basename(longest.scope.module.path)
-        yield points[longest], "it holds a long run" + ("" if longest.scope is run.scope else f" in `{home}`")
+        yield points[longest], "it holds a long run" + ("" if home == run.scope.symbol else f" in `{home}`")
     if steps >= _FEW:
         yield 1, f"it takes up to {steps} steps in all"
     elif not included:
