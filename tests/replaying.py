@@ -132,6 +132,7 @@ class Handler(BaseHTTPRequestHandler):
 
 class Model(ThreadingHTTPServer):
     counts, starts, child = False, 0, None
+    request_queue_size = 64  # a fan-out connects all at once
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -186,7 +187,7 @@ def patch_scanned(folder):
     before = Path.cwd()
     os.chdir(folder)
     try:
-        patch = make_patch(ax_audit.scan(".", jobs=1).active, folder)
+        patch = make_patch(ax_audit.scan(".", jobs=1).active, folder, paths=["."])
     finally:
         os.chdir(before)
     if patch.text:
@@ -230,9 +231,10 @@ LIGHT_OPENAI = """
         return Bag(chat=Bag(completions=Bag(create=create)))
 
     def AsyncOpenAI():
-        client = httpx2.AsyncClient(verify=False, timeout=60)
         async def create(**body):
-            return parse((await client.send(request(client, **body))).text)
+            # Two runs have two event loops, which must not share a client.
+            async with httpx2.AsyncClient(verify=False, timeout=60) as client:
+                return parse((await client.send(request(client, **body))).text)
         return Bag(chat=Bag(completions=Bag(create=create)))
 """
 LLM = {

@@ -24,14 +24,18 @@ PYTHON = {
         print("result", "|".join(page["text"] for page in translate(list("abc def"), "fr")))
     """,
 }
+# The first run stalls in its fourth step, where the kill is due.
 FAKE_AGENTS = """
-    import time
+    import os, time
 
 
     class agent:
         def execute(task):
+            stalls = task[-1] == "d" and not os.path.exists("stalled")
+            if stalls:
+                os.mkdir("stalled")
             print("step", task[-1], flush=True)
-            time.sleep(0.15)
+            time.sleep(300 * stalls)
             return task.upper()
 """
 TYPESCRIPT = {
@@ -55,10 +59,13 @@ TYPESCRIPT = {
     "node_modules/fake-agents/package.json": '{"type": "module", "main": "index.js"}',
     "node_modules/fake-agents/index.d.ts": "export const agent: { execute(task: string): Promise<string> };",
     "node_modules/fake-agents/index.js": """
+        import { mkdirSync } from "node:fs";
+
         export const agent = {
           async execute(task) {
+            const stalls = task.endsWith("d") && mkdirSync("stalled", { recursive: true });
             console.log("step", task.at(-1));
-            await new Promise((resolve) => setTimeout(resolve, 150));
+            if (stalls) await new Promise((resolve) => setTimeout(resolve, 300_000));
             return task.toUpperCase();
           },
         };

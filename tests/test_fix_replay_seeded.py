@@ -40,7 +40,7 @@ PYTHON = {
         "out.append((item['text'], reply))",
         "item['reply'] = reply",
         "Path(f'out/{id(out) in FIRST}{item[\"text\"]}').write_text(reply)",
-        "db.execute('insert into rows values (?)', [reply])",
+        "with one_at_a_time: db.execute('insert into rows values (?)', [reply])",
     ],
     "exits": [
         "",
@@ -49,7 +49,7 @@ PYTHON = {
         "if item['text'] == 'e': raise ValueError(reply)",
     ],
     "frame": """\
-import asyncio, shutil, sqlite3
+import asyncio, shutil, sqlite3, threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from llm import ask, ask_later, ask_stream
@@ -65,7 +65,7 @@ shutil.rmtree('out', ignore_errors=True)
 Path('out').mkdir()
 db = sqlite3.connect('rows.db', check_same_thread=False)
 db.execute('create table if not exists rows (reply)')
-one, two = [], []
+one, two, one_at_a_time = [], [], threading.Lock()
 FIRST = {id(one)}
 with db, ThreadPoolExecutor(2) as runs:
     started = START

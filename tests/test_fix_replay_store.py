@@ -5,11 +5,11 @@ import json
 import os
 import signal
 import stat
-import textwrap
 import time
 from types import SimpleNamespace
 
 import pytest
+from fixing import write
 from replaying import Model, kept, patch_scanned, project
 
 JOBS = {
@@ -183,37 +183,54 @@ def test_damaged_replies_cost_one_warning(job, tmp_path):
     assert (done.returncode, done.requests, done.stderr.count("\n"), "damaged" in done.stderr) == (0, 3, 1, True)
 
 
-# Each is loaded before the program, and kills it halfway through writing its third reply.
-DIES_WRITING = {
+# Each is loaded before the program, and kills it: halfway through writing its third reply, or as it removes its folder.
+DIES = {
     "sitecustomize.py": """
-        import os, pathlib
+        import os, pathlib, shutil
         write, written = pathlib.Path.write_bytes, []
+        def die(*_, **__):
+            os.kill(os.getpid(), 9)
         def write_bytes(path, data):
             written.append(path)
             write(path, data[:20] if len(written) == 3 else data)
             if len(written) == 3:
-                os.kill(os.getpid(), 9)
-        pathlib.Path.write_bytes = write_bytes
+                die()
+        if os.environ["DIES"] == "writing":
+            pathlib.Path.write_bytes = write_bytes
+        else:
+            shutil.rmtree = die
     """,
     "dies.cjs": """
         const fs = require("node:fs");
-        const write = fs.writeFileSync;
+        const [write, remove, die] = [fs.writeFileSync, fs.rmSync, () => process.kill(process.pid, "SIGKILL")];
         let written = 0;
-        fs.writeFileSync = (path, data, options) => {
+        function writeFileSync(path, data, options) {
           write(path, ++written === 3 ? data.slice(0, 20) : data, options);
-          if (written === 3) process.kill(process.pid, "SIGKILL");
-        };
+          if (written === 3) die();
+        }
+        if (process.env.DIES === "writing") fs.writeFileSync = writeFileSync;
+        else fs.rmSync = (path, options) => (options?.recursive ? die() : remove(path, options));
         require("node:module").syncBuiltinESMExports();
     """,
 }
 
 
-def test_a_kill_during_a_write_costs_that_reply_and_no_warning(job, tmp_path):
-    for name, code in DIES_WRITING.items():
-        (tmp_path / name).write_text(textwrap.dedent(code))
-    killed = job.whole(PYTHONPATH=str(tmp_path), NODE_OPTIONS=f"--require {tmp_path / 'dies.cjs'}")
+@pytest.mark.parametrize(("moment", "replies"), [("writing", "1.1 1.2 2.1 2.2"), ("removing", "2.1 2.2 2.3 2.4")])
+def test_a_kill_leaves_no_half_reply_and_none_of_a_completed_run(moment, replies, job, patched, tmp_path):
+    write(tmp_path, DIES)
+    search = os.pathsep.join([str(tmp_path), patched[1].get("PYTHONPATH", "")])
+    killed = job.whole(DIES=moment, PYTHONPATH=search, NODE_OPTIONS=f"--require {tmp_path / 'dies.cjs'}")
     done = job.whole()
-    assert (killed.returncode, done.stdout, done.stderr) == (-signal.SIGKILL, "1.1 1.2 2.1 2.2\n", "")
+    assert (killed.returncode, done.stdout.strip(), done.stderr) == (-signal.SIGKILL, replies, "")
+
+
+def test_a_kill_during_a_claim_costs_the_replies_that_had_not_moved_and_no_warning(job, tmp_path):
+    job.run(faults={4: "kill"})
+    last = next(path for path in kept(tmp_path) if b"#1.3" in path.read_bytes())
+    (last.parent / "claimed").mkdir()
+    last.rename(last.parent / "claimed" / last.name)
+    done = job.whole()
+    assert (done.stdout, done.stderr) == ("1.1 1.2 2.1 2.2\n", "")
 
 
 def test_a_folder_that_cannot_be_made_costs_one_warning(job, tmp_path):

@@ -15,7 +15,7 @@ import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readdirSync, r
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 
 const VERSION = 1;
 const EXPIRY = 7 * 24 * 3600 * 1000; // milliseconds
@@ -132,7 +132,7 @@ function keep(run: Run, path: string, response: Response, body: string): void {
   if (!run.isOpen) return;
   const head = { version: VERSION, type: response.headers.get("content-type") ?? "", sha256: digest(body) };
   try {
-    const partial = `${path}.part`; // or a kill would leave half a reply
+    const partial = join(dirname(path), "part"); // or a kill would leave half a reply
     writeFileSync(partial, `${JSON.stringify(head)}\n${body}`, { mode: 0o600 });
     renameSync(partial, path);
   } catch (error) {
@@ -303,8 +303,10 @@ class Run {
         if (earlier) rmSync(join(this.folder, earlier), { recursive: true });
         mkdirSync(join(this.folder, `raised.${place}.${this.replies}`));
       }
-      const isEmpty = !readdirSync(this.folder).some((name) => name.includes("-"));
-      if (outcome === "over" || isEmpty) rmSync(this.folder, { recursive: true, force: true });
+      const kept = readdirSync(this.folder).filter((name) => name.includes("-"));
+      // The replies go before the lock does, or another run could take them for those of a dead one.
+      if (outcome === "over") for (const name of kept) rmSync(join(this.folder, name));
+      if (outcome === "over" || kept.length === 0) rmSync(this.folder, { recursive: true, force: true });
     } catch (cause) {
       this.warn(cause);
     }
@@ -358,7 +360,7 @@ class Run {
       this.dead = [];
       for (const entry of readdirSync(claimed)) {
         const path = join(claimed, entry);
-        if (entry !== "lock" && !hasExpired(path)) renameSync(path, join(this.folder, entry));
+        if (/-|^raised/.test(entry) && !hasExpired(path)) renameSync(path, join(this.folder, entry));
       }
       rmSync(claimed, { recursive: true });
       return;

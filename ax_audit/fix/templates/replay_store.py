@@ -335,7 +335,7 @@ class _Entry:
         elif self.run.is_open:
             head = {"version": VERSION, "type": self.kind, "sha256": _digest(bytes(self.body))}
             try:
-                partial = self.path.with_suffix(".part")  # or a kill would leave half a reply
+                partial = self.path.with_name(f"part{threading.get_ident()}")  # or a kill would leave half a reply
                 partial.touch(0o600)
                 partial.write_bytes(json.dumps(head).encode() + b"\n" + self.body)
                 partial.replace(self.path)
@@ -462,6 +462,10 @@ class _Run:
                 self.last.unlink(missing_ok=True)
                 (self.folder / "raised").touch(0o600)
                 (self.folder / "raised").write_text(f"{place} {self.replies}")
+        with suppress(OSError):
+            # The replies go before the lock does, or another run could take them for a dead one's.
+            for reply in self.folder.glob("*-*") if outcome == "over" else ():
+                reply.unlink()
         os.close(self.lock)
         if outcome == "over" or not any(self.folder.glob("*-*")):
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -519,14 +523,14 @@ class _Run:
         """Take over a dead run that has this entry. Of two restarts, only one can rename its folder."""
         for other in self.dead:
             try:
-                if not ((other / name).exists() and _is_dead(other)):
+                if not (_is_dead(other) and (other / name).exists()):
                     continue
                 other.rename(folder / "claimed")
             except OSError:
                 continue
             self.dead = []
             for entry in (folder / "claimed").iterdir():
-                if entry.name != "lock" and not _has_expired(entry):
+                if ("-" in entry.name or entry.name == "raised") and not _has_expired(entry):
                     entry.replace(folder / entry.name)
             shutil.rmtree(folder / "claimed")
             return
