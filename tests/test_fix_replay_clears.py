@@ -90,6 +90,22 @@ def test_the_names_of_the_store_decide_nothing(name, top, loop, tmp_path):
     assert [run.result for run in ax_audit.scan(tmp_path, jobs=1).runs] == ["pass"]
 
 
+def test_a_project_that_wraps_fetch_itself_is_patched(tmp_path):
+    logging = (
+        "export function log() {\n  const send = fetch;\n  globalThis.fetch = (url) => use(url) ?? send(url);\n}\n"
+    )
+    write(tmp_path, {"log.ts": logging, "a.ts": f'import {{ log }} from "./log";\n{TOP_TS}log();\n{LOOP_TS}'})
+    assert patch_scanned(tmp_path).replays
+
+
+def test_a_sequence_of_loops_that_then_pass_is_no_longer_a_run(tmp_path):
+    stage = f"def NAME(items):\n    return [{STEP_PY} for item in items]\n"
+    stages = "".join(stage.replace("NAME", name) for name in ("plan", "draft", "edit"))
+    write(tmp_path, {"a.py": f"{TOP_PY}{stages}def job(x):\n    a = plan(x)\n    b = draft(a)\n    return edit(b)\n"})
+    assert [each.kind for each in patch_scanned(tmp_path).patched] == ["sequence"]
+    assert [(run.kind, run.result) for run in ax_audit.scan(tmp_path, jobs=1).runs] == [("loop", "pass")] * 3
+
+
 def test_two_copies_of_the_store_share_their_run(tmp_path):
     write(
         tmp_path,

@@ -133,7 +133,9 @@ def _hooks(program: Program, index: Index) -> list[_Hook]:
             or not (scope.defines(change.place) or target.name == "fetch")
         ):
             continue
-        parts = [each for each in foreign_in(program.values.local.of(target, scope)) if each.known.is_library]
+        # The target's own value would be whatever else the project assigns to it.
+        replaced = (each.member(target.name) for each in foreign_in(program.values.local.of(target.of, scope)))
+        parts = [each for each in replaced if each.known.is_library]
         if parts and (not scope.parent or program.calls.callers(scope)):
             given = functions_in(program.values.all(list(scope.parts(change.values[-1])), scope))
             caches = [cache for function in given for cache in _caches_in(program, function)]
