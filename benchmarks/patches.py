@@ -6,6 +6,7 @@ The sources are only read and parsed, never run.
 """
 
 import argparse
+import json
 import random
 import re
 import shutil
@@ -17,19 +18,29 @@ from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ax_audit.config import load_options
 from ax_audit.fix import python_syntax, read_script
+from ax_audit.fix.claims import key_of
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.patch import Patch, make_patch
 from ax_audit.pipeline import run
-from ax_audit.report.types import Finding, Report
+from ax_audit.report.types import Finding, Report, Run
 
 sys.dont_write_bytecode = True
 from fetch import Unavailable, sources_in, tree  # noqa: E402
 
 SETS = ("python", "typescript", "products-python", "products-typescript")
 LABELS = [str(Path(__file__).parent / "labels" / f"{name}.jsonl") for name in SETS]
+
+
+class Result(NamedTuple):
+    """Of one source: how many findings were patched, why each other `fail` was left, and the checks that failed."""
+
+    patched: int
+    left: list[str]
+    faults: list[str]
 
 
 def parses(path: Path) -> bool:
@@ -43,9 +54,9 @@ def parses(path: Path) -> bool:
     return True
 
 
-def identity(finding: Finding) -> tuple[str, str]:
+def identity(run: Finding | Run) -> tuple[str, str, str]:
     """What a patch leaves as it is. It moves lines, and may give a loop's collection a name."""
-    return finding.file, finding.surface
+    return run.file, run.surface, run.kind
 
 
 def faults(original: Path, patch: Patch, before: Report, scan: Callable[[], Report]) -> list[str]:
@@ -58,16 +69,14 @@ def faults(original: Path, patch: Patch, before: Report, scan: Callable[[], Repo
 
     after = scan()
     kept = Counter(identity(each) for each in before.findings if each not in patch.patched)
-    found += [f"a finding in {file}, {surface}" for file, surface in Counter(map(identity, after.findings)) - kept]
+    found += [f"a finding in {file}, {surface}" for file, surface, _ in Counter(map(identity, after.findings)) - kept]
     # A finding must go because it passes, and not because the patch hides its steps.
-    old, new = (Counter(each.file for each in report.runs if each.result == "pass") for report in (before, after))
-    gained = new - old
+    old, new = (Counter(identity(each) for each in it.runs if each.result == "pass") for it in (before, after))
+    gained, claimed = new - old, Counter(map(identity, patch.patched))
     for finding in patch.patched:
         # A loop that passes is no step of a sequence, which may then be too short to be a run.
-        inner = [each.file for each in finding.includes if finding.kind == "sequence"]
-        if file := next(filter(gained.get, [finding.file, *inner]), None):
-            gained[file] -= 1
-        else:
+        loops = patch.replays[finding].loops if finding in patch.replays else []
+        if gained[identity(finding)] < claimed[identity(finding)] and not any(gained[key_of(each)] for each in loops):
             found.append(f"{finding.file}:{finding.line} does not pass")
     return found
 
@@ -79,7 +88,7 @@ def attempt(original: Path) -> tuple[Patch, list[str]]:
         options = load_options(["."], {"jobs": 1})
         scan = partial(run, ["."], options)
         before = scan()
-        patch = make_patch(before.active, Path.cwd(), options=options)
+        patch = make_patch(before.active, Path.cwd(), options=options, paths=["."])
         return patch, faults(original, patch, before, scan) if patch.patched else []
 
 
@@ -89,13 +98,33 @@ def cause_of(unfit: Unfit) -> str:
     return found[1] if found else unfit.cause
 
 
+def measure(original: Path, keep: Path | None) -> Result:
+    try:
+        patch, wrong = attempt(original)
+    except Exception as error:
+        patch, wrong = Patch(original), [repr(error)]
+    left = [(finding, unfit) for finding, unfit in patch.left if finding.result == "fail"]
+    result = Result(len(patch.patched), [cause_of(unfit) for _, unfit in left], wrong)
+    if keep:
+        lines = [f"patched: {each.file}:{each.line}\n" for each in patch.patched]
+        lines += [f"left: {each.file}:{each.line}: {unfit.cause}: {unfit.detail}\n" for each, unfit in left]
+        keep.mkdir(parents=True, exist_ok=True)
+        (keep / f"{original.name}.patch").write_bytes(patch.text)
+        (keep / f"{original.name}.txt").write_text("".join(lines), "utf-8")
+        (keep / f"{original.name}.json").write_text(json.dumps(result))
+    return result
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", default=LABELS, help="label files or sources; default: corpus, products")
     parser.add_argument("--only", default="", help="only sources whose name contains this")
     parser.add_argument("--sample", type=int, metavar="N", help="only the first N sources, in a fixed random order")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save each patch and its reasons there")
+    parser.add_argument("--resume", action="store_true", help="count, and do not repeat, what --keep has saved")
     options = parser.parse_args()
+    if options.resume and not options.keep:
+        parser.error("--resume needs --keep")
 
     sources = sorted({source for each in options.sources for source in sources_in(each) if options.only in source})
     random.Random(0).shuffle(sources)
@@ -105,27 +134,23 @@ def main() -> None:
             trees[source] = tree(source)
         except Unavailable as why:
             print(f"unavailable {source}: {why}")
-    total, failed, reasons = 0, 0, Counter()
+    results = []
     # The largest take many minutes, so they come last.
     for source in sorted(trees, key=lambda each: sum(path.stat().st_size for path in trees[each].rglob("*"))):
-        try:
-            patch, wrong = attempt(trees[source])
-        except Exception as error:
-            patch, wrong = Patch(trees[source]), [repr(error)]
-        for fault in wrong:
+        if options.resume and (saved := options.keep / f"{trees[source].name}.json").exists():
+            result = Result(*json.loads(saved.read_text()))
+        else:
+            result = measure(trees[source], options.keep)
+        results.append(result)
+        for fault in result.faults:
             print(f"FAILED {source}: {fault}")
-        total, failed = total + len(patch.patched), failed + bool(wrong)
-        left = [(finding, unfit) for finding, unfit in patch.left if finding.result == "fail"]
-        reasons.update(cause_of(unfit) for _, unfit in left)
-        print(f"{source}: {len(patch.patched)} patched, {len(left)} left", flush=True)
-        if options.keep:
-            lines = [f"patched: {each.file}:{each.line}\n" for each in patch.patched]
-            lines += [f"left: {each.file}:{each.line}: {unfit.cause}: {unfit.detail}\n" for each, unfit in left]
-            options.keep.mkdir(parents=True, exist_ok=True)
-            (options.keep / f"{trees[source].name}.patch").write_bytes(patch.text)
-            (options.keep / f"{trees[source].name}.txt").write_text("".join(lines), "utf-8")
+        print(f"{source}: {result.patched} patched, {len(result.left)} left", flush=True)
 
-    print(f"{len(trees)} of {len(sources)} sources: {total} `fail` findings patched, {reasons.total()} left")
+    patched = [each.patched for each in results if each.patched or each.left]
+    reasons = Counter(cause for each in results for cause in each.left)
+    failed = sum(bool(each.faults) for each in results)
+    print(f"{len(trees)} of {len(sources)} sources: {sum(patched)} `fail` findings patched, {reasons.total()} left")
+    print(f"of the {len(patched)} sources that have any, {sum(map(bool, patched))} got a patch")
     for reason, number in reasons.most_common():
         print(f"{number:5}  {reason}")
     print(f"patches that failed a check: {failed}")

@@ -59,7 +59,7 @@ def fix(ctx: click.Context, /, paths: tuple[str, ...], unsafe: bool, **flags: An
     options = load_options(paths, given_flags(ctx, flags))
     with terminal.progress_bar() as progress:
         report = run(paths, options, progress)
-    patch = make_patch(report.active, Path.cwd(), unsafe, options)
+    patch = make_patch(report.active, Path.cwd(), unsafe, options, paths)
     _print(patch.text)
     for problem in report.problems:
         terminal.say("warning", f"{problem.file}:{problem.line}: {problem.message}")

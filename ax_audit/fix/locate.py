@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ax_audit.database import closure
 from ax_audit.effects.program import Program
-from ax_audit.flow.code import Site
+from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.project import Project
 from ax_audit.rule.judge import Judge
 from ax_audit.rule.own.sending import Sending, sendings
@@ -32,6 +33,23 @@ class Locator:
     def run_at(self, spot: Spot, kind: str) -> Run | None:
         runs = self.runs_in(spot.file)
         return next((run for run in runs if (run.line, run.column, run.kind) == (*spot[1:], kind)), None)
+
+    def loops_among(self, run: Run) -> list[Run]:
+        """The loops that are steps of a sequence, in its own function or in one that it calls."""
+        steps = run.steps if run.kind == "sequence" else []
+        own = (each for each in self._runs.of(run.scope) if not set(steps).isdisjoint(each.sites))
+        called = (each for site in steps for function in self._callees(site) for each in self._runs.of(function))
+        return [each for each in (*own, *called) if each.kind == "loop" and not each.guard]
+
+    def below(self, path: str, surface: str) -> set[tuple[str, str]]:
+        """The file and surface of each function on the way from this one to its steps."""
+        file, steps = self.project.files.get(path), self._program.steps
+        tops = [scope for scope in (file.module.scopes if file else ()) if (scope.symbol or "<module>") == surface]
+        found = closure(tops, lambda scope: (each for site in steps.taken_in(scope) for each in self._callees(site)))
+        return {(scope.module.path, scope.symbol or "<module>") for scope in found}
+
+    def _callees(self, step: Site) -> list[Scope]:
+        return [way.function for way in self._program.steps.below(step)]
 
     def starts(self, run: Run) -> list[Spot]:
         """The calls that start a framework's run, each in the outermost function that the finding is about."""

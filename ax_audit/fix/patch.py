@@ -43,29 +43,36 @@ class Patch:
     risks: dict[Finding, list[str]] = field(default_factory=dict)
 
 
-def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, options: Options | None = None) -> Patch:
-    """`findings` have paths relative to `cwd`. `options` are those of the scan that found them."""
-    cwd = cwd.resolve()
-    patch, left = Patch(cwd), dict[Finding, Unfit]()
-    loops: dict[Path, list[Finding]] = defaultdict(list)
-    options = options or Options()
-    with _Files(cwd, options) as files, Scans(files.projects({each.file for each in findings}), options) as scans:
-        patch.replays = _replays(findings, files, scans, left)
-        for finding, unfit in left.items():
-            if isinstance(unfit, Unsupported) and finding.kind == "loop":
-                loops[(cwd / finding.file).resolve()].append(finding)
-        for path, found in sorted(loops.items()):
-            try:
-                plan = files.skip_items(path, [*map(_site, found)], unsafe)
-            except Unfit as unfit:
-                left |= {each: _both(unfit, left[each]) for each in found}
-                continue
-            left |= {each: _both(plan.left[_place(each)], left[each]) for each in found if _place(each) in plan.left}
-            patch.risks |= {each: plan.risks[_place(each)] for each in found if _place(each) in plan.risks}
-    targets = [each for each in files.targets.values() if each.replays or each.plan.edits]
+def make_patch(
+    findings: Sequence[Finding],
+    cwd: Path,
+    unsafe: bool = False,
+    options: Options | None = None,
+    paths: Sequence[str] = (),
+) -> Patch:
+    """`findings` and `paths` are relative to `cwd`. `options` and `paths` are those of the scan that found them.
 
-    patch.base = _base([target.path for target in targets], cwd)
-    for path, old, new in sorted(_changes(targets)):
+    A finding stays patched only if that scan, or else one of the findings' own files, bears the patch out.
+    """
+    cwd, options = cwd.resolve(), options or Options()
+    patch, unreplayed, unskipped = Patch(cwd), dict[Finding, Unfit](), dict[Finding, Unfit]()
+    paths = paths or [*{each.file for each in findings}]
+    with _Files(cwd, options) as files, Scans(files.projects(paths), cwd, options) as scans:
+        while True:
+            files.reset()
+            patch.replays = _replays(findings, files, scans, unreplayed)
+            loops = [each for each, why in unreplayed.items() if isinstance(why, Unsupported) and each.kind == "loop"]
+            patch.risks = _skips(loops, files, unsafe, unskipped)
+            changes = sorted(_changes(files.changed()))
+            texts = {path: new for path, _, new in changes}
+            if not (refused := scans.refused(dict.fromkeys(patch.risks) | patch.replays, texts)):
+                break
+            for finding, unfit in refused.items():
+                (unreplayed if finding in patch.replays else unskipped)[finding] = unfit
+    left = unreplayed | {each: _both(unfit, unreplayed[each]) for each, unfit in unskipped.items()}
+
+    patch.base = _base([target.path for target in files.changed()], cwd)
+    for path, old, new in changes:
         if old == new:
             continue
         patch.paths.append(path)
@@ -78,24 +85,34 @@ def make_patch(findings: Sequence[Finding], cwd: Path, unsafe: bool = False, opt
 def _replays(
     findings: Sequence[Finding], files: "_Files", scans: Scans, left: dict[Finding, Unfit]
 ) -> dict[Finding, Replay]:
-    """Patches what it can, and adds the rest to `left`. A patch stays only if a scan of the patched code passes it."""
-    replayer = Replayer(files.cwd, scans.locator, files.target)
+    """Patches what it can of those that are not in `left`, and adds the rest to it."""
+    replayer, replays = Replayer(files.cwd, scans.locator, files.target), {}
     libraries = read_libraries(files.options.libraries)
-    while True:
-        replays = {}
-        for finding in (each for each in findings if each not in left):
-            try:
-                with _contained(), using(libraries):
-                    _check_kind(finding)
-                    replays[finding] = replayer.patch(finding)
-            except Unfit as unfit:
-                left[finding] = unfit
-        patched = {path: new for path, _, new in _changes([each for each in files.targets.values() if each.replays])}
-        if not (remaining := scans.remaining(replays, findings, files.cwd, patched)):
-            return replays
-        left |= remaining
-        for target in files.targets.values():
-            target.replays.clear()
+    for finding in (each for each in findings if each not in left):
+        try:
+            with _contained(), using(libraries):
+                _check_kind(finding)
+                replays[finding] = replayer.patch(finding)
+        except Unfit as unfit:
+            left[finding] = unfit
+    return replays
+
+
+def _skips(loops: list[Finding], files: "_Files", unsafe: bool, left: dict[Finding, Unfit]) -> dict[Finding, list[str]]:
+    """As `_replays`, for the patch that skips finished items. Gives the risks of each."""
+    by_file: dict[Path, list[Finding]] = defaultdict(list)
+    for finding in (each for each in loops if each not in left):
+        by_file[(files.cwd / finding.file).resolve()].append(finding)
+    risks: dict[Finding, list[str]] = {}
+    for path, found in sorted(by_file.items()):
+        try:
+            plan = files.skip_items(path, [*map(_site, found)], unsafe)
+        except Unfit as unfit:
+            left |= dict.fromkeys(found, unfit)
+            continue
+        left |= {each: plan.left[_place(each)] for each in found if _place(each) in plan.left}
+        risks |= {each: plan.risks[_place(each)] for each in found if _place(each) in plan.risks}
+    return risks
 
 
 def _check_kind(finding: Finding) -> None:
@@ -148,6 +165,13 @@ class _Files:
     def __exit__(self, *_: object) -> None:
         if self.pool:
             self.pool.shutdown(cancel_futures=True)
+
+    def reset(self) -> None:
+        for target in self.targets.values():
+            target.replays, target.plan.edits = [], []
+
+    def changed(self) -> list[Target]:
+        return [each for each in self.targets.values() if each.replays or each.plan.edits]
 
     def projects(self, files: Iterable[str | Path]) -> list[Project]:
         paths = sorted(str(self.cwd / each) for each in files if (self.cwd / each).exists())

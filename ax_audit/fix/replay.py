@@ -11,7 +11,7 @@ from ax_audit.fix.outline import Unfit
 from ax_audit.fix.source import Edit, apply
 from ax_audit.fix.stores import Target
 from ax_audit.fix.tree import parse
-from ax_audit.report.types import Finding, Place
+from ax_audit.report.types import Finding
 from ax_audit.resolve.project import File
 from ax_audit.runs.run import Run
 
@@ -24,10 +24,13 @@ class Unsupported(Unfit):
 
 
 class Replay(NamedTuple):
-    """The finding's `run`, the runs that it includes, and why any of its model calls will not replay."""
+    """The runs that a finding includes, and why any of its model calls will not replay.
 
-    run: Run
-    inner: list[tuple[Place, Run]]
+    `loops` are the steps of a sequence that stop counting as steps once they pass, which may leave too few for a run.
+    """
+
+    inner: list[Run]
+    loops: list[Run]
     missed: list[str]
 
 
@@ -76,8 +79,8 @@ class Replayer:
         inner = []
         for place in finding.includes:
             file = (self.cwd / place.file).resolve().relative_to(root).as_posix()
-            inner += [(place, each) for each in locator.runs_in(file) if each.line == place.line and not each.guard]
-        return Replay(run, inner, list(dict.fromkeys(missed)))
+            inner += [each for each in locator.runs_in(file) if each.line == place.line and not each.guard]
+        return Replay(inner, locator.loops_among(run), list(dict.fromkeys(missed)))
 
     def _target(self, root: Path, file: File) -> Target:
         path = root / file.path

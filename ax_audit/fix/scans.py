@@ -1,6 +1,6 @@
 """The analyses that a patch is made from, and checked by. The patched code is scanned in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -8,22 +8,22 @@ from pathlib import Path
 from ax_audit import discovery
 from ax_audit.analysis import room_to_work
 from ax_audit.config import Configs
+from ax_audit.fix.claims import Claim, broken
 from ax_audit.fix.locate import Locator
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.replay import Replay, Unsupported
 from ax_audit.model import Settings, SourceFile, Verdict
 from ax_audit.options import Options
 from ax_audit.pipeline import judge
-from ax_audit.report.types import Finding, Place
+from ax_audit.report.types import Finding
 from ax_audit.resolve.project import Project
-from ax_audit.runs.run import Run
 from ax_audit.syntax.loader import Loader
 
 
 class Scans(ExitStack):
-    def __init__(self, projects: list[discovery.Project], options: Options) -> None:
+    def __init__(self, projects: list[discovery.Project], cwd: Path, options: Options) -> None:
         super().__init__()
-        self._projects, self._options, self._configs = projects, options, Configs(options)
+        self._projects, self._cwd, self._options, self._configs = projects, cwd, options, Configs(options)
         self._locators: dict[tuple[Path, Settings], Locator] = {}
         self.enter_context(room_to_work())
 
@@ -40,53 +40,39 @@ class Scans(ExitStack):
             self._locators[key] = Locator(Project(project.files, loader, settings))
         return self._locators[key], project.root
 
-    def remaining(
-        self, replays: dict[Finding, Replay], findings: Iterable[Finding], cwd: Path, patched: dict[Path, bytes]
-    ) -> dict[Finding, Unfit]:
-        """The findings of which a scan would still report a part once these files are written.
-
-        An inner run that is among `findings` is judged by itself.
-        """
+    def refused(self, patched: Mapping[Finding, Replay | None], texts: dict[Path, bytes]) -> dict[Finding, Unfit]:
+        """The findings whose patch, once these files are written, would not make them pass, or would add a finding."""
         found: dict[Finding, Unfit] = {}
-        standing = {Place(each.file, each.line) for each in findings}
         for project in self._projects:
-            own = {each: it for each, it in replays.items() if (cwd / each.file).resolve().is_relative_to(project.root)}
-            names = {
-                run.scope.module.path for each in own.values() for run in (each.run, *(it for _, it in each.inner))
-            }
-            verdicts = self._verdicts(project, names, patched) if own else ()
-            reasons = {
-                _identity(v.file, v.surface, v.kind, v.header): v.reason
-                for v in verdicts
-                if v.result in ("fail", "warn")
-            }
-            for finding, (run, inner, missed) in own.items():
-                left = [place for place, each in inner if _of(each) in reasons and place not in standing]
-                if reason := reasons.get(_of(run)):
-                    detail = missed[0] if missed else f"a scan would then say `{reason}`"
-                    found[finding] = Unsupported("too few of its steps would replay", detail)
-                elif left:
-                    detail = f"a scan would then report {Path(left[0].file).name}:{left[0].line}"
-                    found[finding] = Unsupported("a run within it would not replay", detail)
+            own = {each: it for each, it in patched.items() if self._path(each).is_relative_to(project.root)}
+            found |= self._refused_in(project, own, texts) if own else {}
         return found
 
-    def _verdicts(self, project: discovery.Project, names: set[str], patched: dict[Path, bytes]) -> Iterable[Verdict]:
-        files = {file.path: replace(file, reported=file.path in names) for file in project.files}
-        for path, data in patched.items():
+    def _refused_in(
+        self, project: discovery.Project, patched: Mapping[Finding, Replay | None], texts: dict[Path, bytes]
+    ) -> dict[Finding, Unfit]:
+        names = {run.scope.module.path for it in patched.values() if it for run in (*it.inner, *it.loops)}
+        before, after = (self._verdicts(project, names, each) for each in ({}, texts))
+        at = {(project.root / each.file, each.line, each.column, each.kind): each for each in before}
+        spots = {each: (self._path(each), each.line, each.column, each.kind) for each in patched}
+        claims = [Claim(each, at[spot], patched[each]) for each, spot in spots.items() if spot in at]
+
+        def below(verdict: Verdict) -> set[tuple[str, str]]:
+            return self.locator(project.root / verdict.file)[0].below(verdict.file, verdict.surface)
+
+        return broken(claims, before, after, below)
+
+    def _verdicts(self, project: discovery.Project, names: set[str], texts: dict[Path, bytes]) -> Sequence[Verdict]:
+        """`names` are judged too, if they lie outside the paths."""
+        files = {file.path: file.reporting(file.reported or file.path in names) for file in project.files}
+        for path, data in texts.items():
             if path.is_relative_to(project.root):
-                name, text = _name(path, project), data.decode("utf-8-sig", "replace").replace("\r\n", "\n").encode()
-                files[name] = replace(files.get(name, SourceFile(name, b"", reported=False)), text=text)
-        return judge(replace(project, files=list(files.values())), self._options, None).analysis.verdicts
+                name = path.relative_to(project.root).as_posix()
+                text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").encode()
+                old = files.get(name, SourceFile(name, b""))
+                files[name] = SourceFile(name, text, old.reported, old.is_test)
+        changed = replace(project, files=[files[name] for name in sorted(files)])
+        return judge(changed, self._options, None, tests=self._options.include_tests).analysis.verdicts
 
-
-def _name(path: Path, project: discovery.Project) -> str:
-    return path.relative_to(project.root).as_posix()
-
-
-def _of(run: Run) -> tuple[str, ...]:
-    return _identity(run.scope.module.path, run.scope.symbol or "<module>", run.kind, run.header)
-
-
-def _identity(file: str, surface: str, kind: str, header: str) -> tuple[str, ...]:
-    """What a patch leaves as it is. It moves lines, and may move a sequence into a callback."""
-    return file, surface, kind, header if kind != "sequence" else ""
+    def _path(self, finding: Finding) -> Path:
+        return (self._cwd / finding.file).resolve()
