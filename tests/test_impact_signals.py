@@ -1,7 +1,20 @@
 """Each signal of impact counts only for the code that it describes."""
 
 import pytest
-from test_impact import BATCH, FOLLOWS, GRAPH, HANDED_ON, HEAD, SCRIPT_HEAD, SCRIPT_LOOP, STARTED, WAVE, rating
+from test_impact import (
+    AGENT,
+    BATCH,
+    FOLLOWS,
+    FOUR_PASSES,
+    GRAPH,
+    HANDED_ON,
+    HEAD,
+    SCRIPT_HEAD,
+    SCRIPT_LOOP,
+    STARTED,
+    WAVE,
+    rating,
+)
 
 TWO_CALLS = "def both(item):\n    return ask(ask(item))\n" + BATCH.replace("ask(item)", "both(item)")
 GATHERS_FIRST = """\
@@ -66,3 +79,52 @@ def test_an_import_that_no_package_offers_is_no_use():
 def test_a_callback_of_any_other_call_is_no_job():
     code = f'import {{ app }} from "server";\nexport const serve = () => app.use({SCRIPT_LOOP});\nserve.call(app);'
     assert "command or job" not in rating({"app.ts": SCRIPT_HEAD + code})[1]
+
+
+def sequence_around(inner):
+    return inner.replace("def work", "def part") + "def work(items):\n    return ask(ask(part(items)))\n"
+
+
+@pytest.mark.parametrize(
+    ("inner", "impact", "reason"),
+    [
+        (AGENT.replace("task, tool", "task, tool=len"), "high", "It holds a long run in `part`"),
+        (BATCH, "medium", "It holds a long run in `part`"),
+        (FOUR_PASSES, "medium", "Nothing in the code shows it to be long, or to be rare"),
+    ],
+)
+def test_a_sequence_weighs_as_its_longest_inner_run(inner, impact, reason):
+    assert rating({"app.py": HEAD + sequence_around(inner) + HANDED_ON}) == (impact, reason)
+
+
+def test_a_sequence_does_not_name_itself_as_the_home_of_its_inner_run():
+    code = BATCH.replace("return", "first = ask(ask(items))\n    return")
+    assert rating({"app.py": HEAD + code + HANDED_ON})[1] == "It holds a long run"
+
+
+@pytest.mark.parametrize(
+    ("call", "reason"),
+    [("asyncio.create_task(one(item))", "Its calls go out in one wave"), ("await one(item)", FOLLOWS)],
+)
+def test_a_loop_that_only_starts_tasks_is_one_wave(call, reason):
+    loop = f"tasks = []\n    for item in items:\n        tasks.append({call})\n    return await asyncio.gather(*tasks)"
+    code = WAVE.replace("return await asyncio.gather(*[one(item) for item in items])", loop)
+    assert rating({"app.py": HEAD + code + HANDED_ON})[1] == reason
+
+
+@pytest.mark.parametrize(("folder", "impact"), [("tools", "high"), ("examples", "medium")])
+def test_an_example_that_starts_a_run_adds_nothing(folder, impact):
+    assert rating({"app.py": HEAD + BATCH, f"{folder}/go.py": "from app import work\n" + STARTED})[0] == impact
+
+
+@pytest.mark.parametrize(
+    ("path", "imports", "name", "impact"),
+    [
+        ("app.ts", "", "Chat", "low"),
+        ("app.tsx", "", "chat", "low"),
+        ("app.tsx", "", "Chat", "medium"),
+        ("app.ts", 'import { sleep } from "@temporalio/workflow";\n', "chat", "medium"),
+    ],
+)
+def test_a_component_and_a_workflow_are_used_without_a_call(path, imports, name, impact):
+    assert rating({path: f"{imports}{SCRIPT_HEAD}export const {name} = {SCRIPT_LOOP};"})[0] == impact
