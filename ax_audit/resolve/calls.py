@@ -209,6 +209,7 @@ class Calls:
     def _summarise(self, index: Index) -> None:
         """Carries each called parameter up to the calls that give it, until no summary grows."""
         waiting: list[tuple[Site, Scope, Parameter]] = []
+        givers = self.values.givers
         called = memo(lambda parameter, form: self._targets.called(self.values.callable(parameter), form))
 
         def use(site: Site, parameter: Parameter, chain: Chain) -> None:
@@ -245,10 +246,12 @@ class Calls:
         for site, function, parameter in waiting:
             chain = self._called[function][parameter]
             if parameter.function is not function:
-                if not (wrapper := self._wrapper_of(parameter, function, site)):
-                    use(site, parameter, chain)
-                elif wrapper is function:
+                wrapper = self._wrapper_of(parameter, function, site)
+                if wrapper is function:
                     self._wrapped[site] = chain
+                # Away from its maker, a closure may hold the function of any call of that maker, but not of them all.
+                elif not wrapper and (parameter.is_own(site.scope) or len(givers.get(parameter.function, ())) < 2):
+                    use(site, parameter, chain)
                 continue
             if function not in self._callees[site].functions:
                 # A function that is handed on gets its arguments from whatever calls it in the end.
