@@ -20,7 +20,7 @@ from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.project import File
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
-from ax_audit.syntax.facts import Attr, Const, Items, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Items, Name, Record, Result, Spread
 
 FEW_TOKENS = 20
 
@@ -146,7 +146,7 @@ class Steps:
         if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
-            return None if _is_probe(site) else step
+            return None if _is_probe(site) or _names_tool(site) else step
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
@@ -158,7 +158,7 @@ class Steps:
             and not is_command
             and not _only_shows(site, callees)
         ):
-            return Step("tool", by_name=True)
+            return None if _names_tool(site) else Step("tool", by_name=True)
         if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
             return Step("agent", by_name=True)
         if callees.is_open and site.call.form == "call" and not named("plain-methods", site.name):
@@ -222,7 +222,7 @@ class Steps:
             expression("likely-model-paths").search(path) and _names_model(site)
         ):
             return Step("model", by_name=True)
-        if named("agents", receiver) and not named("housekeeping", site.name) and site.name[:1].islower():
+        if named("agents", receiver) and _may_task_agent(site, callees):
             step = None if self._is_own_agent(site) else Step("agent", by_name=True)
         else:
             step = Step("model", by_name=True) if named("models", receiver) and named("generates", site.name) else None
@@ -252,18 +252,38 @@ def _is_agent_object(callee: Foreign) -> bool:
     return callee.was_called and not is_listed and bool(made_from) and named("agent-classes", made_from[-1])
 
 
+def _may_task_agent(site: Site, callees: Callees) -> bool:
+    """A project's own agent may be given its task by any verb. A library's has the usual ones."""
+    is_own = bool(site.call.args) and not callees.foreign
+    is_task = is_own or named("agent-verbs", site.name)
+    return is_task and site.name[:1].islower() and not named("housekeeping", site.name)
+
+
 def _only_constructs(callees: Callees) -> bool:
     return bool(callees.classes) and all(each.name == "__init__" for each in (*callees.functions, *callees.passed))
 
 
 def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
-    records = [site.call.keywords, *(each.fields for each in site.scope.parts(*site.arguments) if type(each) is Record)]
+    scope = site.scope
+    names = (each.id for each in scope.parts(*site.arguments) if type(each) is Name)
+    changes = [change for name in names for change in scope.changes.get(name, ())]
+    given = [*site.arguments, *(each.values[-1] for each in changes if each.how == "whole")]
+    records = [each.call.keywords for each in (site, *scope.sites_in(*given)) if each is site or each.name == "dict"]
+    records += (each.fields for each in scope.parts(*given) if type(each) is Record)
     options = [(name, value) for record in records for name, value in record.items()]
+    options += ((each.member, each.values[-1]) for each in changes if each.how == "set")
     caps = [value.value for name, value in options if type(value) is Const and named("token-caps", name)]
     prompts = [value for name, value in options if named("prompts-given", name)]
-    is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in site.scope.parts(*prompts))
+    is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in scope.parts(*prompts))
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in caps)
+
+
+def _names_tool(site: Site) -> bool:
+    """`callTool("list_files", ...)` is the program's own request: a model has not chosen it."""
+    records = [site.call.keywords, *(each.fields for each in site.call.args[:1] if type(each) is Record)]
+    names = [*site.call.args[:1], *(each["name"] for each in records if "name" in each)]
+    return snake(site.name) == "call_tool" and any(type(each) is Const and type(each.value) is str for each in names)
 
 
 def _only_shows(site: Site, callees: Callees) -> bool:

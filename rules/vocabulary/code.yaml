@@ -14,6 +14,9 @@ housekeeping:
   - (a?get|set|is|has|add|remove|on|off|to|with|from|as|list|register|unregister|load|save|update|clear|reset|format|print|log|find|validate|create|delete|emit|can|should|check|count)(_\w+)?
   - (safe_)?parse(_async)?|omit|pick|extend|partial|optional|model_(validate(_json)?|copy)
   - (a?close|destroy|dispose|stop|abort|cancel|kill|shutdown|cleanup|clean_up|init|initiali[sz]e|setup|configure|connect|disconnect|once|pause|copy|clone|dict|json|model_dump|describe|status|subscribe|unsubscribe|restore|interrupt|persist|flush|wait|end|bind|use|tool|post|put|patch|head|fetch)(_\w+)?
+agent-verbs:
+  - a?(run|execute|invoke|call|kickoff|start|resume|continue|step|next|act|think|work|plan|solve|process|handle)(_\w+)?
+  - a?(chat|ask|query|prompt|send|respond|reply|answer|complete|generate|stream|predict|forward|initiate)(_\w+)?
 models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
 generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
 model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?', '(a?create|stream)_chat_completion']
