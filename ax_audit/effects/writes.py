@@ -15,8 +15,8 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.links import TOOL, Links
 
-# In a large program nearly everything leads to a write of something. One behind more choices than this is too rare
-# to be a run's record. An `if` around a call is one choice, and a call that may run many functions is two.
+# A vast function leads to a write of nearly everything. One behind more choices than this is too rare to be a run's
+# record. In such a function, an `if` around a call is one choice, and so is a detour from the steps.
 MOST_CHOICES = 5
 
 
@@ -123,7 +123,7 @@ class Writes:
         entries: list[_Entry] = []
         seen: set[object] = set()
         for site in sites:
-            yield from self._new(self._at(site), (), self._is_tool(site), seen)
+            yield from self._new(self._within(self._at(site), -self._choices(site)), (), self._is_tool(site), seen)
             entries += self._entries(site, with_passed)
         yield from self._walk(entries, seen)
 
@@ -141,24 +141,20 @@ class Writes:
                 for site in self._sites(function) if self._may_write(function) else ():
                     if touches := self._at(site):
                         own = (touch for touch in touches if not (touch.is_open and is_filled))
-                        own = (touch for touch in own if choices + self._choices_to(touch) <= MOST_CHOICES)
-                        yield from self._new(own, way, in_tool or self._is_tool(site), seen)
+                        yield from self._new(self._within(own, choices), way, in_tool or self._is_tool(site), seen)
                 for inner, through, filled, is_tool, aside, more in self._below(function, is_aside or in_tool):
                     if choices + more < visited.get((inner, filled, aside), MOST_CHOICES + 1):
                         entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside, choices + more)
                         (waiting if entry.in_tool is in_tool else entries).append(entry)
 
-    def _choices_to(self, touch: Touch) -> int:
-        return sum(map(self._choices, touch.sites[:-1])) + 3 * (touch.access.kind == "service")
+    def _within(self, touches: Iterable[Touch], choices: int) -> Iterator[Touch]:
+        return (each for each in touches if choices + sum(map(self._choices, each.sites[:-1])) <= MOST_CHOICES)
 
     def _find_choices(self, site: Site) -> int:
-        is_detour = not self._steps.steps_in(site.scope) and self._is_vast(site.scope)
-        return (
-            is_optional(site)
-            + is_detour
-            + self._calls.callees(site).is_guessed
-            + 2 * (len(self._calls.runs(site)) > FEW)
-        )
+        if not self._is_vast(site.scope):
+            return 0
+        is_detour, is_wide = not self._steps.steps_in(site.scope), len(self._calls.runs(site)) > FEW
+        return is_optional(site) + is_detour + self._calls.callees(site).is_guessed + 2 * is_wide
 
     def _find_below(self, function: Scope, leaves_steps: bool) -> list[_Entry]:
         steps = self._steps
@@ -168,9 +164,8 @@ class Writes:
         found: dict[object, _Entry] = {}
         for site in sites:
             for entry in self._entries(site, False):
-                found.setdefault(
-                    (entry.function, *entry[2:], choices := self._choices(site)), entry._replace(choices=choices)
-                )
+                counted = entry._replace(choices=self._choices(site))
+                found.setdefault((entry.function, *counted[2:]), counted)
         return list(found.values())
 
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
