@@ -8,6 +8,17 @@ from test_fix_replay_edits import CHAIN_PY, LOOP_PY, LOOP_TS, STEP_PY, STEP_TS, 
 
 import ax_audit
 
+SUB_AGENT = f"""
+def execute_tool(name, item):
+    return {STEP_PY}
+
+def run_one(call):
+    return execute_tool(call.name, call.arguments)
+
+def job(calls):
+    for call in calls:
+        print(run_one(call))
+"""
 PROGRAMS = {
     **{f"python {name}": {"a.py": code} for name, code in PYTHON.items()},
     **{f"typescript {name}": {"a.ts": code} for name, code in SCRIPT.items()},
@@ -16,6 +27,7 @@ PROGRAMS = {
     "module script": {"a.mjs": f"{TOP_TS}for (const item of items) use({STEP_TS});\n"},
     "generator": {"a.ts": TOP_TS + LOOP_TS.replace("function", "function*").replace("use(", "yield (")},
     "commonjs": {"a.cjs": 'const OpenAI = require("openai");\nconst client = new OpenAI();\n' + LOOP_TS[7:]},
+    "sub-agent in a tool": {"a.py": TOP_PY + SUB_AGENT},
     "langchain": {"a.py": "from langchain_openai import ChatOpenAI\nllm = ChatOpenAI()\n" + CHAIN_PY},
     "litellm": {"a.py": 'import litellm\nfor x in xs:\n    print(litellm.completion(model="gpt-5", messages=x))\n'},
 }

@@ -94,8 +94,12 @@ def _leaves_process(program: Program, site: Site) -> bool:
 
 
 def _below(program: Program, site: Site) -> list[Site]:
-    nodes = [link.function for link in program.links.of(site) if link.role == NODE]
-    functions = nodes if program.steps.direct(site) else [way.function for way in program.steps.below(site)]
+    """A tool of the project's own may ask a model too, as a sub-agent does."""
+    if not (step := program.steps.direct(site)):
+        functions = [way.function for way in program.steps.below(site)]
+    else:
+        functions = [link.function for link in program.links.of(site) if link.role == NODE]
+        functions += program.calls.runs(site) if step.does == "tool" else ()
     return [each for function in functions for each in program.steps.taken_in(function)]
 
 
