@@ -203,6 +203,22 @@ def test_a_patch_that_would_uncover_an_inner_run_is_not_printed(tmp_path):
     assert "a run within it would not replay" in patched(tmp_path, {"a.py": code})
 
 
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.py", f"{TOP_PY}{LOOP_PY}    while input():\n        for item in items:\n            print({STEP_PY})\n"),
+        (
+            "a.ts",
+            TOP_TS + LOOP_TS[:-2] + f"  while (prompt()) {{\n    for (const item of items) use({STEP_TS});\n  }}\n}}\n",
+        ),
+    ],
+)
+def test_a_function_that_is_marked_whole_gets_no_mark_on_a_turn(name, code, tmp_path):
+    write(tmp_path, {name: code})
+    assert len(patch_scanned(tmp_path).replays) == 2
+    assert (tmp_path / name).read_text().count(MARKED) == 1
+
+
 def test_a_mark_makes_no_run_of_its_callers(tmp_path):
     """Calls that write nothing and share nothing are unrelated, and stay so."""
     patched(tmp_path, {"a.ts": TOP_TS + LOOP_TS + "async function main() {\n" + '  await job("abc");\n' * 3 + "}\n"})

@@ -5,6 +5,7 @@ def translate(chapters):                         return resumable("book.ts:trans
 """
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -28,12 +29,16 @@ _ELSEWHERE = "its run goes on after its function returns"
 
 
 class Wrap(NamedTuple):
-    """Code that moves one level in, between `opening` and `closing`. It starts its line, unless `is_inline`."""
+    """Code that moves one level in, between `opening` and `closing`. It starts its line, unless `is_inline`.
+
+    It marks a part of a function, and is left out where the patch marks the `whole`.
+    """
 
     span: Span
     opening: str
     closing: str = ""
     is_inline: bool = False
+    whole: "Edit | Wrap | None" = None
 
 
 def mark(tree: Tree, file: str, place: tuple[int, int], end_line: int, is_sequence: bool) -> Edit | Wrap | None:
@@ -57,17 +62,23 @@ def mark(tree: Tree, file: str, place: tuple[int, int], end_line: int, is_sequen
     # A chat or a worker never ends, so each of its turns is a run.
     turns = [each for each in within if each.type == "while_statement" and _lines(each)[0] < place[0]]
     body = turns[0].child_by_field_name("body") if turns and not _yields(function) else None
-    if body is None and function and tree.is_python:
-        return _python_function(tree, function, name)
     if body is None and function:
-        return _script_function(tree, function, within, name)
+        return _function(tree, function, within, name)
     block = parts(body or tree.root)
     chosen = [each for each in block if _lines(each)[0] <= end_line and place[0] <= _lines(each)[1]]
     if not tree.is_python:
-        return _script_statements(tree, block, chosen, name, is_top=body is None)
-    if body is None and text_of(chosen[0]).startswith("if __name__"):
-        body = chosen[0].child_by_field_name("consequence")
-    return _with(tree, parts(body) if body else chosen, name)
+        part = _script_statements(tree, block, chosen, name, is_top=body is None)
+    else:
+        if body is None and text_of(chosen[0]).startswith("if __name__"):
+            body = chosen[0].child_by_field_name("consequence")
+        part = _with(tree, parts(body) if body else chosen, name)
+    with suppress(Unfit):
+        return part._replace(whole=function and _function(tree, function, within, name))
+    return part
+
+
+def _function(tree: Tree, function: Node, within: list[Node], name: str) -> Edit | Wrap:
+    return _python_function(tree, function, name) if tree.is_python else _script_function(tree, function, within, name)
 
 
 def _lines(node: Node) -> tuple[int, int]:
@@ -228,9 +239,10 @@ def _leaves(node: Node, chosen: list[Node]) -> bool:
 
 def wrapped(tree: Tree, changes: list[Edit | Wrap]) -> list[Edit]:
     """The changes as edits, in an order in which a wrap also indents the lines that others add within it."""
-    wraps, edits = [e for e in changes if isinstance(e, Wrap)], [e for e in changes if isinstance(e, Edit)]
+    wraps = [each for each in changes if isinstance(each, Wrap) and each.whole not in changes]
+    edits = [each for each in changes if isinstance(each, Edit)]
     step, strings = tree.style.indent, [tree.span(each) for each in walk(tree.root, _STRINGS) if each.type in _STRINGS]
-    for (start, end), opening, closing, is_inline in sorted(wraps, key=lambda wrap: wrap.span.end - wrap.span.start):
+    for (start, end), opening, closing, is_inline, _ in sorted(wraps, key=lambda wrap: wrap.span.end - wrap.span.start):
         if is_inline:
             edits = [tree.insertion(start, opening), *edits, tree.insertion(end, closing)]
             continue

@@ -18,7 +18,7 @@ from ax_audit.fix.locate import is_patchable
 from ax_audit.fix.marks import wrapped
 from ax_audit.fix.outline import Unfit
 from ax_audit.fix.plan import Place, Plan, Site, plan_file
-from ax_audit.fix.replay import Replay, Replayer, Unsupported
+from ax_audit.fix.replay import OPAQUE, Replay, Replayer, Unsupported
 from ax_audit.fix.scans import Scans
 from ax_audit.fix.source import Edit, Source, diff
 from ax_audit.fix.stores import CHECKPOINTS, REPLIES, Stores, Target
@@ -125,7 +125,10 @@ def _check_kind(finding: Finding) -> None:
 
 
 def _both(skip: Unfit, replay: Unfit) -> Unfit:
-    return Unfit(skip.cause, f"{skip.detail}. Nor can it replay: {replay.cause} ({replay.detail})")
+    """The reason that the user can act on comes first: that is the replay's, unless no model call is in sight."""
+    if replay.cause == OPAQUE:
+        return Unfit(skip.cause, f"{skip.detail}. Nor can it replay: {replay.cause} ({replay.detail})")
+    return Unfit(replay.cause, f"{replay.detail}. Nor can it skip finished items: {skip.cause} ({skip.detail})")
 
 
 def _site(finding: Finding) -> Site:

@@ -16,6 +16,7 @@ from ax_audit.resolve.project import File
 from ax_audit.runs.run import Run
 
 _Change = tuple[Target, Edit | Wrap]
+OPAQUE = "its step is opaque"
 _HOOKED = frozenset({"httpx", "httpx2", "requests", "aiohttp", "fetch"})
 
 
@@ -48,7 +49,7 @@ class Replayer:
         locator, root = self.locator_of(path)
         spot = Spot(path.relative_to(root).as_posix(), finding.line, finding.column)
         if not (run := locator.run_at(spot, finding.kind)):
-            raise Unsupported("its step is opaque", "the scan found no model call behind it")
+            raise Unsupported(OPAQUE, "the scan found no model call behind it")
         changes: list[_Change] = []
         missed, ways, files = [], locator.sendings(run), locator.project.files
         for step, way in ways:
@@ -63,7 +64,7 @@ class Replayer:
             except Unfit as unfit:
                 missed.append(f"{Path(step.file).name}:{step.line}: {unfit.detail}")
         if not ways:
-            raise Unsupported("its step is opaque", "the scan found no model call behind it")
+            raise Unsupported(OPAQUE, "the scan found no model call behind it")
         if len(missed) == len(ways):
             raise Unsupported("its client does not replay", missed[0])
 

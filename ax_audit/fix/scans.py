@@ -11,7 +11,7 @@ from ax_audit.config import Configs
 from ax_audit.fix.claims import Claim, broken
 from ax_audit.fix.locate import Locator
 from ax_audit.fix.outline import Unfit
-from ax_audit.fix.replay import Replay, Unsupported
+from ax_audit.fix.replay import OPAQUE, Replay, Unsupported
 from ax_audit.model import Settings, SourceFile, Verdict
 from ax_audit.options import Options
 from ax_audit.pipeline import judge
@@ -31,7 +31,7 @@ class Scans(ExitStack):
         """The analysis of a file's project, with the names that its package declares, and the project's root."""
         project = next((each for each in self._projects if path.is_relative_to(each.root)), None)
         if project is None:
-            raise Unsupported("its step is opaque", "its file was not scanned")
+            raise Unsupported(OPAQUE, "its file was not scanned")
         own = self._configs.of(str(path.parent))
         settings = Settings(own.include_tests, own.steps, own.checkpoints, own.resumes, own.jobs, not own.no_cache)
         if (key := (project.root, settings)) not in self._locators:
