@@ -66,7 +66,8 @@ class Replayer:
         if not ways:
             raise Unsupported(OPAQUE, "the scan found no model call behind it")
         if len(missed) == len(ways):
-            raise Unsupported("its client does not replay", missed[0])
+            is_opaque = all(way.is_opaque for _, way in ways)
+            raise Unsupported(OPAQUE if is_opaque else "its client does not replay", missed[0])
 
         starts = locator.starts(run) if run.setup else [spot]
         if not starts:

@@ -24,6 +24,7 @@ class Sending(NamedTuple):
     through: tuple[str, ...] = ()
     made: Site | None = None
     why: str = ""
+    is_opaque: bool = False
 
 
 def transport_of(value: Foreign) -> str:
@@ -37,7 +38,7 @@ def sendings(program: Program, step: Site) -> list[Sending]:
     is_refused = bool(own) and not any(client.through for _, client in own)
     found = own if is_refused else _clients(program, program.links.behind(step))
     if not found:
-        return _plain_requests(program, step) or [Sending(why=_why_unknown(program, step))]
+        return _plain_requests(program, step) or [_unknown(program, step)]
     sites: dict[Client, list[Site]] = {}
     for site, client in [each for each in found if not each[1].delegates] or found:
         sites.setdefault(client, []).append(site)
@@ -120,8 +121,8 @@ def _plain_requests(program: Program, step: Site) -> list[Sending]:
     return [Sending((each,)) for each in dict.fromkeys(own or _requests_in(program, callees.functions))]
 
 
-def _why_unknown(program: Program, step: Site) -> str:
+def _unknown(program: Program, step: Site) -> Sending:
     direct = program.steps.direct(step)
     if direct and direct.library:
-        return f"{direct.library.title} is not among the clients that replay"
-    return f"nothing shows how `{step.name}` reaches a model"
+        return Sending(why=f"{direct.library.title} is not among the clients that replay")
+    return Sending(why=f"nothing shows how `{step.name}` reaches a model", is_opaque=True)
