@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVarTuple
 
 from ax_audit.database import memo
-from ax_audit.effects.sources import Bundle, Source, Sources, is_end, widened
+from ax_audit.effects.sources import Bundle, Source, Sources, choosing, is_end, widened
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope
 from ax_audit.resolve.kinds import Parameter
@@ -48,6 +48,17 @@ def bundling(
         return filled + [named(has_ends, selects, *arguments) for has_ends, selects in kinds]
 
     return bundled
+
+
+def spelt_out(sources: Sources, only_ends: bool = False) -> list[Source]:
+    """The sources, with what each bundle holds in its place."""
+    found: list[Source] = []
+    for each in sources:
+        if type(each.what) is not Bundle or (only_ends and not each.what.has_ends):
+            found.append(each)
+        else:
+            found += choosing(each.what.leaves) if each.selects else each.what.leaves
+    return list(dict.fromkeys(found))
 
 
 def _is_filled(source: Source, function: Scope) -> bool:

@@ -7,26 +7,28 @@ What a function's result depends on is its summary, which each call fills in. `S
 from collections.abc import Iterable, Iterator, Sequence
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import Database, closure, memo
-from ax_audit.effects.bundles import bundling
+from ax_audit.database import Database, memo
+from ax_audit.effects.alterations import Alterations, may_precede
+from ax_audit.effects.bundles import bundling, spelt_out
+from ax_audit.effects.outputs import Outputs
 from ax_audit.effects.sources import (
+    CALLED,
     MOST_PATHS,
-    Bundle,
     Field,
     Path,
-    Returned,
     Source,
     Sources,
+    below,
     choosing,
     root_of,
     selecting,
 )
 from ax_audit.effects.steps import Steps
-from ax_audit.effects.stores import Access, Stores
+from ax_audit.effects.stores import Stores
 from ax_audit.effects.touches import Touch, Touches
 from ax_audit.effects.vastness import Vastness
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import ITERATING, children, is_this, last_name, place_of
+from ax_audit.flow.expressions import ITERATING, children, is_this, last_name
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.exports import exporters
 from ax_audit.resolve.kinds import Namespace, Parameter
@@ -35,19 +37,15 @@ from ax_audit.resolve.origins import Origins
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items, Name, Op, Record, Result
 
-# The parameter that a method's object is, and the step of a path that calls a function.
-THIS, CALLED = "this", "()"
-_MEMBERS_KEPT, MOST_CHANGES = 2, 16
+# The parameter that a method's object is.
+THIS = "this"
+MOST_CHANGES = 16
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
 
 def _tells_choice(value: Expr | None) -> bool:
     """Whether a value says which way a test went: a flag, a position or a list, and not a text or a setting."""
     return type(value) is Items or (type(value) is Const and type(value.value) is not str)
-
-
-def _below(name: str, path: Path) -> Path:
-    return (name, *path)[:_MEMBERS_KEPT]
 
 
 class Dependence:
@@ -67,23 +65,22 @@ class Dependence:
         self._steps = steps
         self._stores = stores
         self._touches = touches
-        self._is_vast = vastness.is_vast
         self._local = calls.values.local
         self._classes_of = memo(origins.classes_of)
-        self._summary = database.query(bundling(self._find_summary, lambda function, _: function, True), root_of)
-        self._lent = memo(self._find_lent)
         self._put_by = database.query(bundling(self._find_put_by, lambda site, *_: site.scope), root_of)
         self._put_into = database.query(bundling(self._find_put_into, lambda home, *_: home), root_of)
-        self._changes = memo(self._find_changes)
-        self.bundled = memo(lambda bundle: bundle.contents())
-        self._unbundled = memo(self._find_unbundled)
+        self._alterations = Alterations(calls, steps)
+        self.spelt_out = spelt_out
         self._globals = memo(self._find_globals)
         self._is_data = memo(self._find_is_data)
         self.bound = database.query(bundling(self._find_bound, lambda _, scope, __: scope), root_of)
         self.changed = database.query(bundling(self._find_changed, lambda change, *_: change.scope), root_of)
-        self._result = database.query(bundling(self._find_result, lambda site, _: site.scope), root_of)
+        self.result = database.query(
+            bundling(Outputs(calls, steps, stores, touches, vastness, self).of, lambda site, _: site.scope), root_of
+        )
         self.conditions = database.query(bundling(self._find_conditions, lambda scope, _: scope), root_of)
         self.returned = database.query(bundling(self._find_returned, lambda function, _: function), root_of)
+        self.summary = database.query(bundling(self.returned, lambda function, _: function, True), root_of)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
         found = [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
@@ -101,13 +98,13 @@ class Dependence:
             case Attr():
                 return self._member(expr, scope, path)
             case Result():
-                return self._result(scope.module.sites[expr.call], path)
+                return self.result(scope.module.sites[expr.call], path)
             case facts.This():
                 return self._this(scope, path)
             case facts.Imported():
                 return self._imported(self._calls.project.resolve(scope.module.path, expr.module), expr.name, path)
             case facts.Defined():
-                return self._summary(scope.module.scopes[expr.scope], path[1:]) if path[:1] == (CALLED,) else ()
+                return self.summary(scope.module.scopes[expr.scope], path[1:]) if path[:1] == (CALLED,) else ()
             case Record() if path:
                 given = self.of(expr.fields[path[0]], scope, path[1:]) if path[0] in expr.fields else ()
                 return [*given, *self.all(expr.rest, scope, path)]
@@ -133,9 +130,9 @@ class Dependence:
             case Op(op="-"):
                 return selecting(self.all(expr.operands, scope))
         is_same = isinstance(expr, Items | facts.Each | facts.Spread) or (type(expr) is Op and expr.op in ("+", "|"))
-        return self.all(children(expr), scope, path) if is_same and path else self._whole(list(children(expr)), scope)
+        return self.all(children(expr), scope, path) if is_same and path else self.whole(list(children(expr)), scope)
 
-    def _whole(self, parts: Sequence[Expr], scope: Scope) -> list[Source]:
+    def whole(self, parts: Sequence[Expr], scope: Scope) -> list[Source]:
         """What is made of many members of an object depends on all of it."""
         return self.all([_holder(each, scope) for each in parts] if len(parts) > MOST_PATHS else parts, scope)
 
@@ -175,43 +172,24 @@ class Dependence:
             found += (each for bind in binds for each in self._decided(bind.value, home, home.graph.node_of[bind]))
         if may_be_given:
             found += self._parameter(home, name.id, path)
-        changes, lent = self._changes(home, name.id, path[:1])
+        changes, lent = self._alterations.of(home, name.id, path[:1])
         if len(changes) + len(lent) > MOST_CHANGES:
             # The order of so many is left aside, so that all uses share one answer.
             return [*found, *self._put_into(home, name.id, path)]
         for change in changes:
-            if scope is not home or change.scope is not home or _may_precede(change, name):
+            if scope is not home or change.scope is not home or may_precede(change, name):
                 found += self.changed(change, change.members, path)
         return found + [each for site, change in lent for each in self._put_by(site, change, path)]
 
-    def _find_changes(self, home: Scope, name: str, path: Path) -> tuple[list[Change], list[tuple[Site, Change]]]:
-        """What may put something into a variable where `path` leads: in its own function, and in helpers."""
-        changes = (each for each in home.changes_to(name) if each.members or each.scope is not home)
-        lent = self._lent(home).get(name, ())
-        return [each for each in changes if _may_reach(each, path)], [
-            each for each in lent if _may_reach(each[1], path)
-        ]
-
     def _find_put_into(self, home: Scope, name: str, path: Path) -> Iterator[Source]:
-        for change in self._changes(home, name, path[:1])[0]:
+        for change in self._alterations.of(home, name, path[:1]).own:
             yield from self.changed(change, change.members, path)
         yield from self.put_by_callees(home, name, path)
 
     def put_by_callees(self, home: Scope, place: str, path: Path) -> Iterator[Source]:
         """What helpers put into a variable or field that they are given: `restore(path, into=self.history)`."""
-        for site, change in self._lent(home).get(place, ()):
+        for site, change in self._alterations.lent(home).get(place, ()):
             yield from self._put_by(site, change, path)
-
-    def _find_lent(self, home: Scope) -> dict[str, list[tuple[Site, Change]]]:
-        found: dict[str, list[tuple[Site, Change]]] = {}
-        for site in (site for scope in home.family() for site in scope.sites if site.arguments):
-            functions = self._calls.callees(site).functions
-            for change in functions[0].own_changes if len(functions) == 1 and not self._steps.at(site) else ():
-                if change.members and change.place in change.scope.params:
-                    given = map(place_of, self._local.arguments(site, change.scope, change.place, False))
-                    for place, _ in (each for each in given if each and not each[1]):
-                        found.setdefault(place, []).append((site, change))
-        return found
 
     def _find_put_by(self, site: Site, change: Change, path: Path) -> Sources:
         return self.filled_in(self.changed(change, change.members, path), change.scope, site)
@@ -241,7 +219,7 @@ class Dependence:
                 }
                 for site in (site for each in scope.family() for site in each.sites if site.name in setters):
                     yield from self.all(site.call.args, site.scope, path)
-                    yield from self.all(site.call.args, site.scope, _below(CALLED, path))
+                    yield from self.all(site.call.args, site.scope, below(CALLED, path))
 
     def _find_changed(self, change: Change, members: Path, path: Path) -> Sources:
         """What a change puts where `path` leads. `members` lead from the same place to what it changes."""
@@ -296,7 +274,7 @@ class Dependence:
             return [Source(self._touches.at(access), path, True)]
         if named("sizes", expr.name):
             return self.of(expr.of, scope)
-        found = list(self.of(expr.of, scope, _below(expr.name, path)))
+        found = list(self.of(expr.of, scope, below(expr.name, path)))
         if not is_this(expr.of):
             for cls in self._classes_of(expr.of, scope)[:1]:
                 kept = (each for each in found if self._is_data(cls) or not isinstance(each.what, Parameter | Field))
@@ -341,110 +319,9 @@ class Dependence:
         is_handed = self._calls.values.givers.get(function, {}).get(site, False)
         return self.all(self._local.arguments(site, function, parameter.name, is_handed), site.scope, path)
 
-    def _find_result(self, site: Site, path: Path) -> Iterator[Source]:
-        scope, callees = site.scope, self._calls.callees(site)
-        if self._steps.direct(site):
-            yield Source(site, path)
-        elif (access := self._stores.access(site)) and access.reads:
-            yield from self._read(access, path)
-        elif callees.classes:
-            if path and path[0] in site.call.keywords:
-                yield from self.of(site.call.keywords[path[0]], scope, path[1:])
-            else:
-                spreads = (arg for arg in site.call.args if type(arg) is facts.Spread or not callees.functions)
-                yield from self.all(spreads, scope, path) if path else self._whole(site.arguments, scope)
-        elif functions := callees.functions + (callees.passed if site.receiver else []):
-            yield from (each for function in functions for each in self._from_function(function, site, path))
-        else:
-            yield from self._from_library(site, path)
-
-    def _from_function(self, function: Scope, site: Site, path: Path) -> Sources:
-        path = () if named("scalars", last_name(function.facts.returns)) else path[:1]
-        if not self._is_vast(function):
-            return self.filled_in(self._summary(function, path), function, site)
-        if self._steps.steps_in(function):
-            return [Source(site, path), Source(Returned(function), path)]
-        return [Source(Returned(function), path), *self.all(site.arguments, site.scope)]
-
-    def _find_summary(self, function: Scope, path: Path) -> Sources:
-        return self.returned(function, path)
-
-    def _find_unbundled(self, bundle: Bundle) -> list[Source]:
-        found = closure([Source(bundle)], lambda at: self.bundled(at.what) if type(at.what) is Bundle else ())
-        return [each for each in found if type(each.what) is not Bundle]
-
-    def spelt_out(self, sources: Sources, only_ends: bool = False) -> list[Source]:
-        """The sources, with what each bundle holds in its place."""
-        found: list[Source] = []
-        for each in sources:
-            if type(each.what) is not Bundle or (only_ends and not each.what.has_ends):
-                found.append(each)
-            else:
-                inner = self._unbundled(each.what)
-                found += choosing(inner) if each.selects else inner
-        return list(dict.fromkeys(found))
-
-    def _read(self, access: Access, path: Path) -> Iterator[Source]:
-        touch, site = self._touches.at(access), access.site
-        yield Source(touch, path, access.selects)
-        # A query may hold others, and a file may be the newest of a listing or be named by another.
-        if access.kind == "table":
-            yield from selecting(self.all(site.operands, site.scope))
-        elif not any(type(part) is str for key in touch.keys for part in key):
-            yield from self.all(access.key, site.scope)
-
-    def _from_library(self, site: Site, path: Path) -> Iterator[Source]:
-        scope, name, args = site.scope, site.name, site.arguments
-        if name == "Promise":
-            # new Promise((resolve) => readFile(path, (error, data) => resolve(data)))
-            for executor in self._calls.given(site):
-                for inner in (each for part in executor.family() for each in part.sites):
-                    if executor.params.get(inner.name) == 0:
-                        yield from self.all(inner.arguments, inner.scope, path)
-                    elif self._stores.access(inner):
-                        yield from self._result(inner, path)
-            return
-        literal = args[0].value if args and type(args[0]) is Const else None
-        if site.receiver and type(literal) is str and named("element-of-receiver", name):
-            yield from self.of(Attr(site.receiver, literal), scope, path)
-            yield from self.all(args[1:], scope, path)
-            return
-        is_same = any(
-            named(topic, name) for topic in ("same-receiver", "same-arguments", "element-of-receiver", "converts")
-        )
-        kept = path if is_same else ()
-        is_looked_up = site.receiver and (named("element-of-receiver", name) or named("selects", name))
-        given = (
-            self.all(args, scope, () if is_looked_up else kept)
-            if not path or named("selects", name) or not is_looked_up
-            else []
-        )
-        for function in self._calls.handed(site):
-            given += self._summary(function, path if name in ("map", "then") else ())
-        yield from selecting(given) if named("selects", name) else given
-        if site.receiver:
-            # cursor.execute(query), then cursor.fetchall()
-            earlier = (each for each in scope.sites if each.name == "execute" and each.index < site.index)
-            for each in list(earlier)[-1:] if name.startswith("fetch") else ():
-                yield from self._result(each, path)
-            if name != "map" or not path:
-                yield from self.of(site.receiver, scope, kept)
-        elif self._calls.callees(site).parameters:
-            yield from self.of(site.call.callee, scope, _below(CALLED, path))
-
 
 def _holder(expr: Expr, scope: Scope) -> Expr:
     """`info`, for `info.name` and `info.get("name")`."""
     if type(expr) is Result and (site := scope.module.sites[expr.call]).name == "get":
         return site.receiver if type(site.receiver) is Name and Const in map(type, site.call.args[:1]) else expr
     return expr.of if type(expr) is Attr and type(expr.of) is Name and not is_this(expr.of) else expr
-
-
-def _may_reach(change: Change, path: Path) -> bool:
-    return not path or not change.members or change.members[0] in ("", path[0])
-
-
-def _may_precede(change: Change, use: Name) -> bool:
-    if change.at <= use.at:
-        return True
-    return any(loop.block.start <= use.at for loop in change.scope.paths.loops_around(change.node))

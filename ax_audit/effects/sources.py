@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from ax_audit.database import closure, lazy
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.kinds import Parameter
 
 Path = tuple[str, ...]
-MOST_PATHS = 4
+MOST_PATHS, _MEMBERS_KEPT = 4, 2
+# The step of a path that calls a function.
+CALLED = "()"
 
 
 class Field(NamedTuple):
@@ -22,12 +25,22 @@ class Field(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Bundle:
-    """A name for many sources: reads and steps, or else slots. `contents` is for after the query is solved."""
+    """A name for many sources: reads and steps, or else slots. Look into it only after its query is solved."""
 
     has_ends: bool
-    contents: Callable[[], list["Source"]]
+    find: Callable[[], list["Source"]]
+
+    @lazy
+    def contents(self) -> list["Source"]:
+        return self.find()
+
+    @lazy
+    def leaves(self) -> list["Source"]:
+        """What it holds, through the bundles inside it."""
+        found = closure([Source(self)], lambda at: at.what.contents if type(at.what) is Bundle else ())
+        return [each for each in found if type(each.what) is not Bundle]
 
 
 class Returned(NamedTuple):
@@ -45,6 +58,10 @@ class Source(Struct, frozen=True, cache_hash=True, gc=False):
 
 
 Sources = Iterable[Source]
+
+
+def below(name: str, path: Path) -> Path:
+    return (name, *path)[:_MEMBERS_KEPT]
 
 
 def is_end(source: Source) -> bool:

@@ -146,7 +146,7 @@ class Suppliers:
 
     def _find(self, slot: object, path: Path) -> Iterator[Source]:
         if isinstance(slot, Bundle):
-            yield from self._dependence.bundled(slot)
+            yield from slot.contents
         elif isinstance(slot, Returned):
             found = self._dependence.returned(slot.function, path)
             yield from (
