@@ -75,6 +75,7 @@ class Graph:
         self._block(scope.body)
         self._tails += self._returns
         self.end = self._add(None)
+        self._items.clear()
 
     def _add(self, event: Event | None) -> int:
         node = len(self.events)

@@ -130,7 +130,7 @@ class Calls:
                 symbolic[site] = held
                 self._callees[site] = _NOTHING
             else:
-                self._set(site, self._targets.of(site, held))
+                self._set(site, self._targets.shared(site, held))
         # A method that no function has, or that every dictionary has, is much work for few callers. It comes last.
         late = {site: held for site, held in symbolic.items() if not any(map(values.may_be_function, held))}
         early = {site: held for site, held in symbolic.items() if site not in late}

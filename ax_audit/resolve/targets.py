@@ -66,8 +66,17 @@ class Targets:
         self._local = values.local
         self._classes = values.local.classes
         self._methods = memo(lambda index, name: _bodies(index.methods_named(name)))
+        self._shared: dict[tuple[Values, str, str], Callees] = {}
         self.called = memo(self._find_called)
         self._imported: Reachable[File, File] = Reachable(lambda file: ([file], file.imports))
+
+    def shared(self, site: Site, local: Values) -> Callees:
+        """`of`, for values with no parameter among them. An answer that is not open serves every call alike."""
+        if (found := self._shared.get(key := (local, site.call.form, site.name))) is None:
+            found = self.of(site, local)
+            if not found.is_open and not any(map(is_proxy, found.foreign)):
+                self._shared[key] = found
+        return found
 
     def of(self, site: Site, local: Values) -> Callees:
         """`local` is what the callee holds in terms of parameters."""

@@ -8,6 +8,7 @@ in characters. Scopes, blocks and calls refer to each other by their index in `F
 
 from __future__ import annotations
 
+from sys import intern
 from typing import Literal
 
 from msgspec import Struct
@@ -21,12 +22,19 @@ class Name(_Fact, tag=0):
     id: str
     at: int
 
+    def __post_init__(self) -> None:
+        # Names are a quarter of a large project's facts, and most are repeats.
+        self.id = intern(self.id)
+
 
 class Attr(_Fact, tag=1):
     """`of.name`, and `of["name"]` with a literal string. A private `#name` keeps its `#`."""
 
     of: Expr
     name: str
+
+    def __post_init__(self) -> None:
+        self.name = intern(self.name)
 
 
 class Index(_Fact, tag=2):
