@@ -1,6 +1,6 @@
 """Keeps the answers about dependence small. An answer names a large set of sources, and does not copy it.
 
-Otherwise each would grow with all that lies below it. What a call fills in stays outside, as long as that is little.
+Otherwise each would grow with all that lies below it. What a call fills in stays outside.
 """
 
 from collections.abc import Callable
@@ -23,8 +23,6 @@ def bundling(
 
     def parted(found: list[Source], scope: Scope) -> tuple[list[Source], list[Source]]:
         filled = [each for each in found if _is_filled(each, scope)]
-        if len(filled) > MOST_SOURCES and not always:
-            return [], found
         return filled, [each for each in found if not _is_filled(each, scope)] if filled else found
 
     @memo
