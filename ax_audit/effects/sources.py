@@ -13,7 +13,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.kinds import Parameter
 
 Path = tuple[str, ...]
-MOST_PATHS, _MEMBERS_KEPT = 4, 2
+MOST_PATHS, _MOST_OPTIONS, _MEMBERS_KEPT = 4, 20, 2
 # The step of a path that calls a function.
 CALLED = "()"
 
@@ -82,12 +82,16 @@ def root_of(source: Source) -> object:
     return source.what.site if type(source.what) is Touch else source.what, source.selects
 
 
+_MOST: dict[type, int] = {Field: MOST_PATHS, Touch: MOST_PATHS, Parameter: _MOST_OPTIONS}
+
+
 def widened(sources: Sources) -> list[Source]:
-    """What depends on many members of one field or read depends on the whole of it."""
+    """What depends on many members of one field or read, or on very many of a parameter, depends on the whole of it."""
     found = list(dict.fromkeys(sources))
     if len(found) <= MOST_PATHS:
         return found
-    counts = Counter((each.what, each.selects) for each in found if type(each.what) in (Field, Touch))
-    if not (wide := {key for key, count in counts.items() if count > MOST_PATHS}):
+    counts = Counter((each.what, each.selects) for each in found if each.path and type(each.what) in _MOST)
+    if not (wide := {key for key, count in counts.items() if count > _MOST[type(key[0])]}):
         return found
-    return [Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found]
+    whole = (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)
+    return list(dict.fromkeys(whole))
