@@ -26,13 +26,14 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
         return None
     step = run.steps[0]
     reads = _work_lists(program, run) if step.scope is run.scope else []
-    if not reads or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
+    writes = [write for write, _ in program.writes.under(run.sites)] if reads else []
+    kept = [read for read in reads if any(is_same_store(program, write, read) for write in writes)]
+    if not kept or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
         return None
-    for read in reads:
-        if any(is_same_store(program, write, read) for write, _ in program.writes.under(run.sites)):
-            status = _listed(selection) or _overlooked(program, selection, read)
-            if status and not _is_settled_first(program, run, read) and not _is_turned_away(program, step, status):
-                return Outcome(Reason.RESUMES_CANCELLED, subject=status, site=read.site)
+    for read in kept:
+        status = _listed(selection) or _overlooked(program, selection, read)
+        if status and not _is_settled_first(program, run, read) and not _is_turned_away(program, step, status):
+            return Outcome(Reason.RESUMES_CANCELLED, subject=status, site=read.site)
     return None
 
 
