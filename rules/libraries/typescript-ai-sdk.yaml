@@ -28,7 +28,13 @@ runs:
       - {option: maxSteps, at-least: 2} # v4
       - {option: maxToolRoundtrips, at-least: 1}
       - {option: maxAutomaticRoundtrips, at-least: 1}
-    unless: [{without: [tools]}]
+    unless:
+      - {without: [tools]}
+      # The provider runs these tools inside one reply.
+      - option: tools
+        only:
+          - "tools.{webSearch*,webFetch*,googleSearch,urlContext,fileSearch}"
+          - "tools.{codeExecution*,codeInterpreter,imageGeneration}"
     limit: [stopWhen, maxSteps]
     deadline: &deadline {timeout: 0.001, totalMs: 0.001}
     host: &host
