@@ -12,7 +12,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Instance, functions_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, at_call
-from ax_audit.syntax.facts import Const, Defined, Expr, Name, Record, Text, This
+from ax_audit.syntax.facts import Const, Defined, Expr, Name, Record, Result, Text, This
 
 _ITERATOR_METHODS = ("__next__", "__anext__")
 
@@ -188,7 +188,8 @@ def _varies(site: Site, loop: Loop) -> bool:
     """Whether a call may be given something else on each pass."""
     scope = site.scope
     changed = {change.place for change in scope.own_changes if loop.block.start <= change.at <= loop.block.end}
-    return bool(scope.sites_in(*site.arguments) or changed & places_in(scope.module.facts, site.operands))
+    is_made = any(isinstance(part, Result | Defined) for part in scope.parts(*site.arguments))
+    return is_made or not changed.isdisjoint(places_in(scope.module.facts, site.operands))
 
 
 def recursion_in(program: Program, scope: Scope) -> Run | None:

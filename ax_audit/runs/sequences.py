@@ -1,21 +1,27 @@
 """Finds functions that take several steps in a row."""
 
+from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import place_of, places_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, longest_path
-from ax_audit.syntax.facts import Exit, Name, Op, Result
+from ax_audit.syntax.facts import Choice, Const, Exit, Expr, Name, Op, Result
 
 SHORTEST = 3
 
 
 def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None:
-    on_models = [site for site in steps if program.steps.on_model(site)] or steps
+    # With no model at work, only a tool that is run close by is taken to be run for an agent.
+    near = (site for site in steps if len(program.steps.path(site)) <= 2)
+    on_models = list(filter(program.steps.on_model, steps)) or list(near)
     if len(on_models) < SHORTEST:
         return None
     targets = {site: _target(site) for site in on_models}
-    taken = longest_path(scope, [site for site in on_models if not _is_fallback(site, targets)])
+    buttons = {site: button_before(program, site) for site in on_models if not _is_fallback(site, targets)}
+    # One press of a button takes the steps behind that button, and no other's.
+    pressed = ([site for site in buttons if buttons[site] in (None, each)] for each in dict.fromkeys(buttons.values()))
+    taken = max((longest_path(scope, sites) for sites in pressed), key=len, default=[])
     run = at_block("sequence", scope, scope.body, scope.name, scope.sites, taken or on_models)
     if not scope.parent:
         first = run.steps[0].call
@@ -26,11 +32,24 @@ def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None
     return run
 
 
+def button_before(program: Program, step: Site) -> Site | None:
+    """The `st.button("Run")` that a step is taken only after, in a page whose script runs anew at each press."""
+    for hop in program.steps.path(step):
+        arms = (block.test for block in hop.scope.blocks_around(hop.call.block) if block.kind == "if")
+        if buttons := [site for site in hop.scope.sites_in(*arms) if named("buttons", site.name)]:
+            return buttons[-1]
+    return None
+
+
 def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:
     """Whether a step stands in for an earlier one that gave nothing, or ends the function when it gives something."""
     scope, facts, target = site.scope, site.scope.module.facts, targets[site]
+    if _replaces_nothing(site, targets):
+        return True
     if not target:
         return False
+    if _is_one_case(site, targets):
+        return True
     is_tested = target in places_in(facts, scope.tests_around(site.call.block))
     if is_tested and target not in places_in(facts, site.arguments):
         if any(other.index < site.index and place == target for other, place in targets.items()):
@@ -44,6 +63,45 @@ def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:
         and not any(isinstance(test, Op) and test.op == "not" for test in scope.tests_around(each.block)[:1])
         for node in range(site.node, following)
     )
+
+
+def _replaces_nothing(site: Site, targets: dict[Site, str]) -> bool:
+    """`ask(first) or ask(second)`, and the same call again `if not answer` or `if parse(answer) is None`."""
+    scope = site.scope
+    match scope.module.facts.blocks[site.call.block].test:
+        case Op(op="not", operands=(Result() | Choice() as earlier,)) if not targets[site] or type(earlier) is Choice:
+            return not targets.keys().isdisjoint(_alternatives(scope, earlier))
+        case Op(op="not", operands=(Name() as missing,)) | Op(op="==", operands=(Name() as missing, Const(value=None))):
+            values = [bind.value for bind in scope.reaching(missing, scope)[0]]
+            places = places_in(scope.module.facts, [missing, *values])
+            return any(
+                other.index < site.index and other.name == site.name and place in places
+                for other, place in targets.items()
+                if place == targets[site] or place not in places_in(scope.module.facts, site.arguments)
+            )
+    return False
+
+
+def _alternatives(scope: Scope, expr: Expr) -> list[Site]:
+    options = expr.options if type(expr) is Choice else (expr,)
+    return [scope.module.sites[each.call] for each in options if type(each) is Result]
+
+
+def _is_one_case(site: Site, targets: dict[Site, str]) -> bool:
+    """Whether the next step may overwrite this one's result unread, as where a row of `if`s picks a provider."""
+    scope, target = site.scope, targets[site]
+    later = min((other for other in targets if other.node > site.node), key=lambda each: each.node, default=None)
+    if not later or targets[later] != target or scope.paths.dominates(site.node, later.node):
+        return False
+    names = (each for each in scope.parts(*_read_between(site, later)) if type(each) is Name)
+    return target[0] != "." and bool(scope.tests_around(later.call.block)) and all(each.id != target for each in names)
+
+
+def _read_between(first: Site, last: Site) -> list[Expr | None]:
+    scope = first.scope
+    used = [each for site in scope.sites if first.node < site.node <= last.node for each in site.operands]
+    tests = [each.test for each in scope.graph.branches if first.node < each.node <= last.node]
+    return [*used, *tests, *(getattr(each, "value", None) for each in scope.graph.events[first.node + 2 : last.node])]
 
 
 def _target(site: Site) -> str:

@@ -112,6 +112,11 @@ takes-job:
   - (recv|receive|consume|dequeue|b[lr]pop|xread(group)?|accept|get_updates|listen)(_\w+)?
   - (claim|lease|reserve|poll|next|get_next|fetch_next|pop)_(\w+_)?(job|request|event|update|notification)s?
 channels: ['(\w+_)?(websocket|ws|socket|consumer|subscription|sub|queue|inbox|channel|connection|events|messages|requests|updates|listen)', 'iter_(text|json)']
+acknowledges: ['x?ack|basic_ack|acknowledge|complete_message']
+settles: [resolve, set_result]
+# As they are spelt: the keys of the messages that AWS delivers.
+deliveries: [Records, ReceiptHandle]
+buttons: [button, form_submit_button]
 due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
 sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
 polls: ['(\w+_)?(retrieve|poll|status|ready)(_\w+)?']

@@ -6,7 +6,9 @@ from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
-from ax_audit.rule.guards.retries import recursion_guard, retry_guard
+from ax_audit.rule.guards.probes import is_probe
+from ax_audit.rule.guards.recursions import recursion_guard
+from ax_audit.rule.guards.retries import retry_guard
 from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, surely_steps
 from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker
 from ax_audit.runs import amounts
@@ -41,7 +43,9 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.STREAM
     if is_poll(program, run, each):
         return Reason.POLL
-    return retry_guard(program, run, each) or _by_bound(program, run)
+    if guard := retry_guard(program, run, each):
+        return guard
+    return Reason.SINGLE_STEP if is_probe(program, run, each) else _by_bound(program, run)
 
 
 def _reads_stream(program: Program, run: Run) -> bool:
@@ -77,11 +81,12 @@ def _by_bound(program: Program, run: Run) -> Reason | None:
 
 def _only_attends(program: Program, run: Run) -> bool:
     """An agent's run, and two calls that are made now and then, such as for a title. The run is the agent's own."""
-    runs = [site for site in run.steps if site.in_loop] or [site for site in run.steps if not is_plain(program, site)]
+    looped = [site for site in run.steps if site.in_loop and not run.scope.tests_around(site.call.block)]
+    runs = looped or [site for site in run.steps if site.in_loop or not is_plain(program, site)]
     if len(run.steps) != SHORTEST or len(runs) != 1:
         return False
     # Where the run is the function's own loop, the finding stays in the function, so less is needed.
-    is_usual = surely_steps if runs[0].in_loop else always_steps
+    is_usual = surely_steps if looped else always_steps
     paths, others = run.scope.paths, (site for site in run.steps if site not in runs)
     return not any(
         not paths.passes_by(0, run.last_node, [site.node]) or paths.dominates(site.node, runs[0].node)

@@ -1,4 +1,4 @@
-"""Tells a loop or a recursion that repeats one step until it succeeds.
+"""Tells a loop that repeats one step until it succeeds.
 
 A success leaves such a loop, and only the last attempt's result is used afterwards.
 """
@@ -7,7 +7,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import children, last_name, place_of, places_in
+from ax_audit.flow.expressions import children, last_name, place_of
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
@@ -16,7 +16,6 @@ from ax_audit.rule.guards.shapes import (
     mentions,
     on_every_pass,
     runs_agent,
-    runs_tools,
     stopping_tests,
     tests_before,
     ways_out,
@@ -27,13 +26,13 @@ from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Result, Spread
 
 # So few passes are attempts. More are a conversation, if each builds on the last.
-_FEW = 5
+FEW_ATTEMPTS = 5
 
 
 def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
     if not run.loop:
-        return None
+        return Reason.RETRY if _is_race(run) else None
     paths, head, latch = run.scope.paths, run.loop.head, run.loop.latch
     if not any(paths.leads_to(site.node, latch) for site in run.steps):
         is_repeated = any(paths.may_lead_to(site.node, latch) for site in run.steps)
@@ -76,6 +75,12 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return None
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _is_race(run: Run) -> bool:
+    """`Promise.any(models.map(ask))` keeps the first answer and drops the rest."""
+    races = (site for site in run.scope.sites if last_name(site.receiver) == "Promise" and site.name in ("any", "race"))
+    return any(type(arg) is Result and arg.call == run.sites[0].index for site in races for arg in site.call.args)
 
 
 def _returns_one(run: Run, each: Pass, successes: list[int], grown: list[str]) -> bool:
@@ -121,7 +126,7 @@ def _is_after(run: Run, test: Expr, steps: list[int]) -> bool:
 
 def _counts_attempts(program: Program, run: Run) -> bool:
     """Whether the loop's limit is a few, or is a setting or a constant that is called a number of retries."""
-    if run.bound is not None and run.bound <= _FEW:
+    if run.bound is not None and run.bound <= FEW_ATTEMPTS:
         return True
     scope = run.scope
     tests = [run.source, *(each.test for each in scope.graph.branches if run.first_node <= each.node <= run.last_node)]
@@ -140,8 +145,8 @@ def _counts_attempts(program: Program, run: Run) -> bool:
         for expr in (*limits, *(expr for expr, _ in origins))
         if isinstance(expr, Const) and type(expr.value) is int
     ]
-    is_few = run.bound is None and 1 < max(numbers, default=0) <= _FEW
-    return is_few or (mentions("retries", map(last_name, settings)) and max(numbers, default=0) <= 2 * _FEW)
+    is_few = run.bound is None and 1 < max(numbers, default=0) <= FEW_ATTEMPTS
+    return is_few or (mentions("retries", map(last_name, settings)) and max(numbers, default=0) <= 2 * FEW_ATTEMPTS)
 
 
 def _counters(run: Run) -> set[tuple[str, tuple[str, ...]]]:
@@ -258,60 +263,3 @@ def _moves_on(program: Program, site: Site) -> bool:
         # It is given its input, so only a whole agent run goes on from the last.
         return not is_plain(program, site) and (program.steps.runs_tools(site) or bool(program.steps.direct(site)))
     return not is_plain(program, site) or any(map(kept_by, hops)) or named("conversations", site.name)
-
-
-def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
-    scope = run.scope
-    calls = [site for site in run.all_sites() if scope in program.calls.callees(site).functions] or run.again
-    has_tools = runs_tools(program, run)
-    if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
-        return Reason.RETRY
-    if not has_tools and all(_follows_blank(each, site) for site in calls):
-        return Reason.RETRY
-    steps = [site for site in run.steps if site not in run.again]
-    fans_out = len(run.longest_path(calls)) > 1 or any(site.scope is not scope or site.in_loop for site in calls)
-    pairs = (
-        (one.node, other.node) for step in steps for each in run.again for one, other in ((step, each), (each, step))
-    )
-    if steps and not any(scope.paths.may_lead_to(*pair) for pair in pairs):
-        # It steps or it calls itself: once to take a lock or put its arguments in order, or to divide the work.
-        return None if fans_out else Reason.SINGLE_STEP
-    if has_tools or fans_out or each.accumulated or each.handed_over or len(run.longest_path(steps)) > 1:
-        return None
-    # The same question again, or with only a count of attempts changed.
-    given = [arg for site in calls for arg in site.arguments]
-    changed = [arg for arg in given if not isinstance(arg, Name | Const) and not _counts(arg)]
-    is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params) - set(each.carried)
-    asked = each.made_from(each.reads(*(expr for site in steps for expr in site.operands)))
-    return Reason.RETRY if steps and is_same and asked.isdisjoint(each.reads(*filter(_counts, given))) else None
-
-
-def _counts(expr: Expr) -> bool:
-    return isinstance(expr, Op) and expr.op in ("+", "-") and getattr(expr.operands[-1], "value", None) == 1
-
-
-def _follows_blank(each: Pass, site: Site) -> bool:
-    """Whether a call is made only `if not reply.strip()` or `if reply == ""`."""
-    test = site.scope.module.facts.blocks[site.call.block].test
-    if not isinstance(test, Op) or not each.has_result(test):
-        return False
-    last = test.operands[-1]
-    if isinstance(last, Result):
-        return test.op == "not" and site.scope.module.sites[last.call].name in ("strip", "trim")
-    return test.op == "==" and isinstance(last, Const) and last.value == ""
-
-
-def _mends_below(program: Program, scope: Scope, site: Site) -> bool:
-    """Whether a helper calls back into `scope` from its error handlers alone."""
-    inner = (each for helper in program.calls.runs(site) if helper is not scope for each in helper.sites)
-    back = [each for each in inner if scope in program.calls.callees(each).functions]
-    return bool(back) and all(_is_second_try(each, each.scope) for each in back)
-
-
-def _is_second_try(site: Site, function: Scope) -> bool:
-    """Whether only an error leads to a call, which may wait in a callback: `catch { setTimeout(() => ask()) }`."""
-    scope = site.scope
-    inner = [each for each in scope.enclosing if each is scope or function in each.enclosing[1:]]
-    in_callback = any(given.name == "catch" for each in inner for given in scope.module.sites_given.get(each.index, ()))
-    around = (block for each in inner if each is not function for block in scope.blocks_around(each.facts.site))
-    return in_callback or any(block.kind == "catch" for block in around) or not scope.paths.leads_to(0, site.node)

@@ -1,7 +1,7 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
-from ax_audit.catalog.lookup import named, snake
-from ax_audit.database import closure
+from ax_audit.catalog.lookup import expression, named, snake
+from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
@@ -21,20 +21,26 @@ from ax_audit.rule.guards.shapes import (
 )
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
+from ax_audit.runs.sequences import button_before
 from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result
 
 
 def _prompts(program: Program, site: Site) -> bool:
     """Whether a call itself waits for a person."""
+    is_prompt = named("waits", site.name) or _is_given_terminal(site)
     callees = program.calls.callees(site)
-    if callees.functions or callees.passed:
+    if not (is_prompt or callees.is_listed) or callees.functions or callees.passed:
         return False
-    # to_thread(input), and stdin.once("data", resolve)
-    if any(type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args):
-        return True
-    if site.name in ("once", "on", "read", "readline") and _is_terminal(site.receiver, site.scope):
-        return True
-    return (named("waits", site.name) or callees.has_role("waits")) and not program.steps.direct(site)
+    return (is_prompt or callees.has_role("waits")) and not program.steps.direct(site)
+
+
+def _is_given_terminal(site: Site) -> bool:
+    """`to_thread(input)`, and `stdin.once("data", resolve)`."""
+    if site.name in ("once", "on", "read", "readline"):
+        return _is_terminal(site.receiver, site.scope)
+    return named("runs-functions", site.name) and any(
+        type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args
+    )
 
 
 def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
@@ -55,6 +61,7 @@ def _is_sure(site: Site) -> bool:
 def _waiting(program: Program) -> tuple[Effect, Effect]:
     """The functions that always wait for a person, and those with no step that may."""
 
+    @memo
     def sources(index: Index) -> list[Site]:
         return [site for site in index.sites if _prompts(program, site)]
 
@@ -107,6 +114,9 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
         return any(_prompts(program, site) for site in run.all_sites())
     if run.form == "fan-out":
         return False
+    buttons = (button_before(program, site) for site in run.steps)
+    if all(button and (button.scope is not run.scope or button in run.sites) for button in buttons):
+        return True
     if any(_comes_from_person(program, *source) for source in _sources(program, run)):
         return True
     if any(waits(program, site) and on_every_pass(run, site) for site in run.sites):
@@ -126,7 +136,9 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
 
 
 def _is_asked(run: Run, each: Pass, site: Site) -> bool:
-    """Whether what a call returns is put to a step."""
+    """Whether what a call returns is put to a step. One that keeps it in its object says so by its name."""
+    if site.receiver and named("waits", site.name) and on_every_pass(run, site):
+        return True
     given = [value for change in each.changes if change.place in each.step_inputs for value in change.values]
     return site in run.scope.sites_in(*given, *(arg for step in run.steps for arg in step.arguments))
 
@@ -141,7 +153,19 @@ def _takes_batch_of_jobs(program: Program, run: Run) -> bool:
     return any(named("queue-items", each.path[-1]) and each.path[0] != "builtins" for each in types)
 
 
+def _settles_each_job(run: Run, each: Pass) -> bool:
+    """Whether each item is a message that is acknowledged, or a request whose own promise gets the answer."""
+    given = [run.source, *(arg for site in run.sites for arg in site.arguments)]
+    if any(map(expression("deliveries").fullmatch, labels_of(run.scope.module.facts, given))):
+        return True
+    answers = (site for site in run.all_sites() if named("settles", site.name) and each.has_result(*site.arguments))
+    is_answered = any(each.reads(site.receiver) & each.step_inputs for site in answers)
+    return is_answered or any(named("acknowledges", site.name) for site in run.all_sites())
+
+
 def is_worker(program: Program, run: Run, each: Pass) -> bool:
+    if _settles_each_job(run, each) and not (each.feeds_back or is_tool_loop(program, run)):
+        return True
     if run.form == "while":
         first = min(site.node for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)

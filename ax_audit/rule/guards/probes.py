@@ -1,0 +1,44 @@
+"""Tells a loop that only tries which models, keys or providers answer."""
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import closure
+from ax_audit.effects.program import Program
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import children
+from ax_audit.resolve.origins import Origin, frame_along
+from ax_audit.rule.guards.shapes import is_plain
+from ax_audit.runs.passes import Pass
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Const, Items, Name, Record
+
+# Longer words than these set a task.
+_GREETING = 100
+
+
+def is_probe(program: Program, run: Run, each: Pass) -> bool:
+    """Whether each item is sent the same few words, under a handler for those that do not answer."""
+    if not each.has_items or len(run.steps) > 1 or not is_plain(program, run.steps[0]):
+        return False
+    path = program.steps.path(run.steps[0])
+    inside = (hop for hop in path if hop.scope in run.scopes())
+    blocks = (block for hop in inside for block in hop.scope.blocks_around(hop.call.block))
+    is_tried = any(block.kind == "try" and run.holds(block.start) for block in blocks)
+    return is_tried and _is_greeting(program, path)
+
+
+def _is_greeting(program: Program, path: list[Site]) -> bool:
+    call = path[-1].call
+    options = [call.keywords, *(arg.fields for arg in call.args if type(arg) is Record)]
+    prompts = [value for each in options for name, value in each.items() if named("prompts-given", name)]
+    frame = frame_along(path, is_sealed=True)
+
+    def sources(origin: Origin) -> list[Origin]:
+        expr, at = origin
+        home = at.scope.declaring(expr.id) if type(expr) is Name else None
+        if home and type(expr) is Name and any(change.members for change in home.changes_to(expr.id)):
+            return []
+        parts = children(expr) if isinstance(expr, Items | Record) else ()
+        return [*program.origins.of(expr, at), *((part, at) for part in parts)]
+
+    ends = [origin[0] for origin in closure([(each, frame) for each in prompts], sources) if not sources(origin)]
+    return bool(ends) and all(type(end) is Const and len(str(end.value)) < _GREETING for end in ends)

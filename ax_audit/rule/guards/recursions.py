@@ -1,0 +1,89 @@
+"""Tells a function that calls itself only to try its one step again."""
+
+from ax_audit.effects.program import Program
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import places_in
+from ax_audit.resolve.origins import Frame
+from ax_audit.rule.guards.retries import FEW_ATTEMPTS
+from ax_audit.rule.guards.shapes import is_plain, runs_tools
+from ax_audit.runs import amounts
+from ax_audit.runs.passes import Pass
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Choice, Const, Expr, Name, Op, Result
+
+
+def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
+    scope = run.scope
+    calls = [site for site in run.all_sites() if scope in program.calls.callees(site).functions] or run.again
+    has_tools = runs_tools(program, run)
+    if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
+        return Reason.RETRY
+    if not has_tools and all(_follows_blank(each, site) for site in calls):
+        return Reason.RETRY
+    steps = [site for site in run.steps if site not in run.again]
+    fans_out = len(run.longest_path(calls)) > 1 or any(site.scope is not scope or site.in_loop for site in calls)
+    pairs = (
+        (one.node, other.node) for step in steps for each in run.again for one, other in ((step, each), (each, step))
+    )
+    if steps and not any(scope.paths.may_lead_to(*pair) for pair in pairs):
+        # It steps or it calls itself: once to take a lock or put its arguments in order, or to divide the work.
+        return None if fans_out else Reason.SINGLE_STEP
+    if has_tools or fans_out or each.accumulated or each.handed_over or len(run.longest_path(steps)) > 1:
+        return None
+    if steps and all(_follows_rejection(program, each, site) for site in calls) and is_plain(program, steps[0]):
+        return Reason.RETRY
+    # The same question again, or with only a count of attempts changed.
+    given = [arg for site in calls for arg in site.arguments]
+    changed = [arg for arg in given if not isinstance(arg, Name | Const) and not _counts(arg)]
+    is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params) - set(each.carried)
+    asked = each.made_from(each.reads(*(expr for site in steps for expr in site.operands)))
+    return Reason.RETRY if steps and is_same and asked.isdisjoint(each.reads(*filter(_counts, given))) else None
+
+
+def _counts(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.op in ("+", "-") and getattr(expr.operands[-1], "value", None) == 1
+
+
+def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
+    """`if not reply: return ask(models[1:])`, or `if not is_valid(reply) and left: return ask(left - 1)` for a few."""
+    scope = site.scope
+    is_returned = any(type(way.value) is Result and way.value.call == site.index for way in scope.facts.exits)
+    tests = [part for test in scope.tests_around(site.call.block) for part in _conjuncts(test) if each.has_result(part)]
+    if not is_returned or not tests:
+        return False
+    left = (arg.operands[0] for arg in site.arguments if type(arg) is Op and arg.op == "-" and _counts(arg))
+    limits = [scope.facts.params[scope.params[name]].default for name in each.reads(*left) & set(scope.params)]
+    is_few = any(0 < (amounts.number(program, limit, Frame(scope)) or 0) <= FEW_ATTEMPTS for limit in limits)
+    return is_few or any(type(test) is Op and test.op == "not" and type(test.operands[0]) is Name for test in tests)
+
+
+def _conjuncts(test: Expr) -> tuple[Expr, ...]:
+    return test.options if type(test) is Choice and test.is_and else (test,)
+
+
+def _follows_blank(each: Pass, site: Site) -> bool:
+    """Whether a call is made only `if not reply.strip()` or `if reply == ""`."""
+    test = site.scope.module.facts.blocks[site.call.block].test
+    if not isinstance(test, Op) or not each.has_result(test):
+        return False
+    last = test.operands[-1]
+    if isinstance(last, Result):
+        return test.op == "not" and site.scope.module.sites[last.call].name in ("strip", "trim")
+    return test.op == "==" and isinstance(last, Const) and last.value == ""
+
+
+def _mends_below(program: Program, scope: Scope, site: Site) -> bool:
+    """Whether a helper calls back into `scope` from its error handlers alone."""
+    inner = (each for helper in program.calls.runs(site) if helper is not scope for each in helper.sites)
+    back = [each for each in inner if scope in program.calls.callees(each).functions]
+    return bool(back) and all(_is_second_try(each, each.scope) for each in back)
+
+
+def _is_second_try(site: Site, function: Scope) -> bool:
+    """Whether only an error leads to a call, which may wait in a callback: `catch { setTimeout(() => ask()) }`."""
+    scope = site.scope
+    inner = [each for each in scope.enclosing if each is scope or function in each.enclosing[1:]]
+    in_callback = any(given.name == "catch" for each in inner for given in scope.module.sites_given.get(each.index, ()))
+    around = (block for each in inner if each is not function for block in scope.blocks_around(each.facts.site))
+    return in_callback or any(block.kind == "catch" for block in around) or not scope.paths.leads_to(0, site.node)
