@@ -252,6 +252,8 @@ class Calls:
                 # Away from its maker, a closure may hold the function of any call of that maker, but not of them all.
                 elif not wrapper and (parameter.is_own(site.scope) or len(givers.get(parameter.function, ())) < 2):
                     use(site, parameter, chain)
+                elif not wrapper and (promise := _promise_of(function, parameter.function)):
+                    use(promise, parameter, chain)
                 continue
             if function not in self._callees[site].functions:
                 # A function that is handed on gets its arguments from whatever calls it in the end.
@@ -274,3 +276,10 @@ class Calls:
         if parameter.path or wrap is closure or wrap in site.scope.enclosing:
             return None
         return next((each for each in closure.enclosing if each in self.values.local.returned(wrap)), None)
+
+
+def _promise_of(closure: Scope, maker: Scope) -> Site | None:
+    """`new Promise((done) => jobs.push(() => job().then(done)))`: the maker's caller waits for the closure."""
+    inside = (each for each in closure.enclosing[1:] if each.parent is maker)
+    given_to = (site for each in inside for site in maker.module.sites_given.get(each.index, ()))
+    return next((site for site in given_to if site.name == "Promise"), None)
