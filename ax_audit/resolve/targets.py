@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ax_audit.catalog.lookup import Known, named
 from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ITERATING, last_name
+from ax_audit.flow.expressions import ITERATING, last_name, places_in
 from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.kinds import (
     Data,
@@ -21,7 +21,7 @@ from ax_audit.resolve.kinds import (
     functions_in,
 )
 from ax_audit.resolve.project import File, Project
-from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Index, Name, Record, Result
+from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Index, Name, Record, Result, Text
 
 _CALLED_AS_OBJECT = ("__call__", "forward")
 
@@ -177,14 +177,17 @@ class Targets:
             # child.triggerAndWait() runs what `child` was declared with.
             calls = [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]
             return tuple(function for each in calls for function in self.given(each) or self._named_by(each))
-        if callees.functions or callees.passed or callees.classes or (callees.parameters and not site.receiver):
+        is_given = callees.parameters and not site.receiver and not named("runs-functions", site.name)
+        if callees.functions or callees.passed or callees.classes or is_given:
             return ()
         # `Promise.all(jobs)` waits for what is running already.
-        if named("registers", site.name) or (last_name(site.receiver) == "Promise" and named("gathers", site.name)):
+        is_gathering = last_name(site.receiver) == "Promise" and named("gathers", site.name)
+        if is_gathering or (named("registers", site.name) and not _queues_job(site, callees)):
             return ()
         may_be_parameter = named("runs-functions", site.name) or callees.has_role("fan-outs")
-        found = [value for arg in site.arguments for value in self._runnable(arg, site, may_be_parameter)]
-        if not found or _only_registers(site, callees):
+        given = {arg: self._runnable(arg, site, may_be_parameter) for arg in site.arguments}
+        found = [value for values in given.values() for value in values]
+        if not found or _only_registers(site, callees) or _sets_handler(site, callees, given):
             return ()
         # `items.map((item) => () => work(item))` lists jobs for a limiter to run.
         thunks = (each for function in functions_in(tuple(found)) for each in _thunks_of(function))
@@ -270,6 +273,38 @@ def _only_registers(site: Site, callees: Callees) -> bool:
         or (is_constructor and not named("starters", site.name))
         or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
     )
+
+
+def _sets_handler(site: Site, callees: Callees, given: dict[Expr, Values]) -> bool:
+    """`app.event("mention", (event) => ...)`: the function needs an argument, and the call has none to give it."""
+    is_runner = named("runs-functions", site.name) or named("runs-at-once", site.name) or named("starters", site.name)
+    if is_runner or site.name in ITERATING or callees.is_listed:
+        return False
+    data = (arg for arg, functions in given.items() if not functions and not isinstance(arg, Const | Text | Record))
+    functions = (each for functions in given.values() for each in functions)
+    is_fit = all(last_name(arg).isupper() for arg in data) and all(map(_needs_argument, functions))
+    return is_fit and not (site.scope.parent and _is_used(site))
+
+
+def _is_used(site: Site) -> bool:
+    """`return parsed.andThen((plan) => ...)` goes on to the function's result."""
+    scope = site.scope
+    uses = [*(each.value for each in scope.facts.binds), *(each.value for each in scope.facts.exits)]
+    return site in scope.sites_in(*uses, *(each for other in scope.sites for each in other.operands))
+
+
+def _needs_argument(function: Value) -> bool:
+    """A spinner or a span that it is given is only called on."""
+    if type(function) is not Scope:
+        return False
+    used = [arg for scope in function.family() for site in scope.sites for arg in site.arguments]
+    used += (bind.value for bind in function.facts.binds if bind.value)
+    return not function.params.keys().isdisjoint(places_in(function.module.facts, used))
+
+
+def _queues_job(site: Site, callees: Callees) -> bool:
+    """`queue.add(() => work(item))`, on a library's queue. The language's own sets only keep what they are given."""
+    return site.name == "add" and any(each.was_called and each.path[0] != "builtins" for each in callees.foreign)
 
 
 def _thunks_of(function: Scope) -> Iterator[Scope]:

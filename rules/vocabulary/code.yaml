@@ -72,6 +72,7 @@ runs-functions:
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)
 runs-at-once:
   - then|catch|finally|run|run_(in_\w+|sync)|to_thread|submit|with|start_active_span|\$?transaction|set_(timeout|immediate)|promise
+  - (\w+_)?(span|trace|traced|observation|lock|exclusive|reduce|each|all|parallel|series)(_async)?|pipe\w*|flat_map\w*
 parts:
   - (on|before|after|pre|post|prepare|experimental)_\w+|execute|run|invoke|action|path|wrap_\w+|config(urable)?|settings|deps
   - \w*(tool|callback|hook|handler|middleware|fetch|client|session|transport|mount|model|llm|provider|agent|node|func|fn|coroutine)\w*
