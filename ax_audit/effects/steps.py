@@ -146,7 +146,7 @@ class Steps:
         if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
-            return None if _is_probe(site) or _names_tool(site) else step
+            return None if _is_probe(site) else step
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
