@@ -121,6 +121,40 @@ def test_impact_and_confidence_are_filters(open_report):
     assert shown(page) == ["rank12"]
 
 
+AGENTS = """\
+from langgraph.graph.state import CompiledStateGraph
+from openai import OpenAI
+
+class Agent:
+    def act(self, task): ...
+
+class GraphAgent(Agent):
+    def __init__(self, graph: CompiledStateGraph):
+        self.graph = graph
+
+    def act(self, task):
+        return self.graph.invoke(task)
+
+class PlainAgent(Agent):
+    def act(self, task):
+        return OpenAI().responses.create(model="m", input=task)
+
+def any_agent(agent: Agent, tasks):
+    return [agent.act(task) for task in tasks]
+
+def one_graph(agent: GraphAgent, tasks):
+    return [agent.act(task) for task in tasks]
+"""
+
+
+def test_a_loop_over_any_agent_is_not_tagged_with_one_agents_library(open_report, project):
+    project.write({"agents.py": AGENTS})
+    page = open_report(ax_audit.scan())
+    for framework, listed in [("langgraph", ["one_graph"]), ("no framework", ["any_agent"])]:
+        choice(page, "framework", framework).click()
+        assert shown(page) == listed
+
+
 def test_folders_go_as_deep_as_the_code(open_report):
     page = open_report(product())
     assert choices(page, "folder") == ["all 22", "src/acme/kit/ 22", "flows/ 14", "llm/ 7", "tools/ 7", "agents/ 8"]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
+from ax_audit.catalog.schema import Library
 from ax_audit.effects.keys import text_of
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import last_name, spell
@@ -39,8 +40,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
     result = outcome.result
     first = next((site for site in run.steps if program.steps.on_model(site)), run.steps[0])
     path = program.steps.path(first)
-    step = program.steps.direct(path[-1])
-    library = run.setup.library if run.setup else outcome.library or (step.library if step else None)
+    library = run.setup.library if run.setup else outcome.library or _library_of(program, path)
     is_finding = result in ("fail", "warn")
     terms = Terms(
         run=run,
@@ -84,6 +84,21 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
 def _is_guessed(program: Program, path: list[Site]) -> bool:
     step = program.steps.direct(path[-1])
     return (step is not None and step.by_name) or any(program.calls.callees(site).is_guessed for site in path)
+
+
+def _library_of(program: Program, path: list[Site]) -> Library | None:
+    """A loop over a project's own agents is not LangGraph's because one of their classes wraps a graph."""
+    step = program.steps.direct(path[-1])
+    picks = (_picks_library(program, site, path[0].scope in site.scope.enclosing) for site in path[:-1])
+    return step.library if step and not any(picks) else None
+
+
+@remembered
+def _picks_library(program: Program, site: Site, with_passed: bool) -> bool:
+    steps = program.steps
+    choices = (way.function for way in program.calls.ways(site, with_passed))
+    ends = (steps.direct(steps.path_in(each)[-1]) for each in choices if steps.steps_in(each))
+    return len({step.library.name for step in ends if step and step.library}) > 1
 
 
 def _collection(run: Run) -> Expr | None:
