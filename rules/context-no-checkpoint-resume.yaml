@@ -109,7 +109,9 @@ reasons:
   external-store:
     result: unknown
     summary: the store comes from outside the scanned code
-    detail: A caller, a launcher or configuration chooses the store, so the code does not show whether it is durable.
+    detail: >-
+      A caller, a launcher or configuration chooses the store, so the code does not show whether it is durable. The same
+      goes for a library that no rule covers, and for the workspace of a coding agent that each pass starts afresh.
   external-hook:
     result: unknown
     summary: a per-step hook comes from outside the scanned code
@@ -119,8 +121,8 @@ reasons:
     summary: the search stopped short of an answer
     detail: >-
       The run's progress goes to, and its steps are chosen by, code that the scan could not follow: a module of the
-      project that was not found, or more parameters and fields than one search follows. The trace ends where the search
-      stopped.
+      project that was not found, a client that is handed the stored transcript and may send it back, or more parameters
+      and fields than one search follows. The trace ends where the search stopped.
   single-step:
     result: skip
     summary: one step only

@@ -13,7 +13,7 @@ from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.kinds import foreign_in
 from ax_audit.resolve.origins import Frame, Origins
-from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Result, Spread, Text
+from ax_audit.syntax.facts import Attr, Const, Each, Expr, Index, Items, Name, Op, Record, Result, Spread, Text
 
 # A part with more spellings than this, or built more deeply, becomes a hole.
 MOST_TEMPLATES, DEEPEST_PART, MOST_PARTS = 12, 10, 60
@@ -91,11 +91,19 @@ class Keys:
                 return self.of(listed, frame, depth + 1)
         if isinstance(expr, Result):
             return self._result(expr, frame, depth)
+        if type(expr) is Index and (names := self._listed(expr.of, frame, depth)):
+            return names
         if isinstance(expr, Attr | Index) and not is_this(expr.of):
             # A part of an unknown value is as fresh as the value, and is told from its other parts by its name.
             name = expr.name if isinstance(expr, Attr) else expr.key.value if isinstance(expr.key, Const) else None
             return [(self._made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]
         return []
+
+    def _listed(self, table: Expr, frame: Frame, depth: int) -> list[Template]:
+        """`FILES[stage]` is any of the names in that table."""
+        roots = self._origins.roots(table, frame)
+        tables = [(root, at) for root, at in roots if type(root) is Record and not root.rest and len(roots) == 1]
+        return [each for root, at in tables for value in root.fields.values() for each in self.of(value, at, depth + 1)]
 
     def _filled(self, text: str, given: Sequence[Expr], frame: Frame, depth: int) -> list[Template]:
         """A format string with its arguments in place."""
@@ -114,6 +122,10 @@ class Keys:
                 Const(value=str(between)),
             ):
                 return self.joined(parts, frame, between, depth)
+            case ("join", Const(), _):
+                return []
+            case ("get", Name() | Attr() as table, *_) if listed := self._listed(table, frame, depth):
+                return listed
         callees = self._calls.callees(site)
         if any(known.makes_id(site.call.args, site.call.keywords) for known in callees.known):
             return [(self._hole_for(site, "fresh"),)]

@@ -12,12 +12,14 @@ _WRITE = re.compile(
 _READ = re.compile(r"\s*(?:select\s.*?\sfrom\s|with\s+\w+\s+as\s*\()", re.IGNORECASE | re.DOTALL)
 _SOURCES = re.compile(rf"\b(?:from|join)\s+{_TABLE}", re.IGNORECASE)
 _ASSIGNED = re.compile(r"""(\w+)[`"]?\s*=""")
+_UNSEEN = re.compile(r"(?:\bset|,)\s+(\*)", re.IGNORECASE)
+_UPSERT = re.compile(r"\b(?:replace|upsert|merge|do\s+update|key\s+update)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """`sets` is empty where whole rows are added or removed. `condition` is the text from `WHERE` on, and
-    `columns` are the words between `SELECT` and `FROM`."""
+    """`sets` is empty where whole rows are added or removed, and has `*` for columns that cannot be seen. `condition`
+    is the text from `WHERE` on. `columns` are the words between `SELECT` and `FROM`, or those of an upsert."""
 
     writes: bool
     reads: bool
@@ -32,8 +34,9 @@ def parse(text: str) -> Statement | None:
     head, *rest = re.split(r"\bwhere\b", text, maxsplit=1, flags=re.IGNORECASE)
     if written := _WRITE.match(text):
         table = written[1] or written[2] or written[3]
-        sets = frozenset(_ASSIGNED.findall(head) if written[2] else ())
-        return Statement(True, "returning" in text.lower(), (table,), sets, "".join(rest), removes=bool(written[3]))
+        sets = frozenset(_ASSIGNED.findall(head) + _UNSEEN.findall(head) if written[2] else ())
+        columns = tuple(re.findall(r"\w+", head) if written[1] and _UPSERT.search(text) else ())
+        return Statement(True, "returning" in text.lower(), (table,), sets, "".join(rest), columns, bool(written[3]))
     if _READ.match(text):
         columns = tuple(re.findall(r"\w+", _SOURCES.split(text)[0]))
         return Statement(False, True, tuple(_SOURCES.findall(text)), frozenset(), "".join(rest), columns)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from ax_audit.catalog import schema
 from ax_audit.catalog.lookup import distinctive_access, named, snake
 from ax_audit.catalog.patterns import matches
@@ -12,7 +14,7 @@ from ax_audit.effects import sql
 from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import last_name, spell
+from ax_audit.flow.expressions import is_this, last_name, spell
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.kinds import Data, Foreign, foreign_in
 from ax_audit.resolve.origins import Frame, Origins
@@ -76,6 +78,7 @@ class Stores:
             )
             or (file.has_sql and named("sql-methods", name))
             or _is_service_call(name)
+            or named("in-thread", name)
             or named("file-writes", name)
             or named("file-reads", name)
             or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
@@ -107,9 +110,8 @@ class Stores:
         for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):
             if is_declared(declared, site, callees):
                 return Access(site, "named", writes, not writes)
-        known = max(
-            (each for each in callees.foreign if each.known.access), key=lambda each: len(each.sites), default=None
-        )
+        foreign = callees.foreign or (self._inherited(site) if callees.is_open else [])
+        known = max((each for each in foreign if each.known.access), key=lambda each: len(each.sites), default=None)
         entry = known.known.access if known else None
         has_sql = self._calls.project.files[site.scope.module.path].has_sql
         if (has_sql and named("sql-methods", site.name)) or (entry and entry.does == "sql"):
@@ -123,7 +125,24 @@ class Stores:
             entry = entry if entry and matches(entry.call, written) else None
         if entry and not callees.classes:
             return self._catalogued(site, entry, known)
+        if (inner := _in_thread(site)) and (access := self._handed_over(inner)):
+            return replace(access, site=site)
         return self._by_vocabulary(site, callees)
+
+    def _inherited(self, site: Site) -> list[Foreign]:
+        """`db.pages.put(page)`, where the class of `db` only declares the tables that its library's base fills in."""
+        if type(table := site.receiver) is not Attr or is_this(table.of):
+            return []
+        classes = self._origins.classes_of(table.of, site.scope)[:1]
+        bases = (base for cls in classes if table.name in cls.names for base in self._calls.classes.library_bases(cls))
+        found = (base.result().member(table.name).member(site.name) for base in bases)
+        return [each for each in found if each.known.access and "path" in each.known.access.key]
+
+    def _handed_over(self, site: Site) -> Access | None:
+        known = (each for each in foreign_in(self._calls.values.of(site.call.callee, site.scope)) if each.known.access)
+        callee = next(known, None)
+        entry = callee.known.access if callee else distinctive_access(site.scope.module.language, site.name)
+        return self._catalogued(site, entry, callee) if entry else None
 
     def _statement(self, site: Site) -> sql.Statement | None:
         first = next(iter(site.arguments), None)
@@ -206,6 +225,14 @@ class Stores:
             or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
             for value in self._calls.values.of(site.receiver, site.scope)
         )
+
+
+def _in_thread(site: Site) -> Site | None:
+    """The call that `to_thread(path.write_text, text)` and `run_in_executor(None, json.dump, state, file)` make."""
+    args = site.call.args[site.name == "run_in_executor" :]
+    if not named("in-thread", site.name) or not args or type(args[0]) is not Attr:
+        return None
+    return Site(site.scope, structs.replace(site.call, callee=args[0], args=args[1:]), site.index)
 
 
 def _is_service_call(name: str) -> bool:

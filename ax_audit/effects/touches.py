@@ -56,6 +56,9 @@ class Touch(Struct, frozen=True, cache_hash=True):
         """The call in `scope` through which this is reached."""
         return next((site for site in self.sites if site.scope is scope), None)
 
+    def also_of(self, tables: set[str]) -> "Touch":
+        return Touch(self.access, self.keys, self.tables | tables, self.is_open, self.witness)
+
     def under(self, calls: Chain) -> "Touch":
         return Touch(self.access, self.keys, self.tables, self.is_open, _Witness(calls + self.sites))
 
@@ -88,6 +91,8 @@ class Touches:
             names = [name for expr in access.key for name in self._table_names(expr, frame)]
             related = (self._stores.argument(access.site, option) for option in ("include", "with"))
             names += [name for each in related if isinstance(each, Record) for name in each.fields]
+            joined = (arg for link in access.site.links() if named("joins", link.name) for arg in link.call.args[:1])
+            names += [name for expr in joined for name in self._table_names(expr, frame)]
             tables = frozenset(table_name(name) for name in [*access.tables, *names] if not named("handles", name))
             is_open = is_sealed and any(self._is_given(expr, frame) for expr in access.key)
             return Touch(access, (), tables - {"", "*"}, is_open, _Witness(sites))
@@ -109,8 +114,8 @@ class Touches:
         return any(map(is_given, self._keys.of(expr, frame)))
 
     def location(self, access: Access) -> list[Template]:
-        """What the connection or client behind an access was opened on."""
-        opened = access.callee.sites[:1] if access.callee else ()
+        """What the connection or client behind an access was opened on. A file has only its key."""
+        opened = access.callee.sites[:1] if access.callee and access.kind != "file" else ()
         return [key for site in opened for arg in site.arguments[:1] for key in self._keys.of(arg, Frame(site.scope))]
 
     def _table_names(self, expr: Expr, frame: Frame) -> list[str]:

@@ -178,8 +178,9 @@ def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> It
         role, note = _SITE_NOTES.get(outcome.reason, ("write", "is the store"))
         yield _hop(outcome.site, role, f"`{_callee(outcome.site)}` {note}")
     if outcome.place and outcome.reason is Reason.INCOMPLETE:
-        yield Hop(outcome.place.file, outcome.place.line, "call", "the search for a read stopped here")
+        note = "returns what was stored to a client" if outcome.read else "the search for a read stopped here"
+        yield Hop(outcome.place.file, outcome.place.line, "call", note)
     elif outcome.place:
         yield Hop(outcome.place.file, outcome.place.line, "write", "has each step recorded")
-    if outcome.read:
+    if outcome.read and outcome.result != "unknown":
         yield _hop(outcome.read.site, "read", "reads it back to decide what runs")

@@ -58,6 +58,11 @@ def observed(terms: Terms, outcome: Outcome) -> str:
     place = f", {terms.store}," if terms.store.startswith("`") else ""
     holder = f"{subject}, which is " if subject else ""
     outer = outcome.outer.place if outcome.outer else None
+    lost = (
+        f"{subject or 'a route'} hands that to a client, which may send it back"
+        if outcome.read
+        else f"the search for a read of that stopped at {subject or 'a module'}"
+    )
     endings = {
         Reason.NO_CHECKPOINT: "and saves nothing on the way",
         Reason.SAVED_ONLY_AT_END: f"and {writes} only when it ends",
@@ -82,7 +87,7 @@ def observed(terms: Terms, outcome: Outcome) -> str:
         if outer
         else "",
         Reason.EXTERNAL_STORE: f"and {subject or 'its store'} comes from outside the scanned code",
-        Reason.INCOMPLETE: f"and {writes} as it goes; the search for a read of that stopped at {subject or 'a module'}"
+        Reason.INCOMPLETE: f"and {writes} as it goes; {lost}"
         if outcome.write
         else f"and hands each result to {subject}, whose module was not found",
         Reason.EXTERNAL_HOOK: f"and hands each result to {subject}, which comes from outside the scanned code",

@@ -63,12 +63,12 @@ common-methods:
   - create|list|retrieve|group|groups|json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
 registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
-  - (add|remove|set|on)_(?!timeout|immediate)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
+  - (add|remove|set|on)_(?!timeout|immediate|done_callback)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   - connect|click|change|upload|observe|(\w+_)?watch(_file)?|schedule_job
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
 bodies: [execute, start, pull, action, fn, operation]
 runs-functions:
-  - (p_)?map\w*|imap\w*|starmap\w*|(progress_)?apply(_async)?|submit|to_thread|run_(in_\w+|sync)|start_soon|then|for_each|flat_map
+  - (p_)?map\w*|imap\w*|starmap\w*|(progress_)?apply(_async)?|submit|to_thread|run_(in_\w+|sync)|start_soon|then|for_each|flat_map|add_done_callback
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)
 runs-at-once:
   - then|catch|finally|run|run_(in_\w+|sync)|to_thread|submit|with|start_active_span|\$?transaction|set_(timeout|immediate)|promise
@@ -94,6 +94,8 @@ builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|o
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
 writes-rows: ['a?(commit|flush|save|add|merge|put|replace|save_changes)']
 row-filters: ['where\w*|filter\w*|exclude|eq|in_?|returning\w*|select\w*|query|order_by|limit']
+joins: ['(left|right|full|inner|outer)_?(outer_)?join']
+upserts: ['\w*upsert\w*|on_conflict\w*|merge|a?update_or_create']
 row-pickers: [select, values, values_list, only, returning]
 folder-tests: ['is_?dir(ectory)?']
 agent-packages: ['(?!\w*(user|https?|proxy|keep_?alive|base)_?agent)\w*agents?(_\w+)?']
@@ -123,7 +125,7 @@ sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
 polls: ['(\w+_)?(retrieve|poll|status|ready)(_\w+)?']
 streams: ['\w*(stream|events|chat|query|run|process|receive|generate|send|complet)\w*']
 completions: [as_completed, wait]
-selects: ['range|slice|splice|islice|filter|difference|skip|find_index|some|every|has|includes']
+selects: ['range|slice|splice|islice|filter|difference(_by|_with)?|omit(_by)?|pick_by|without|skip|find_index|some|every|has|includes']
 scalars: ['str|int|float|bool|bytes|string|number|boolean|void']
 plain-types: ['path|base_model|datetime|enum|exception|error|uuid|event|lock']
 same-receiver:
@@ -133,7 +135,7 @@ same-arguments:
   - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
   - 'resolve|all|from|from_entries|structured_clone|promisify|enter_(async_)?context'
 runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
-starters: ['promise|thread|process|\w*stream']
+starters: ['promise|thread|timer|process|\w*stream']
 broadcasts:
   - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
 resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
@@ -170,9 +172,20 @@ saves:
 loads:
   - a?(load|read|restore|get|fetch|find|resume|recover)_(\w+_)?(checkpoint|snapshot)(s|er|_store)?(_\w+)?
   - a?(load|read|restore|resume|recover)_(\w+_)?(state|session|progress|transcript)(_\w+)?
+effects: ['use_(layout_)?effect']
+intervals: [set_interval, add_job]
+background: [thread, create_task, ensure_future, start_soon]
+all-of: [every, all]
+view-stores: [zustand]
+sets-state: ['set(_state)?']
+fills-object: [setattr, assign]
+in-thread: [to_thread, run_in_executor, run_in_threadpool, run_sync]
 checkpoint-objects: ['(\w+_)?(checkpoint|snapshot)s?(_(store|map|cache))?']
 store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|checkpointer|persistence|saver|journal|backend|artifacts|checkpoints|bucket|ledger)']
 store-writes: ['a?(save|put|set|write|persist|store|insert|upsert|append|record|mark|commit|update)(_\w+)?']
+store-reads: ['a?(get|list|query|search|find|lookup|exists|has|contains|fetch|load|read|select|count)(_\w+)?']
+coding-agents: ['(claude_agent|codex|copilot)_sdk']
+transcripts: ['(\w+_)?(messages|history|transcript)']
 hooks: ['(on|after)_(\w+_)?(step|turn|pass|item|iteration|round|checkpoint|batch|chunk|result)(_(done|end|finish|finished|complete|completed))?', '(save|persist|checkpoint|store)(_\w+)?', 'step_(hook|callback)']
 displays: ['\w*(tool|token|progress|stream)\w*', on_chunk]
 keeps: ['(add|append|push|record|remember)(_\w+)?']

@@ -8,23 +8,31 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.effects.writes import Write
 from ax_audit.flow.code import Scope, Site
+from ax_audit.model import Place
 from ax_audit.resolve.calls import Chain, Way
 from ax_audit.resolve.links import NODE
 from ax_audit.rule.guards.shapes import always_steps, in_inner_loop
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import is_volatile
 from ax_audit.rule.own.deciders import (
+    Role,
     Uses,
     history_in,
+    is_sent_in,
+    left_out,
+    loaded_for,
     loaded_instead,
+    tests_at,
     tests_of,
 )
+from ax_audit.rule.own.leads import Leads
 from ax_audit.rule.own.pairs import Pair, Pairs
-from ax_audit.rule.own.records import best_record
+from ax_audit.rule.own.records import best_record, has_result
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Expr
 
 # How many of the functions inside a run's steps are searched for a cache.
 MOST_INSIDE = 100
@@ -40,28 +48,56 @@ class Checkpoints:
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
         self.writes = [write for write in writes if write.touch.site not in self._cached]
         self._pairs = Pairs(program, run, self.writes)
+        self._leads = Leads(program, run, self._pairs)
         self.stops = self._pairs.stops
         self._kept: dict[tuple[Scope, Chain], list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
+        self._on_trails = False
 
     def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
         if not self.writes and not self._cached:
             return None
-        run = self._run
-        steps = self._steps_of(run.steps)
+        steps = self._steps_of(self._run.steps)
         if not (
             pairs := [pair for each in transcripts for pair in self._pairs.deciding(each)]
             or self._enough(steps, ())
             or self._loaded_instead()
+            or self._by_trails(steps)
         ):
             return None
         write, read = min(pairs, key=self._rank)
         reason = Reason.VOLATILE_STORE if is_volatile(self._program, write) else Reason.OWN_CHECKPOINT
         writes = list(dict.fromkeys(pair.write for pair in pairs if pair.read == read))
         reads = list(dict.fromkeys(pair.read for pair in pairs if pair.write == write))
-        by_name = write.access.by_name or read.access.by_name
+        by_name = write.access.by_name or read.access.by_name or self._on_trails
         return Outcome(reason, write, read, writes, reads, by_name=by_name, unkept=self._unkept(steps))
+
+    def _by_trails(self, steps: list[Site]) -> list[Pair]:
+        # A trail does not tell where a position starts from what moves it on.
+        if self._pass.positions or not any(map(self._leads.pairs, Role)):
+            return []
+        self._on_trails = True
+        self._kept.clear()
+        given = self._histories() if self._run.setup else ()
+        found = (self._leads.deciding({Role.HISTORY: [expr]}, scope) for expr, scope in given)
+        return next(filter(None, found), None) or self._enough(steps, ())
+
+    def _histories(self) -> list[tuple[Expr, Scope]]:
+        if setup := self._run.setup:
+            return [(expr, frame.scope) for expr, frame in setup.arguments(setup.runner.history)]
+        return [(arg, site.scope) for site in self._run.steps for arg in site.arguments if self._pairs.is_conversation]
+
+    def kept_by_client(self) -> Outcome | None:
+        """One route hands the stored transcript out, and the run takes its own from a request."""
+        program = self._program
+        histories = self._histories()
+        for write, read in self._leads.pairs(Role.HISTORY) if histories else ():
+            for route in self._leads.trail(read, Role.HISTORY).exits[:1]:
+                if any(is_sent_in(program, *each) for each in histories):
+                    place = Place(route.module.path, route.body.line)
+                    return Outcome(Reason.INCOMPLETE, write, read, subject=route.symbol, place=place)
+        return None
 
     def _rank(self, pair: Pair) -> tuple[bool, int, bool]:
         """The run's own write comes before one inside a step. A file that is staged is written by its rename."""
@@ -159,8 +195,18 @@ class Checkpoints:
         is_near = self._pairs.is_written_in(site) or (
             site.scope.owner is not None and site.scope.owner is run.scope.owner
         )
-        if not found and self._pairs.is_conversation and (is_top or is_near or program.steps.direct(site)):
+        has_history = self._pairs.is_conversation and (is_top or is_near or program.steps.direct(site))
+        if not found and has_history:
             found = self._pairs.deciding(history_in(program, site.arguments, site.scope), chain)
+        is_writer = site.scope in self._pairs.writers
+        if not found and is_writer and run.kind != "framework" and not self._pairs.is_conversation:
+            spared = left_out(program, site) if self._pass.has_items and run.kind == "loop" else []
+            found = self._pairs.deciding({Role.TEST: [*spared, *loaded_for(program, site)]}, chain)
+            found = [pair for pair in found if has_result(program, run, pair.write)]
+        if not found and self._on_trails and (is_top or is_near or has_history or is_writer):
+            exprs = tests_at(program, site, run if is_top else None)
+            exprs[Role.HISTORY] = list(site.arguments) if has_history else []
+            found = self._leads.deciding(exprs, site.scope, chain)
         self._own[site] = found
         return found
 

@@ -1,12 +1,14 @@
 """What a write holds, and whether it outlives the process."""
 
+from collections.abc import Iterable
+
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
-from ax_audit.effects.keys import text_of
+from ax_audit.effects.keys import role_in, text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
-from ax_audit.flow.code import Site
+from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.kinds import Instance, Parameter
 from ax_audit.syntax.facts import Attr, Expr
@@ -16,6 +18,21 @@ from ax_audit.syntax.facts import Attr, Expr
 def is_volatile(program: Program, touch: Touch) -> bool:
     places = [text_of(key) for key in program.touches.location(touch.access)]
     return bool(places) and all(":memory:" in place for place in places)
+
+
+def stepping(program: Program, write: Touch) -> list[Site]:
+    """The calls on the way to a write that stand in a function with steps. In the last, that way leaves the steps'."""
+    return [site for site in write.sites if program.steps.taken_in(site.scope)]
+
+
+def units(sites: Iterable[Site]) -> list[Scope | Module]:
+    """The classes, or else the modules, that these calls stand in."""
+    return list(dict.fromkeys(site.scope.owner or site.scope.module for site in sites))
+
+
+def is_fresh(write: Touch) -> bool:
+    """Whether each start writes under a new name, so that no restart finds it."""
+    return bool(write.keys) and all(role_in(key) in ("fresh", "temporary") for key in write.keys)
 
 
 def is_log(touch: Touch) -> bool:

@@ -1,20 +1,27 @@
 """The reads on which it depends whether a step runs, or that supply its history."""
 
+import itertools
 from collections.abc import Callable, Iterable, Set
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec import structs
+
 from ax_audit.catalog.lookup import expression, named, snake
+from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
-from ax_audit.effects.sources import Path, Source
+from ax_audit.effects.sources import Field, Path, Source
+from ax_audit.effects.stores import table_name
 from ax_audit.effects.suppliers import MOST_NEAR, MOST_SLOTS
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.flow.graph import Branch
+from ax_audit.resolve.calls import Chain
+from ax_audit.resolve.kinds import Parameter
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Expr, Name, Op, Result
+from ax_audit.syntax.facts import Expr, Name, Op, Record, Result
 
 
 class Role(Enum):
@@ -49,7 +56,7 @@ def deciders(
         settled, stop = program.suppliers.search(sources, homes, Touch, most)
         if stop and stops is not None:
             stops.append(stop)
-        for each in settled:
+        for each in settled if role is Role.WORK else map(_with_relations, settled):
             # A service's answer is context for a step far more often than it is the step's own past.
             if (
                 isinstance(each.what, Touch)
@@ -60,6 +67,15 @@ def deciders(
     return found
 
 
+def _with_relations(source: Source) -> Source:
+    """`chat.messages`, on a row that an ORM gave, reads that table too."""
+    read = source.what
+    if type(read) is not Touch or read.access.kind != "table" or read.access.statement or not read.tables:
+        return source
+    related = {table_name(each) for each in source.path[:1] if each.endswith("s")}
+    return structs.replace(source, what=read.also_of(related)) if related else source
+
+
 def skips(program: Program, step: Site, run: Run | None = None) -> list[Branch]:
     """The forks with a way round a step. In a run, that way goes on with the run: to leave it is to stop."""
     scope, node = step.scope, step.node
@@ -68,7 +84,7 @@ def skips(program: Program, step: Site, run: Run | None = None) -> list[Branch]:
     goal = run.loop.latch if run and run.loop else None
     found = []
     for branch, other in paths.deciding(node, run.first_node if run else 0):
-        is_header = branch.block is not None and branch.block.kind != "if"
+        is_header = branch.block is not None and (branch.block.kind != "if" or _runs_dry(program, run, branch))
         if not is_header and not (paths.leads_to(other, goal) if goal else paths.completes(other)):
             continue
         # Another step in its place skips nothing.
@@ -86,6 +102,16 @@ def skips(program: Program, step: Site, run: Run | None = None) -> list[Branch]:
         # One test around all the steps keeps none of them.
         found = [each for each in found if not all(_decides(each, site) for site in run.steps)]
     return found
+
+
+def _runs_dry(program: Program, run: Run | None, branch: Branch) -> bool:
+    """`task = next_task()` and `if not task: break` are the header of a loop that has none."""
+    if not run or not run.loop or any(each.node < branch.node for each in run.steps):
+        return False
+    each, file = pass_of(program, run), run.scope.module.facts
+    taken = {change.place for change in each.changes if change.how == "whole"} & each.reads(branch.test)
+    is_bare = all(named("sizes", label) for label in labels_of(file, [branch.test]))
+    return is_bare and not each.has_items and bool(taken & each.step_inputs - set(each.carried))
 
 
 def _decides(branch: Branch, step: Site) -> bool:
@@ -122,20 +148,27 @@ def _stops(scope: Scope, branch: Branch) -> bool:
     return is_cancel and not any(named("finished", each) or named("active", each) for each in labels)
 
 
-@remembered
-def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
+def tests_at(program: Program, step: Site, run: Run | None) -> dict[Role, list[Expr]]:
     """What lets a function, or the run in it, go on without one of its steps."""
-    dependence, scope = program.dependence, step.scope
-    work: list[Source] = []
-    tests: list[Source] = []
+    found: dict[Role, list[Expr]] = {Role.TEST: [], Role.WORK: []}
     for branch in skips(program, step, run):
-        (work if branch.block and branch.block.kind == "for" else tests).extend(dependence.of(branch.test, scope))
-    if run and (routing := _routing(program, run)):
-        work, tests = ([each for each in found if (each.what, each.path) not in routing] for found in (work, tests))
+        found[Role.WORK if branch.block and branch.block.kind == "for" else Role.TEST].append(branch.test)
     if program.calls.handed(step) and not program.calls.callees(step).functions:
         # items.map((item) => ...), and pool.map(work, items)
-        work += dependence.all(step.operands, scope)
-    return {Role.TEST: tests, Role.WORK: work}
+        found[Role.WORK] += step.operands
+    elif run and run.form == "fan-out" and run.source:
+        # The project's own pool may take the items off a queue, where no header shows them.
+        found[Role.WORK].append(run.source)
+    return found
+
+
+@remembered
+def tests_of(program: Program, step: Site, run: Run | None) -> Uses:
+    routing = _routing(program, run) if run else ()
+    return {
+        role: [each for each in program.dependence.all(exprs, step.scope) if (each.what, each.path) not in routing]
+        for role, exprs in tests_at(program, step, run).items()
+    }
 
 
 def _routing(program: Program, run: Run) -> Set[tuple[object, Path]]:
@@ -168,9 +201,76 @@ def history_in(program: Program, exprs: Iterable[Expr], scope: Scope) -> Uses:
     return {Role.HISTORY: program.dependence.all(exprs, scope)}
 
 
+def is_sent_in(program: Program, expr: Expr, scope: Scope) -> bool:
+    """Whether a value is made from a transcript that no scanned code supplies: `body.messages`."""
+    waiting = program.dependence.all([expr], scope)
+    seen = set(waiting)
+    for each in itertools.islice(waiting, MOST_NEAR):
+        if isinstance(each.what, Parameter) and not program.values.givers.get(each.what.function):
+            if any(named("transcripts", word) for word in (each.what.name, *each.path)):
+                return True
+        elif not isinstance(each.what, Touch | Site):
+            supplied = program.suppliers.supplied(each.what, each.path)
+            waiting += (at for at in supplied if not at.selects and at not in seen)
+            seen.update(supplied)
+    return False
+
+
 def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> Uses:
     """`if exists(path): text = load(path)`, with the loop that makes `text` under `else`."""
     scope = run.scope
     binds = (bind for place in places for bind in scope.names.get(place, ()) if bind.value and bind.at < run.start)
     apart = [bind.value for bind in binds if not scope.paths.may_lead_to(scope.graph.node_of[bind], run.first_node)]
     return {Role.TEST: program.dependence.all(apart, scope)}
+
+
+def loaded_for(program: Program, step: Site) -> list[Source]:
+    """`if redo: text = ask()`, and where that is passed over, `text = load(path)`."""
+    scope = step.scope
+    names = [name for name, binds in scope.names.items() if step in scope.sites_in(*(each.value for each in binds))]
+    binds = (bind for name in names for bind in scope.names[name] if step not in scope.sites_in(bind.value))
+    paths, loop = scope.paths, next(iter(scope.paths.loops_around(step.node)), None)
+    start, end = (loop.head, loop.latch) if loop else (0, scope.graph.end)
+    apart = [
+        bind.value
+        for bind in binds
+        if (node := scope.graph.node_of[bind]) < end and paths.passes_by(start, node, [step.node])
+        if paths.passes_by(start, step.node, [node]) and paths.passes_by(step.node, end, [node])
+    ]
+    return _reads(program, apart, scope)
+
+
+@remembered
+def left_out(program: Program, step: Site) -> list[Source]:
+    """`ask({key: text for key in source if key not in done})`: a read that only says what the step is spared."""
+    found = []
+    for arg in step.arguments:
+        for part in arg.fields.values() if type(arg) is Record else [arg]:
+            reads = _reads(program, [part], step.scope)
+            content = {each.what for each in reads if not each.selects}
+            found += [each for each in reads if each.what not in content]
+    return found
+
+
+def _reads(program: Program, exprs: Iterable[Expr | None], scope: Scope) -> list[Source]:
+    """The contents of stores that a function loads for itself."""
+    sources = program.dependence.spelt_out(program.dependence.all(exprs, scope), only_ends=True)
+    return [each for each in sources if type(each.what) is Touch and named("content-reads", each.what.site.name)]
+
+
+def is_one_off(program: Program, uses: Uses, chain: Chain) -> bool:
+    """Whether tests are given nothing that could say which item is at hand: `if not exists("style-guide.md")`."""
+
+    def may_vary(source: Source) -> bool:
+        match source.what:
+            case Parameter():
+                return bool(program.suppliers.along([source], chain))
+            case Touch():
+                return source.what.is_open or not _is_one_file(source.what)
+        return not isinstance(source.what, Field) or source.what.home.is_class
+
+    return not any(may_vary(each) for sources in uses.values() for each in program.dependence.spelt_out(sources))
+
+
+def _is_one_file(touch: Touch) -> bool:
+    return bool(touch.keys) and not any("*" in text_of(key).rpartition("/")[2] for key in touch.keys)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.effects.sources import Field
+from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, spell
 from ax_audit.resolve.blind_spots import missing_import
@@ -21,6 +22,8 @@ def kept_outside(program: Program, run: Run, sites: list[Site]) -> Outcome | Non
     for site in sites:
         if not (callees := program.calls.callees(site)).is_open or site in each.steps:
             continue
+        if each.has_result(*site.arguments) and _is_unknown_store(program, run, site):
+            return Outcome(Reason.EXTERNAL_STORE, subject=spell(site.scope.module.facts, site.call.callee), site=site)
         if (access := program.stores.access(site)) and access.kind not in ("service", "file"):
             continue
         given = each.reads(*site.arguments)
@@ -38,14 +41,53 @@ def kept_outside(program: Program, run: Run, sites: list[Site]) -> Outcome | Non
     return None
 
 
+def kept_in_workspace(program: Program, run: Run, record: Touch | None) -> Outcome | None:
+    """A coding agent that starts afresh on each pass reads its past for itself, if that is in a file or not at hand."""
+    each = pass_of(program, run)
+    is_on_disk = record is not None and record.access.kind == "file"
+    if not run.loop or each.has_items or ((each.feeds_back or each.accumulated) and not is_on_disk):
+        return None
+    if all(_is_new_session(program, run, program.steps.path(site)) for site in run.steps):
+        return Outcome(Reason.EXTERNAL_STORE, subject="what each new session finds in its workspace")
+    return None
+
+
+def _is_new_session(program: Program, run: Run, path: list[Site]) -> bool:
+    """An agent's command line, or a client of its SDK that the pass makes for itself."""
+    if not (step := program.steps.direct(path[-1])) or step.does != "agent" or step.by_name:
+        return False
+    if not step.library:
+        return True
+    called = {function for site in (*run.sites, *path) for function in program.calls.runs(site)}
+    made = (site for callee in program.calls.callees(path[-1]).foreign for site in callee.sites[:1])
+    is_new = all(site in run.sites or site.scope in called for site in made)
+    return is_new and named("coding-agents", step.library.name.replace("-", "_"))
+
+
+def _is_unknown_store(program: Program, run: Run, site: Site) -> bool:
+    """A library that no rule covers is written to, and the same class of it is asked what is left to do."""
+
+    def clients(call: Site) -> set[tuple[str, ...]]:
+        unknown = (each for each in program.calls.callees(call).foreign if not each.known.is_library)
+        return {each.path[:2] for each in unknown if each.was_called and not named("pure-modules", each.path[0])}
+
+    if not named("store-writes", site.name) or not (written := clients(site)):
+        return False
+    return any(named("store-reads", each.name) and written & clients(each) for each in _deciding_calls(program, run))
+
+
 def _decides_too(program: Program, run: Run) -> bool:
     """Whether a call into a missing module may also be the resume. Without one, the run fails whatever is saved."""
+    return any(missing_import(program.project, site) for site in _deciding_calls(program, run))
+
+
+def _deciding_calls(program: Program, run: Run) -> list[Site]:
     scope = run.scope
     tests = [branch.test for site in run.steps if site.scope is scope for branch in skips(program, site, run)]
     each = pass_of(program, run)
     places = each.made_from(each.reads(*tests) | (set() if each.has_items else each.step_inputs))
     values = [value for change in scope.own_changes if change.place in places for value in change.values]
-    return any(missing_import(program.project, site) for site in scope.sites_in(*tests, *values))
+    return scope.sites_in(*tests, *values)
 
 
 def kept_in_memory(program: Program, run: Run, sites: list[Site]) -> Outcome | None:

@@ -1,6 +1,7 @@
 """Whether the key of a write and the key of a read name the same place."""
 
 import re
+from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
@@ -37,7 +38,7 @@ def _path_of(program: Program, template: Template) -> _Path:
     text = text_of(template)
     folder, _, leaf = text.rpartition("/")
     holes = [part for part in template if isinstance(part, Hole)]
-    is_glob = isinstance(template[-1], str) and "*" in template[-1]
+    is_glob = "*" in "".join(part for part in template if isinstance(part, str)).rpartition("/")[2]
     return _Path(folder, leaf, set(_WORD.findall(folder)), holes, is_glob, text)
 
 
@@ -85,4 +86,6 @@ def _leaves_agree(written: _Path, read: _Path) -> bool:
     if written.leaf == "*" and written.words:
         return True
     extension = "".join(_EXTENSION.findall(written.leaf))
-    return read.leaf == f"*{extension}" and (written.leaf == read.leaf or read.is_glob)
+    if read.is_glob:
+        return fnmatchcase(written.leaf, read.leaf)
+    return read.leaf == f"*{extension}" and written.leaf == read.leaf

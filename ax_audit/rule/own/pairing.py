@@ -7,18 +7,18 @@ from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import is_this, labels_of, place_of, spell, words_of
+from ax_audit.flow.expressions import is_this, labels_of, place_of, places_in, spell, words_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.key_matching import same_place
-from ax_audit.syntax.facts import Attr, Expr, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result, Spread
 
 
 def may_share_store(program: Program, write: Touch, read: Touch) -> bool:
     """`is_same_store`, as far as it does not depend on the calls that lead to the write."""
     is_open = write.access.moves or (write.access.kind != "backend" and _is_unknown(program, read))
-    return is_open or is_same_store(program, write, read)
+    return is_open or bool(_path_tested(read)) or is_same_store(program, write, read)
 
 
 def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
@@ -40,11 +40,19 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
             and read.sites[0] not in write.sites
             and bool(_routes(program, write) & _routes(program, read))
         )
-    if kind == "browser" and not write.keys and not read.keys:
+    if kind == "browser" and bool(write.keys) != bool(read.keys):
+        return False
+    if kind == "browser" and not write.keys:
+        # Two stores of one library are told apart by where each is made.
+        made = [
+            {site.scope.module for site in each.access.callee.sites[:1]} for each in (write, read) if each.access.callee
+        ]
+        if write.access.tables != read.access.tables or (len(made) > 1 and all(made) and made[0] != made[1]):
+            return False
         # storage.local.set({ tab }), and storage.local.get("config")
         written, asked = (set(labels_of(each.site.scope.module.facts, each.site.arguments)) for each in (write, read))
-        return not written or not asked or bool(written & asked)
-    if not write.keys or not read.keys or same_place(program, write, read):
+        return bool(write.access.tables) or not written or not asked or bool(written & asked)
+    if not write.keys or not read.keys or same_place(program, write, read) or _is_given_path(program, write, read):
         return True
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
     if not _is_unknown(program, read):
@@ -52,6 +60,23 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     saver, loader = write.site.scope, read.site.scope
     is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
     return is_pair or _is_for_resuming(program, write, read)
+
+
+def _path_tested(read: Touch) -> str:
+    """`output`, for `output.exists()`."""
+    key = read.access.key[0] if read.access.kind == "file" and len(read.access.key) == 1 else None
+    return key.id if type(key) is Name and named("presence-tests", read.site.name) else ""
+
+
+def _is_given_path(program: Program, write: Touch, read: Touch) -> bool:
+    """The variable that is tested is what a helper is told to save to, whatever that then makes of it."""
+    saver, name = write.site_in(read.site.scope), _path_tested(read)
+    if not saver or not name or saver is write.site or program.steps.at(saver):
+        return False
+    given = (each for arg in saver.arguments for each in saver.scope.parts(arg))
+    is_bare = all(type(each) in (Name, Result) for each in given)
+    is_open = any(text_of(key).rpartition("/")[2] in ("*", "*.*") for key in write.keys)
+    return is_bare and is_open and name in places_in(saver.scope.module.facts, saver.arguments)
 
 
 @remembered
@@ -128,6 +153,13 @@ def _row_changes(write: Touch) -> list[Change]:
     ]
 
 
+def _rows_filled(write: Touch) -> list[Expr]:
+    """`setattr(row, column, value)`, before the `commit()` or `save()` that writes it."""
+    earlier = write.site.scope.sites if not write.access.statement and named("writes-rows", write.site.name) else ()
+    filling = (each for each in earlier if named("fills-object", each.name) and each.index < write.site.index)
+    return [row for each in filling for row in each.call.args[:1]]
+
+
 def tables_of(program: Program, write: Touch) -> frozenset[str]:
     return write.tables or _tables_of_rows(program, write, write.sites[-3:])
 
@@ -139,6 +171,7 @@ def _tables_of_rows(program: Program, write: Touch, sites: tuple[Site, ...]) -> 
         (each, write.site.scope) for each in write.access.key if write.site.name != "commit"
     ]
     rows += [(change.target.of, change.scope) for change in _row_changes(write) if isinstance(change.target, Attr)]
+    rows += [(row, write.site.scope) for row in _rows_filled(write)]
     names = {name for expr, scope in rows for name in program.touches.tables_holding(expr, Frame(scope))}
     sources = (
         [each for expr, scope in rows for each in program.dependence.of(expr, scope, ("id",))] if not names else []
@@ -170,10 +203,12 @@ def changes(program: Program, write: Touch, decider: Decider) -> bool:
 
 def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
     read, statement = decider.read, decider.read.access.statement
-    written = _columns_set(program, write, write.sites[-3:])
+    written = columns_set(program, write)
     if written is None:
         # A new row changes every test of the table, but takes no row off a work list that comes from it alone.
-        return decider.role is not Role.WORK or len(read.tables) > 1 or _removes(write)
+        if decider.role is not Role.WORK or len(read.tables) > 1 or _removes(write):
+            return True
+        written = _columns_replaced(program, write)
     if decider.role is Role.HISTORY and not decider.path:
         return True
     asked = set(re.findall(r"\w+", statement.condition) if statement else _columns_asked(program, read, False))
@@ -192,11 +227,21 @@ def _removes(write: Touch) -> bool:
     return write.access.statement is not None and write.access.statement.removes
 
 
+def columns_set(program: Program, write: Touch) -> set[str] | None:
+    return _columns_set(program, write, write.sites[-3:])
+
+
 @remembered
 def _columns_set(program: Program, write: Touch, _: tuple[Site, ...]) -> set[str] | None:
     """The columns that a write sets, with `*` for those that cannot be seen; or None if it adds or removes rows."""
     if statement := write.access.statement:
-        return set(statement.sets) or None
+        return (
+            set(statement.sets) - {"*"} | _columns_given(program, write)
+            if "*" in statement.sets
+            else set(statement.sets) or None
+        )
+    if _rows_filled(write):
+        return _columns_given(program, write)
     found = {change.member or change.place[1:] for change in _row_changes(write)}
     is_changed_row = found and not any(
         isinstance(root, Result) and program.calls.callees(at.scope.module.sites[root.call]).classes
@@ -205,14 +250,30 @@ def _columns_set(program: Program, write: Touch, _: tuple[Site, ...]) -> set[str
     )
     if not is_changed_row and not any(named("updates-rows", link.name) for link in write.site.links()):
         return None
-    if write.site.name == "commit":
-        return found
-    for link in write.site.links():
-        if not named("row-filters", link.name):
-            found.update(link.call.keywords)
-            for arg in link.arguments if link.name != "update" or link.receiver else ():
-                found.update(_fields_of(program, arg, write.frame))
-    return found or None
+    return found if write.site.name == "commit" else found | _columns_named(program, write) or None
+
+
+def _columns_named(program: Program, write: Touch) -> set[str]:
+    links = [link for link in write.site.links() if not named("row-filters", link.name)]
+    given = (arg for link in links if link.name != "update" or link.receiver for arg in link.arguments)
+    return {key for link in links for key in link.call.keywords}.union(
+        *(_fields_of(program, arg, write.frame) for arg in given)
+    )
+
+
+def _columns_given(program: Program, write: Touch) -> set[str]:
+    """`update(id, status="done")`, for a helper that sets whichever columns it is given."""
+    frame = write.frame
+    if not (site := frame.site) or not frame.above:
+        return {"*"}
+    return set(site.call.keywords).union(*(_fields_of(program, arg, frame.above) for arg in site.call.args)) or {"*"}
+
+
+def _columns_replaced(program: Program, write: Touch) -> set[str]:
+    """Those of an upsert, which sets them where the row is there already."""
+    if statement := write.access.statement:
+        return set(statement.columns)
+    return _columns_named(program, write) if any(named("upserts", each.name) for each in write.site.links()) else set()
 
 
 def _fields_of(program: Program, expr: Expr, frame: Frame) -> set[str]:
@@ -223,7 +284,7 @@ def _fields_of(program: Program, expr: Expr, frame: Frame) -> set[str]:
             found.update(key for key in root.fields if key != "where")
             found.update(
                 each
-                for key in ("data", "$set")
+                for key in ("data", "update", "$set", "$push", "$addToSet", "$inc")
                 if key in root.fields
                 for each in _fields_of(program, root.fields[key], at)
             )

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ax_audit.catalog.lookup import named
 from ax_audit.database import lazy, memo
 from ax_audit.effects.dependence import THIS
-from ax_audit.effects.keys import role_in
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Source
 from ax_audit.effects.touches import Touch
@@ -16,17 +15,19 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.guards.shapes import on_every_pass
-from ax_audit.rule.own.contents import holds_result, is_result, is_settings, sources_of
+from ax_audit.rule.own.contents import holds_result, is_fresh, is_result, is_settings, sources_of, stepping, units
 from ax_audit.rule.own.deciders import (
     Decider,
     Role,
     Uses,
     deciders,
     history,
+    is_one_off,
 )
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
-from ax_audit.rule.own.records import is_model_chosen
+from ax_audit.rule.own.records import has_result, is_model_chosen
+from ax_audit.rule.own.watchers import watchers
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Const, Name
@@ -38,66 +39,83 @@ class Pair(NamedTuple):
 
 
 class Pairs:
-    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up."""
+    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up, and
+    `reached` the reads of the run's stores that one came to.
+    """
 
     def __init__(self, program: Program, run: Run, writes: list[Write]) -> None:
         self._program = program
         self._run = run
         self._pass = pass_of(program, run)
-        self._writes = writes
+        self.writes = writes
         # Reloading context does not help a loop that starts its list of items over.
         self.is_conversation = run.kind == "loop" and not self._pass.has_items
         self.writers = {run.scope, *(site.scope for write in writes for site in write.touch.sites)}
         self.stops: list[Scope] = []
         self.read_back: set[Touch] = set()
+        self.reached: set[Site] = set()
         self._own_homes = _homes(program, (*(site.scope for site in run.steps), run.scope))
-        self._pairs = memo(self._find_pairs)
+        self.of = memo(self._find_pairs)
         self._made_by = memo(lambda site: {each.touch for each in program.writes.under([site])})
-        self._beside = memo(self._find_beside)
+        self.beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
 
     def deciding(self, uses: Uses, chain: Chain = ()) -> list[Pair]:
         """State passes through the objects of the run and of the store, and not through those of some other store."""
         program, scope = self._program, chain[-1].scope if chain else self._run.scope
-        if not self._writes or not any(uses.values()):
+        if not self.writes or not any(uses.values()):
             return []
         near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
+        is_inner, given = self.is_inner(chain), uses
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
-        is_inner = len(chain) > 1 and not self.is_written_in(chain[-1])
         stops = self.stops if not is_inner or Role.HISTORY in uses else None
-        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._beside, is_inner, stops)))
+        within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._reach, is_inner, stops)))
         owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
         stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
         found = [
             pair
             for each in within(stores)
-            for pair in self._pairs(each)
-            if each in within(self._homes_of(pair.write) & stores) and not (is_inner and _is_fresh(pair.write))
-            if not (is_inner and self._is_handed_on(pair.write, chain[0]))
-            if each.role is not Role.HISTORY or not chain or self._is_on_the_way(pair.write, chain)
+            for pair in self.of(each)
+            if each in within(self._homes_of(pair.write) & stores) and self.may_keep(pair.write, each.role, chain)
         ]
+        if found and is_inner and self._pass.has_items and is_one_off(program, given, chain):
+            return []
         self.read_back.update(pair.write for pair in found)
         return found
+
+    def is_inner(self, chain: Chain) -> bool:
+        return len(chain) > 1 and not self.is_written_in(chain[-1])
+
+    def may_keep(self, write: Touch, role: Role, chain: Chain) -> bool:
+        """Whether a write can spare the step that a chain of calls ends in."""
+        if self.is_inner(chain) and (is_fresh(write) or self._is_handed_on(write, chain, role)):
+            return False
+        return role is not Role.HISTORY or not chain or self._is_on_the_way(write, chain)
 
     def is_written_in(self, site: Site) -> bool:
         """Whether a call stands in the run, though perhaps in a callback: `with_span(lambda: ...)`."""
         return site.scope is not self._run.scope and site.scope in self._run.scopes()
 
-    def _is_handed_on(self, write: Touch, step: Site) -> bool:
-        """What an earlier stage of a sequence wrote is a later one's input, and does not spare it."""
-        writer, run = write.sites[0], self._run
-        is_stage = any(each.node <= writer.node for each in run.steps)
-        is_earlier = run.form == "sequence" and writer.scope is step.scope and is_stage and writer.node < step.node
-        return is_earlier and write not in self._made_by(step)
+    def _is_handed_on(self, write: Touch, chain: Chain, role: Role) -> bool:
+        """What an earlier stage wrote is a later one's input, and a test inside that one is not what spares it."""
+        forks = ((writer, step) for writer, step in zip(write.sites, chain[:-1], strict=False) if writer is not step)
+        if not (fork := next(forks, None)) or fork[0].scope is not fork[1].scope:
+            return False
+        (writer, step), run = fork, self._run
+        if run.form == "sequence" and step is chain[0]:
+            is_stage = any(each.node <= writer.node for each in run.steps)
+        else:
+            is_stage = role is not Role.HISTORY and self._program.steps.at(writer) and step is not chain[0]
+        return (
+            is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self._made_by(step)
+        )
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
         """A conversation is saved on the way to its step or beside that, and not deep inside some other step."""
         program = self._program
-        way = [self._run.scope, *(site.scope for site in (*chain, *program.steps.path(chain[-1])))]
-        stepping = (site.scope for site in write.sites if program.steps.taken_in(site.scope))
-        aside = {each.owner or each.module for each in stepping} - {each.owner or each.module for each in way}
-        return bool(self._run.setup) or len(aside) < 2
+        way = units((*self._run.steps[:1], *chain, *program.steps.path(chain[-1])))
+        return bool(self._run.setup) or len(set(units(stepping(program, write))).difference(way)) < 2
 
     def _seen_from_run(self, sources: list[Source], chain: Chain) -> list[Source]:
         """What other callers give a function on the way is none of this run's."""
@@ -109,37 +127,40 @@ class Pairs:
     def _store_homes(self) -> dict[Scope | None, frozenset[Scope]]:
         """The homes of the writes that each function inside a step makes, and under `None` of the run's own."""
         found: defaultdict[Scope | None, set[Scope]] = defaultdict(set)
-        for write, _ in self._writes:
-            stepping = [site.scope for site in write.sites if self._program.steps.taken_in(site.scope)]
-            is_own = len({each.owner or each.module for each in stepping}) < 3
-            for scope in [*stepping[-1:], *[None] * is_own]:
+        for write, _ in self.writes:
+            way = stepping(self._program, write)
+            for scope in [*(site.scope for site in way[-1:]), *[None] * (len(units(way)) < 3)]:
                 found[scope] |= self._homes_of(write)
         return {scope: frozenset(homes) for scope, homes in found.items()}
 
     def _homes_of(self, write: Touch) -> frozenset[Scope]:
         """The objects on the way to a write, and the classes of its module, which are what a store saves and loads."""
-        steps = self._program.steps
-        last = max((at for at, site in enumerate(write.sites) if steps.taken_in(site.scope)), default=0)
+        last = max(map(write.sites.index, stepping(self._program, write)), default=0)
         return _homes(self._program, tuple(site.scope for site in write.sites[last:]))
+
+    def _reach(self, read: Touch) -> bool:
+        if is_wanted := bool(self.beside(read)):
+            self.reached.add(read.site)
+        return is_wanted
 
     def _find_beside(self, read: Touch) -> list[int]:
         """The places among the writes of those that go to a read's store."""
         alike = self._alike.get(read.access.kind, {}).values()
-        found = (ats for ats in alike if may_share_store(self._program, self._writes[ats[0]].touch, read))
+        found = (ats for ats in alike if may_share_store(self._program, self.writes[ats[0]].touch, read))
         return sorted(at for ats in found for at in ats)
 
     @lazy
     def _alike(self) -> dict[str, dict[object, list[int]]]:
         """Many ways may lead to one write."""
         found: dict[str, dict[object, list[int]]] = {}
-        for at, (write, _) in enumerate(self._writes):
+        for at, (write, _) in enumerate(self.writes):
             found.setdefault(write.access.kind, {}).setdefault((write, tables_of(self._program, write)), []).append(at)
         return found
 
     def _find_pairs(self, decider: Decider) -> list[Pair]:
         found = []
-        for at in self._beside(decider.read) if not is_settings(decider.read) else ():
-            write = self._writes[at].touch
+        for at in self.beside(decider.read) if not is_settings(decider.read) else ():
+            write = self.writes[at].touch
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
@@ -155,15 +176,15 @@ class Pairs:
 
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
-        write, in_tool = self._writes[at]
+        write, in_tool = self.writes[at]
         if is_settings(write):
             return False
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self.is_conversation or self._run.setup)):
-            return not in_tool and holds_result(self._program, write)
-        steps = self._program.steps
-        # The function in which the way to the write leaves the way to the steps.
-        site = next((site for site in reversed(write.sites) if steps.taken_in(site.scope)), None)
+            return not in_tool and has_result(self._program, self._run, write)
+        if write.sites[0].scope in watchers(self._program, self._run):
+            return True
+        steps, site = self._program.steps, next(reversed(stepping(self._program, write)), None)
         is_inside_step = site is None or (site in steps.taken_in(site.scope) and site is not write.site)
         # A request that follows no step is a question, such as a search, or a provider that stands in for a model.
         if write.access.kind == "backend" and write.keys and write.site.scope not in self._run.scopes():
@@ -230,11 +251,6 @@ class Pairs:
 @remembered
 def _homes(program: Program, scopes: tuple[Scope, ...]) -> frozenset[Scope]:
     return program.suppliers.homes([*scopes, *(each for each in scopes[-1].module.top.children if each.is_class)])
-
-
-def _is_fresh(write: Touch) -> bool:
-    """Whether each start writes under a new name, so that no restart finds it."""
-    return bool(write.keys) and all(role_in(key) in ("fresh", "temporary") for key in write.keys)
 
 
 def _wipes(write: Touch) -> bool:

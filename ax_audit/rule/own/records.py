@@ -8,7 +8,16 @@ from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.resolve.kinds import Parameter
-from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, sources_of
+from ax_audit.rule.own.contents import (
+    holds_result,
+    is_log,
+    is_request,
+    is_result,
+    is_settings,
+    sources_of,
+    stepping,
+    units,
+)
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
 
@@ -35,8 +44,9 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         sources = sources_of(program, write)
         site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
         is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
-        is_unexplained = is_given and not any(isinstance(source.what, Site) for source in sources)
-        if is_unexplained or (any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)):
+        if _is_given_result(program, run, write) or (
+            any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)
+        ):
             if (
                 each.has_items
                 or run.kind != "loop"
@@ -53,11 +63,22 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
     return fallback
 
 
+def has_result(program: Program, run: Run, write: Touch) -> bool:
+    return holds_result(program, write) or _is_given_result(program, run, write)
+
+
+def _is_given_result(program: Program, run: Run, write: Touch) -> bool:
+    """Whether a result is handed to the call that leads to a write, where what is then stored cannot be seen."""
+    each = pass_of(program, run)
+    site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
+    is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
+    return is_given and not any(isinstance(source.what, Site) for source in sources_of(program, write))
+
+
 def _is_wrappers_own(program: Program, write: Touch) -> bool:
     """What a model's shared wrapper writes at every call, whoever makes it, is a log of calls and no run's record."""
-    stepping = [site.scope for site in write.sites if program.steps.taken_in(site.scope)]
-    homes = dict.fromkeys(each.owner or each.module for each in stepping)
-    entered = (each for each in stepping if len(homes) > 1 and (each.owner or each.module) is not next(iter(homes)))
+    homes = units(way := stepping(program, write))
+    entered = (site.scope for site in way if units([site]) != homes[:1])
     is_one_of_many = any(len(program.steps.below(site)) > 2 for site in write.sites[:-1] if program.steps.at(site))
     return len(homes) > 2 or is_one_of_many or any(len(program.calls.callers(each)) > 2 for each in entered)
 

@@ -10,8 +10,9 @@ from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints
 from ax_audit.rule.own.contents import is_log, is_request, is_volatile
-from ax_audit.rule.own.elsewhere import kept_in_memory, kept_outside
+from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
 from ax_audit.rule.own.records import best_record
+from ax_audit.rule.own.watchers import unprompted
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr
@@ -19,7 +20,7 @@ from ax_audit.syntax.facts import Expr
 
 def judge_written(program: Program, run: Run) -> Outcome:
     sites = between(program, run)
-    checkpoints = Checkpoints(program, run, program.writes.under(sites))
+    checkpoints = Checkpoints(program, run, [*program.writes.under(sites), *unprompted(program, run)])
     found = checkpoints.resumed() or unresumed(program, run, checkpoints, sites)
     # A map in memory that is written out after the run is no store of its own.
     if found and (found.reason is not Reason.VOLATILE_STORE or found.write or found.site):
@@ -35,7 +36,10 @@ def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[
     near = [site for site in dict.fromkeys([*sites, *run.all_sites()]) if site.scope.module is run.scope.module]
     if kept := kept_outside(program, run, near) or kept_in_memory(program, run, near):
         return kept
-    if write := checkpoints.progress():
+    write = checkpoints.progress()
+    if kept := checkpoints.kept_by_client() or kept_in_workspace(program, run, write):
+        return kept
+    if write:
         reason = Reason.VOLATILE_STORE if is_volatile(program, write) else Reason.NO_RESUME
         if reason is Reason.NO_RESUME and (stop := next(iter(checkpoints.stops), None)):
             return Outcome(Reason.INCOMPLETE, write, subject=stop.symbol, place=Place(stop.module.path, stop.body.line))

@@ -1,0 +1,94 @@
+"""A second look for a resume, from the store's side: the reads that no step was seen to depend on."""
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import lazy, memo
+from ax_audit.effects.keys import text_of
+from ax_audit.effects.program import Program
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Scope
+from ax_audit.resolve.calls import Chain
+from ax_audit.rule.own.contents import is_fresh, is_settings, stepping
+from ax_audit.rule.own.deciders import Decider, Role
+from ax_audit.rule.own.pairing import columns_set, tables_of
+from ax_audit.rule.own.pairs import Pair, Pairs
+from ax_audit.rule.own.records import has_result
+from ax_audit.rule.own.trails import Trail, is_given_reply, reads_in, trail_of
+from ax_audit.rule.own.watchers import watchers
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Expr
+
+# How many of a run's writes, nearest first, have the reads beside them looked at.
+MOST_STORES = 30
+
+
+class Leads:
+    """To be asked only when `pairs` has made all of its searches."""
+
+    def __init__(self, program: Program, run: Run, pairs: Pairs) -> None:
+        self._program = program
+        self._run = run
+        self._pairs = pairs
+        self.pairs = memo(self._find_pairs)
+
+    @lazy
+    def reads(self) -> list[Touch]:
+        """Those of the run's stores, in the modules of its writes, of the run and of its callers."""
+        program, run, pairs = self._program, self._run, self._pairs
+        writes = [write for write, in_tool in pairs.writes if not in_tool and _is_told_apart(program, write)]
+        scopes = [run.scope, *(site.scope for site in program.calls.callers(run.scope))] if writes else []
+        scopes += (site.scope for write in writes[:MOST_STORES] for site in write.sites)
+        reads = (each for module in dict.fromkeys(each.module for each in scopes) for each in reads_in(program, module))
+        # A row may be seen to reach a step, and not which of its columns is tested on the way.
+        return [read for read in reads if (read.tables or read.site not in pairs.reached) and pairs.beside(read)]
+
+    def trail(self, read: Touch, role: Role) -> Trail:
+        return trail_of(self._program, read.sites, self._run.scope, role is not Role.HISTORY)
+
+    def deciding(self, exprs: dict[Role, list[Expr]], scope: Scope, chain: Chain = ()) -> list[Pair]:
+        return [
+            pair
+            for role, used in exprs.items()
+            for pair in (self.pairs(role) if used else ())
+            if self._pairs.may_keep(pair.write, role, chain) and self.trail(pair.read, role).holds(scope, *used)
+        ]
+
+    def _find_pairs(self, role: Role) -> list[Pair]:
+        """The pairs that the reads would make with a write of results, if they decided a step in this way."""
+        found = (self._pairs.of(each) for read in self.reads if (each := self._as_decider(read, role)))
+        return [pair for pairs in found for pair in pairs if not _tests_folder(pair) and self._is_record(pair.write)]
+
+    def _as_decider(self, read: Touch, role: Role) -> Decider | None:
+        pairs = self._pairs
+        if read.access.kind == "table" and role is not Role.HISTORY:
+            writes = (pairs.writes[at].touch for at in pairs.beside(read))
+            if columns := {column for write in writes for column in columns_set(self._program, write) or ()}:
+                tested = sorted(columns & self.trail(read, role).tested)
+                return Decider(read, tuple(tested), Role.TEST) if tested else None
+        elif role is Role.WORK:
+            # A work list that is just a file's content is plain to see, so one at the end of a trail was filtered.
+            role = Role.TEST
+        return None if read.site in pairs.reached else Decider(read, (), role)
+
+    def _is_record(self, write: Touch) -> bool:
+        program, run = self._program, self._run
+        if not _is_told_apart(program, write) or is_fresh(write):
+            return False
+        return (
+            write.sites[0].scope in watchers(program, run)
+            or has_result(program, run, write)
+            or any(is_given_reply(program, site) for site in stepping(program, write)[-1:])
+        )
+
+
+def _tests_folder(pair: Pair) -> bool:
+    """That a write's folder exists says nothing of the work in it."""
+    folders = {text_of(key).rpartition("/")[0] for key in pair.write.keys}
+    return named("presence-tests", pair.read.site.name) and not folders.isdisjoint(map(text_of, pair.read.keys))
+
+
+def _is_told_apart(program: Program, write: Touch) -> bool:
+    """Whether a store has a name. Any two unknown files look alike, such as all that an agent edits."""
+    if write.access.kind == "table":
+        return bool(tables_of(program, write)) and not is_settings(write)
+    is_named = bool(write.keys) and all(any(map(str.isalpha, text_of(key))) for key in write.keys)
+    return (is_named or write.access.kind not in ("file", "backend")) and not is_settings(write)

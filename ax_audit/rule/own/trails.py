@@ -1,0 +1,273 @@
+"""Follows what a store gives forward, to whatever it may end up in.
+
+`Dependence` goes backward from a step and keeps members apart, so it loses a value that is replayed into an object,
+marked on a list's items or passed through an unknown library. A trail is coarser: all that is made from the value, is
+given it, or is set on a test of it, holds it. That says little of just any read, and is asked only about the
+reads of a store that the run fills.
+"""
+
+from collections.abc import Iterator, Set
+from itertools import pairwise
+
+from ax_audit.catalog.lookup import named
+from ax_audit.database import closure
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.touches import Touch
+from ax_audit.flow.code import Change, Module, Scope, Site
+from ax_audit.flow.expressions import children, is_this, last_name, place_of
+from ax_audit.resolve.calls import Chain
+from ax_audit.rule.own.cells import Cell, cell_of, places_read, set_by
+from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Each, Expr, Index, Name, Record, Result
+
+# How many functions a trail goes through, how many of a call's targets it enters, and how many helpers a key passes.
+MOST_VISITS, MOST_TARGETS, DEEPEST_KEY = 200, 3, 3
+DEEPEST_CALLER = 3
+_EVERY_FIELD, _WHOLE = ".__dict__", ""
+
+
+@remembered
+def reads_in(program: Program, module: Module) -> list[Touch]:
+    """A module's reads. That of a shared helper is one for each call, which says what it reads."""
+
+    def lifted(touch: Touch) -> Iterator[Touch]:
+        callers = program.calls.callers(touch.sites[0].scope) if touch.is_open else []
+        is_helper = len(callers) > 1 and not program.steps.steps_in(touch.sites[0].scope)
+        if is_helper and len(touch.sites) <= DEEPEST_KEY:
+            yield from (each for site in callers for each in lifted(program.touches.lifted(touch, site)))
+        else:
+            yield program.touches.settled(touch)
+
+    accesses = (access for site in module.sites if (access := program.stores.access(site)) and access.reads)
+    return [each for access in accesses for each in lifted(program.touches.at(access))]
+
+
+@remembered
+def trail_of(program: Program, sites: Chain, goal: Scope, with_tests: bool) -> "Trail":
+    return Trail(program, sites, goal, with_tests)
+
+
+@remembered
+def way_to(program: Program, goal: Scope) -> list[Scope]:
+    """A run's function, and its nearest callers."""
+    found = [goal]
+    for _ in range(DEEPEST_CALLER):
+        found += [site.scope for each in found for site in program.calls.callers(each)]
+        found = list(dict.fromkeys(found))
+    return found
+
+
+def is_given_reply(program: Program, site: Site) -> bool:
+    """Whether a call, or another of the same callee beside it, is given something that is made from an earlier step."""
+    scope = site.scope
+    return any(
+        trail_of(program, (step,), scope, False).holds(scope, *call.arguments)
+        for call in scope.sites
+        if call.name == site.name
+        for step in program.steps.taken_in(scope)
+        if step.index < call.index
+    )
+
+
+class Trail:
+    """`sites` lead to the read. Only `with_tests` does it go on to what is chosen by the value, and not made from it.
+
+    It ends at a step or another read, whose answer is something new; but it enters the calls that lead to `goal`.
+    `exits` are the routes that return it. `tested` has the members of it that a filter on the way to `goal` looks at.
+    """
+
+    def __init__(self, program: Program, sites: Chain, goal: Scope, with_tests: bool) -> None:
+        self._program = program
+        self._goal = goal
+        self._way = set(way_to(program, goal))
+        self._with_tests = with_tests
+        # The members of each cell that hold it. A local variable does only where one of its assignments reaches.
+        self._cells: dict[Cell, dict[object, set[str]]] = {}
+        self._calls = set(sites)
+        self._giving: set[Scope] = set()
+        # The members of a view's store, which are known only by name.
+        self._state: set[str] = set()
+        # What a function makes of an argument goes back to the calls that gave it, and not to its other callers.
+        self._entered = {inner.scope: [outer] for outer, inner in pairwise(sites)}
+        self._waiting = dict.fromkeys(site.scope for site in reversed(sites))
+        self.exits: list[Scope] = []
+        self.tested: set[str] = set()
+        for _ in range(MOST_VISITS):
+            near = (each for each in self._waiting if not self._way.isdisjoint(each.enclosing[:2]))
+            if scope := next(near, None) or next(iter(self._waiting), None):
+                del self._waiting[scope]
+                self._visit(scope)
+
+    def holds(self, scope: Scope, *exprs: Expr | None) -> bool:
+        return any(self._holds(scope, expr) for expr in exprs if expr)
+
+    def _holds(self, scope: Scope, expr: Expr) -> bool:
+        if self._held_in(expr, scope):
+            return True
+        match expr:
+            case Attr() if members := self._held_in(expr.of, scope):
+                return _WHOLE in members or expr.name in members
+            case Choice() if not self._with_tests:
+                return self.holds(scope, *expr.options)
+            case Collected():
+                return self.holds(scope, expr.item, *self._filters(scope, expr))
+        return self.holds(scope, *children(expr))
+
+    def _filters(self, scope: Scope, made: Collected) -> list[Expr]:
+        loop = scope.graph.loops[scope.module.facts.blocks[made.loop]]
+        return [each.test for each in scope.graph.branches if self._with_tests and loop.holds(each.node)]
+
+    def _held_in(self, part: Expr | None, scope: Scope) -> set[str]:
+        if type(part) is Name or (type(part) is Attr and is_this(part.of)):
+            cell = cell_of(self._program, scope, part.id if type(part) is Name else f".{last_name(part)}")
+            if found := self._cells.get(cell):
+                binds = cell.home.reaching(part, scope)[0] if type(part) is Name else ()
+                return set[str]().union(*(found.get(each, ()) for each in (None, *binds)))
+            is_held = type(part) is Attr and Cell(cell.home, _EVERY_FIELD) in self._cells
+        elif type(part) is Result:
+            is_held = scope.module.sites[part.call] in self._calls
+        elif type(part) is Defined:
+            is_held = scope.module.scopes[part.scope] in self._giving
+        else:
+            is_held = type(part) is Attr and part.name in self._state and self._goal in scope.enclosing
+        return {_WHOLE} if is_held else set()
+
+    def _members(self, scope: Scope, expr: Expr | None) -> set[str]:
+        """The members of a value that hold it: `history`, for `{ history, signal }`."""
+        if type(expr) is Record and not self.holds(scope, *expr.rest):
+            return {name for name, value in expr.fields.items() if self.holds(scope, value)}
+        return self._held_in(expr, scope) or ({_WHOLE} if self.holds(scope, expr) else set())
+
+    def _tests(self, scope: Scope, block: int) -> list[Expr]:
+        return scope.tests_around(block) if self._with_tests else []
+
+    def _visit(self, scope: Scope) -> None:
+        for change in scope.own_changes:
+            if self.holds(scope, *change.values, *self._tests(scope, change.event.block)):
+                self._change(change)
+        for site in scope.sites:
+            if self.holds(scope, site.call.callee, *site.operands):
+                self._call(site)
+        exits = [each for each in scope.facts.exits if each.value and each.how != "raise"]
+        if any(self.holds(scope, each.value, *self._tests(scope, each.block)) for each in exits):
+            self._return(scope)
+        if self._way.intersection(scope.enclosing):
+            tests: list[Expr | None] = [each.test for each in scope.graph.branches if each.block]
+            if any(named("selects", site.name) for site in scope.module.sites_given.get(scope.index, ())):
+                tests += (each.value for each in exits)
+            self.tested.update(at.name for at in scope.parts(*tests) if type(at) is Attr and self.holds(scope, at))
+
+    def _put(self, cell: Cell, members: Set[str] = frozenset([_WHOLE]), bind: object = None) -> None:
+        if members and not cell.home.defines(cell.place):
+            if not members <= (held := self._cells.setdefault(cell, {}).setdefault(bind, set())):
+                held |= members
+                self._waiting.update(dict.fromkeys(_users(self._program, cell)))
+
+    def _change(self, change: Change) -> None:
+        program, scope = self._program, change.scope
+        cell = cell_of(program, scope, change.place)
+        if change.members:
+            # What is put into an item or a parameter is put into the list or the argument that it is.
+            self._put(cell, {change.members[0]})
+            for whole in closure([cell], self._wholes)[1:]:
+                self._put(whole)
+        else:
+            members = self._members(scope, change.values[-1]) or {_WHOLE}
+            self._put(cell, members, change.event if cell.home is scope else None)
+        if type(change.target) is Attr and not is_this(change.target.of):
+            for cls in program.origins.classes_of(change.target.of, scope)[:1]:
+                self._put(cell_of(program, cls, f".{change.target.name}"))
+
+    def _wholes(self, cell: Cell) -> list[Cell]:
+        home, place = cell
+        values = [(home, bind.value) for bind in home.names.get(place, ())]
+        for site in self._callers(home) if place in home.params else ():
+            values += ((site.scope, each) for each in self._given(site, home, place))
+        return [cell_of(self._program, at, each) for at, value in values for each in _taken_from(value, at)]
+
+    def _given(self, site: Site, function: Scope, name: str) -> list[Expr]:
+        values = self._program.values
+        return list(values.local.arguments(site, function, name, values.givers.get(function, {}).get(site, False)))
+
+    def _callers(self, function: Scope) -> list[Site]:
+        return self._entered.get(function) or self._program.calls.callers(function)
+
+    def _call(self, site: Site) -> None:
+        program, scope = self._program, site.scope
+        callees = program.calls.callees(site)
+        if program.stores.access(site):
+            return
+        functions = [*program.calls.runs(site), *callees.passed]
+        entered = [each for each in functions if each in self._way or not program.steps.steps_in(each)]
+        for function in entered if len(functions) <= MOST_TARGETS else ():
+            for name in function.params:
+                for arg in self._given(site, function, name):
+                    self._enter(site, Cell(function, name), self._members(scope, arg))
+        if program.steps.at(site):
+            return
+        # What is loaded whole into an object is behind each of its methods.
+        if callees.classes or not callees.functions or _WHOLE in self._members(scope, site.receiver):
+            self._give([site])
+        if callees.functions:
+            return
+        # lines.on("line", (line) => ...)
+        for function in (scope.module.scopes[arg.scope] for arg in site.arguments if type(arg) is Defined):
+            for name in function.params if self.holds(scope, site.receiver) else ():
+                self._enter(site, Cell(function, name), {_WHOLE})
+        if not self.holds(scope, *site.call.args):
+            return
+        for cell in set_by(site):
+            self._put(cell)
+        if named("fills-object", site.name) and is_this(site.call.args[0]):
+            self._put(cell_of(program, scope, _EVERY_FIELD))
+        elif named("sets-state", site.name) and (names := self._members(scope, site.call.args[0]) - {_WHOLE}):
+            # `set({ pages })` in a view's store, and `store.getState().pages` in the run.
+            self._waiting = dict.fromkeys(self._goal.family() if names - self._state else ()) | self._waiting
+            self._state |= names
+
+    def _enter(self, site: Site, parameter: Cell, members: set[str]) -> None:
+        if members and site not in (entering := self._entered.setdefault(parameter.home, [])):
+            entering.append(site)
+            self._give([site] if parameter.home in self._giving else [])
+        self._put(parameter, members)
+
+    def _give(self, calls: list[Site]) -> None:
+        fresh = [site for site in calls if site not in self._calls and not self._program.steps.at(site)]
+        self._calls.update(fresh)
+        self._waiting.update(dict.fromkeys(site.scope for site in fresh))
+
+    def _return(self, function: Scope) -> None:
+        if function in self._giving:
+            return
+        self._giving.add(function)
+        if function.is_inline and function.parent:
+            self._waiting[function.parent] = None
+        if function.facts.is_getter:
+            self._put(cell_of(self._program, function, f".{function.name}"))
+        # The object that a loop goes through, or that is asked `in`, is as good as its methods.
+        is_implicit = function.name in ("__iter__", "__contains__", "__getitem__")
+        callers = self._callers(function.owner if is_implicit and function.owner else function)
+        callers = [site for site in callers if not self._program.stores.access(site)]
+        self._give(callers)
+        if not callers and (function.facts.decorators or named("entry-points", function.name)):
+            self.exits.append(function)
+
+
+def _taken_from(expr: Expr | None, scope: Scope) -> list[str]:
+    """`book`, for an element of `enumerate(book.pages)`."""
+    if placed := place_of(expr):
+        return [placed[0]]
+    if isinstance(expr, Each | Index | Attr):
+        return _taken_from(expr.of, scope)
+    site = scope.module.sites[expr.call] if type(expr) is Result else None
+    return (
+        [at for each in site.operands for at in _taken_from(each, scope)]
+        if site and named("same-items", site.name)
+        else []
+    )
+
+
+@remembered
+def _users(program: Program, cell: Cell) -> list[Scope]:
+    homes = program.calls.classes.family(cell.home) if cell.home.is_class else [cell.home]
+    scopes = (scope for home in homes for scope in home.family())
+    return [each for each in scopes if cell.place == _EVERY_FIELD or cell.place in places_read(program, each)]

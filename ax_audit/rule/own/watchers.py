@@ -1,0 +1,129 @@
+"""The functions that save for a run though it never calls them: timers, background tasks and a view's effects."""
+
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import named
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.writes import Write
+from ax_audit.flow.code import Change, Module, Scope, Site
+from ax_audit.flow.expressions import places_in
+from ax_audit.resolve.calls import Chain
+from ax_audit.rule.own.between import between
+from ax_audit.rule.own.cells import Cell, actions_of, cell_of, places_read, set_by
+from ax_audit.runs.passes import pass_of
+from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Attr, Index
+
+# How many calls deep a run's changes are searched for.
+DEEPEST_CHANGE = 3
+
+
+def unprompted(program: Program, run: Run) -> Iterator[Write]:
+    """The writes between a run's steps that no edge of the call graph leads to."""
+    for chain in _reached(program, run):
+        for write, in_tool in program.writes.inside(actions_of(program, chain[-1])):
+            yield Write(write.under(chain), in_tool)
+    for each in program.writes.inside(watchers(program, run)):
+        if not any(map(_awaits_all, each.touch.sites)):
+            yield each
+
+
+def _awaits_all(site: Site) -> bool:
+    """`if (pages.every(isWritten)) save()` is a save at the end."""
+    scope = site.scope
+    tests = [branch.test for branch, _ in scope.paths.deciding(site.node)]
+    held = (bind.value for name in places_in(scope.module.facts, tests) for bind in scope.names.get(name, ()))
+    return any(named("all-of", each.name) for each in scope.sites_in(*tests, *held))
+
+
+@remembered
+def watchers(program: Program, run: Run) -> list[Scope]:
+    """A pass changes a variable or a field, and one of these looks at it again and again, or whenever it changes."""
+    if run.setup:
+        return []
+    sites = [chain[-1] for chain in _reached(program, run)]
+    functions = dict.fromkeys(each for site in sites for each in _run_by(program, site))
+    changes = [*pass_of(program, run).changes, *(change for each in functions for change in each.own_changes)]
+    found = [each for change in changes for each in _setters(program, change)]
+    around = [run.scope, *(site.scope for site in program.calls.callers(run.scope)), *functions]
+    modules = dict.fromkeys(scope.module for scope in around)
+    if waiting := [each for module in modules for each in _waiting_in(program, module)]:
+        changed = {cell for site in sites for cell in set_by(site)}
+        for change in changes:
+            is_queue = change.how == "add" and change.members == ("",)
+            cells = _shared(program, change.scope, change.place)
+            changed.update(cells if is_queue else cells[:1])
+        found += (each for each, watched in waiting if each not in functions and watched & changed)
+    return list(dict.fromkeys(found))
+
+
+def _run_by(program: Program, site: Site) -> list[Scope]:
+    return program.calls.runs(site) or actions_of(program, site)
+
+
+@remembered
+def _reached(program: Program, run: Run) -> list[Chain]:
+    """The calls between a run's steps and those of the functions that they run, each with a way to it."""
+    found: list[Chain] = [(site,) for site in between(program, run)]
+    seen = {run.scope}
+    for chain in found:
+        for function in _run_by(program, chain[-1]) if len(chain) <= DEEPEST_CHANGE else ():
+            if function not in seen:
+                seen.add(function)
+                found += ((*chain, site) for site in function.sites)
+    return found
+
+
+def _setters(program: Program, change: Change) -> Iterator[Scope]:
+    """`cache[key] = value`, where the cache's class has a `__setitem__`."""
+    target, index = change.target, program.calls.link(change.scope.module)
+    if change.how == "set" and isinstance(target, Index | Attr) and index.defines("__setitem__"):
+        for cls in program.origins.classes_of(target.of, change.scope) if type(target) is Index else ():
+            yield from (each for each in cls.children if each.name == "__setitem__")
+
+
+def _shared(program: Program, scope: Scope, place: str) -> list[Cell]:
+    """A cell, and for a parameter the cells that its callers give: one queue for a worker and for a writer."""
+    home = (cell := cell_of(program, scope, place)).home
+    if place not in home.params:
+        return [cell]
+    given = (
+        (site, program.values.local.arguments(site, home, place, is_handed))
+        for site, is_handed in program.values.givers.get(home, {}).items()
+    )
+    cells = (
+        cell_of(program, site.scope, at) for site, args in given for at in places_in(site.scope.module.facts, args)
+    )
+    return [cell, *cells]
+
+
+@remembered
+def _waiting_in(program: Program, module: Module) -> list[tuple[Scope, set[Cell]]]:
+    """The functions that a module leaves running, each with the cells that it looks at."""
+    found = []
+    for site in module.sites:
+        if named("effects", site.name):
+            places = places_in(module.facts, site.call.args[1:2])
+            found += [(each, {cell_of(program, site.scope, at) for at in places}) for each in program.calls.given(site)]
+        elif named("intervals", site.name):
+            found += [(each, _watched(program, each)) for each in program.calls.given(site)]
+        elif named("background", site.name):
+            started = (
+                each for inner in (site, *site.scope.sites_in(*site.call.args)) for each in _run_by(program, inner)
+            )
+            found += [(each, _watched(program, each)) for each in started if _repeats(each)]
+    return [each for each in found if not program.steps.steps_in(each[0])]
+
+
+def _repeats(function: Scope) -> bool:
+    return any(block.kind == "while" for block in function.graph.loops)
+
+
+def _watched(program: Program, function: Scope) -> set[Cell]:
+    """What a function reads or resets, and the fields that its helpers read."""
+    own = places_read(program, function) | {change.place for change in function.own_changes}
+    cells = {cell for place in own for cell in _shared(program, function, place) if cell.home is not function}
+    helpers = [each for site in function.sites for each in _run_by(program, site)]
+    # setInterval(() => this.flush())
+    read = (cell_of(program, each, place) for each in helpers for place in places_read(program, each))
+    return cells.union(cell for cell in read if cell.home not in helpers)
