@@ -86,7 +86,7 @@ suffixes:
   - py|[cm]?[jt]sx?|sh|sql|pdf|docx?|xlsx?|pptx?|epub|tex|srt|vtt|ass|po|patch|diff|zip|gz|gif|png|jpe?g|webp|svg|wav|mp[34]|out
 emits: [emit, emit_async, publish, dispatch_event]
 takes-off: [shift, splice, popleft, get_nowait, pop]
-converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']
+converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|json|list)|dumps?|model_dump|stringify|asdict|data|json|all|fetch(one|many|all)|first|one\w*|scalars?\w*|execute\w*|where|order_by|limit']
 counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
