@@ -9,6 +9,7 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, spell
 from ax_audit.resolve.blind_spots import missing_import
+from ax_audit.rule.guards.shapes import ways_out
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.deciders import skips
 from ax_audit.runs.passes import pass_of
@@ -45,7 +46,8 @@ def kept_in_workspace(program: Program, run: Run, record: Touch | None) -> Outco
     """A coding agent that starts afresh on each pass reads its past for itself, if that is in a file or not at hand."""
     each = pass_of(program, run)
     is_on_disk = record is not None and record.access.kind == "file"
-    if not run.loop or each.has_items or ((each.feeds_back or each.accumulated) and not is_on_disk):
+    is_open_ended = run.loop and not each.has_items and (run.form == "while" or ways_out(run))
+    if not is_open_ended or ((each.feeds_back or each.accumulated) and not is_on_disk):
         return None
     if all(_is_new_session(program, run, program.steps.path(site)) for site in run.steps):
         return Outcome(Reason.EXTERNAL_STORE, subject="what each new session finds in its workspace")
