@@ -174,17 +174,17 @@ class Dependence:
             found += self._parameter(home, name.id, path)
         changes, lent = self._alterations.of(home, name.id, path[:1])
         if len(changes) + len(lent) > MOST_CHANGES:
-            # The order of so many is left aside, so that all uses share one answer.
-            return [*found, *self._put_into(home, name.id, path)]
+            # The order of so many is left aside, and their members too, so that all uses share one answer.
+            return [*found, *self._put_into(home, name.id)]
         for change in changes:
             if scope is not home or change.scope is not home or may_precede(change, name):
                 found += self.changed(change, change.members, path)
         return found + [each for site, change in lent for each in self._put_by(site, change, path)]
 
-    def _find_put_into(self, home: Scope, name: str, path: Path) -> Iterator[Source]:
-        for change in self._alterations.of(home, name, path[:1]).own:
-            yield from self.changed(change, change.members, path)
-        yield from self.put_by_callees(home, name, path)
+    def _find_put_into(self, home: Scope, name: str) -> Iterator[Source]:
+        for change in self._alterations.of(home, name, ()).own:
+            yield from self.changed(change, change.members, ())
+        yield from self.put_by_callees(home, name, ())
 
     def put_by_callees(self, home: Scope, place: str, path: Path) -> Iterator[Source]:
         """What helpers put into a variable or field that they are given: `restore(path, into=self.history)`."""

@@ -1,6 +1,7 @@
 """Which calls read or write outside the process, and which store they touch."""
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -207,7 +208,7 @@ class Stores:
         for topic, writes in (("saves", True), ("loads", False)):
             if named(topic, site.name) or named(topic, _qualified(site)):
                 return Access(site, "named", writes, not writes, by_name=True)
-        is_client = site.receiver and not any(callee.path[0] in ("builtins", "logging") for callee in callees.foreign)
+        is_client = site.receiver and not _is_standard(callees.foreign)
         for topic, writes in (("file-writes", True), ("file-reads", False)):
             if is_client and site.call.args and named(topic, site.name):
                 return Access(site, "file", writes, not writes, site.call.args[:1], by_name=True)
@@ -233,6 +234,12 @@ def _in_thread(site: Site) -> Site | None:
     if not named("in-thread", site.name) or not args or type(args[0]) is not Attr:
         return None
     return Site(site.scope, structs.replace(site.call, callee=args[0], args=args[1:]), site.index)
+
+
+def _is_standard(callees: list[Foreign]) -> bool:
+    """`ssl.create_default_context()` and `queue.put_nowait()` are no requests to a service."""
+    is_python_own = (each.language == "python" and each.path[0] in sys.stdlib_module_names for each in callees)
+    return any(each.path[0] in ("builtins", "logging") for each in callees) or (bool(callees) and all(is_python_own))
 
 
 def _is_service_call(name: str) -> bool:

@@ -17,7 +17,7 @@ from ax_audit.resolve.links import TOOL, Links
 
 # A vast function leads to a write of nearly everything. One behind more choices than this is too rare to be a run's
 # record. In such a function, an `if` around a call is one choice, and so is a detour from the steps.
-MOST_CHOICES = 5
+MOST_CHOICES = 3
 
 
 class Write(NamedTuple):
@@ -57,7 +57,7 @@ class Writes:
         self._touches = touches
         self._is_vast = vastness.is_vast
         self._reach: Reachable[Scope, bool] = Reachable(self._expand)
-        self._may_write = memo(lambda function: bool(self._reach.of([function])))
+        self._may_write = memo(lambda function: not self._signs_in(function) and bool(self._reach.bits([function])))
         self._sites = memo(self._find_sites)
         self._below = memo(self._find_below)
         self._choices = memo(self._find_choices)
@@ -89,6 +89,10 @@ class Writes:
         return found + [
             each.scope for function in found if function.facts.decorators for each in self._calls.wrappers(function)
         ]
+
+    def _signs_in(self, function: Scope) -> bool:
+        """What `get_access_token` stores, however it does, is no run's record."""
+        return named("gets-credentials", function.name) and not self._steps.steps_in(function)
 
     def _expand(self, function: Scope) -> tuple[list[bool], list[Scope]]:
         onward = [each for site in function.sites for each in self._onward(site)]

@@ -59,7 +59,7 @@ plain-methods:
   - map|flat_map|flat|for_each|reduce|at|find_(last_)?index|find_last|search|then|catch|finally|shift|unshift|splice|replace_all|clear|delete
 common-methods:
   - get|set|add|has|append|push|pop|extend|update|keys|values|items|entries|copy|clear|remove|delete|insert|join|split
-  - format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
+  - encode|decode|format|replace|map|filter|find|for_each|reduce|some|every|sort|slice|includes|match|test|search|read|write|close
   - create|list|retrieve|group|groups|json|text|then|catch|log|info|warn|error|on|emit|to_string|next|parse|count|index|start|call|apply|result|put
 registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
@@ -192,6 +192,7 @@ keeps: ['(add|append|push|record|remember)(_\w+)?']
 bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|duration|stats|warnings?|logs?)(_\w+)?']
 logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
 # Searched for in a path or a table's name.
+gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
 settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']

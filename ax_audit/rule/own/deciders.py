@@ -224,11 +224,13 @@ def loaded_instead(program: Program, run: Run, places: Iterable[str]) -> Uses:
     return {Role.TEST: program.dependence.all(apart, scope)}
 
 
+@remembered
 def loaded_for(program: Program, step: Site) -> list[Source]:
     """`if redo: text = ask()`, and where that is passed over, `text = load(path)`."""
     scope = step.scope
     names = [name for name, binds in scope.names.items() if step in scope.sites_in(*(each.value for each in binds))]
     binds = (bind for name in names for bind in scope.names[name] if step not in scope.sites_in(bind.value))
+    binds = (bind for bind in binds if _reads(program, [bind.value], scope))
     paths, loop = scope.paths, next(iter(scope.paths.loops_around(step.node)), None)
     start, end = (loop.head, loop.latch) if loop else (0, scope.graph.end)
     apart = [

@@ -1,5 +1,7 @@
 """A second look for a resume, from the store's side: the reads that no step was seen to depend on."""
 
+from collections import Counter
+
 from ax_audit.catalog.lookup import named
 from ax_audit.database import lazy, memo
 from ax_audit.effects.keys import text_of
@@ -39,7 +41,10 @@ class Leads:
         scopes += (site.scope for write in writes[:MOST_STORES] for site in write.sites)
         reads = (each for module in dict.fromkeys(each.module for each in scopes) for each in reads_in(program, module))
         # A row may be seen to reach a step, and not which of its columns is tested on the way.
-        return [read for read in reads if (read.tables or read.site not in pairs.reached) and pairs.beside(read)]
+        found = [read for read in reads if (read.tables or read.site not in pairs.reached) and pairs.beside(read)]
+        # What is read for very many callers alike is a cache of everything.
+        counts = Counter(read.site for read in found)
+        return [read for read in found if counts[read.site] <= MOST_STORES]
 
     def trail(self, read: Touch, role: Role) -> Trail:
         return trail_of(self._program, read.sites, self._run.scope, role is not Role.HISTORY)

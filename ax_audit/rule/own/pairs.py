@@ -67,6 +67,12 @@ class Pairs:
             return []
         near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
         is_inner, given = self.is_inner(chain), uses
+        # A test inside a step is spared by that step's own writes, or by those of a function on the way to it.
+        is_apart = scope not in self.writers and not any(site.scope in self._store_homes for site in chain)
+        if is_inner and is_apart and Role.HISTORY not in uses:
+            return []
+        if not any(self._may_pair(at, role, chain) for role in uses for at in range(len(self.writes))):
+            return []
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
         stops = self.stops if not is_inner or Role.HISTORY in uses else None
@@ -83,6 +89,11 @@ class Pairs:
             return []
         self.read_back.update(pair.write for pair in found)
         return found
+
+    def _may_pair(self, at: int, role: Role, chain: Chain) -> bool:
+        """What can be said before the search for a read, which costs far more."""
+        write = self.writes[at].touch
+        return self.may_keep(write, role, chain) and (write.access.moves or self._is_checkpoint(at, role))
 
     def is_inner(self, chain: Chain) -> bool:
         return len(chain) > 1 and not self.is_written_in(chain[-1])
