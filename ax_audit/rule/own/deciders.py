@@ -275,4 +275,7 @@ def is_one_off(program: Program, uses: Uses, chain: Chain) -> bool:
 
 
 def _is_one_file(touch: Touch) -> bool:
-    return bool(touch.keys) and not any("*" in text_of(key).rpartition("/")[2] for key in touch.keys)
+    """Whether all of a path is known, or its folder comes from nothing that its function is given."""
+    is_alone = not any(site.scope.params or site.scope.owner for site in touch.sites)
+    texts = (text_of(key).removeprefix("*/" if is_alone else "") for key in touch.keys)
+    return bool(touch.keys) and not any("*" in text for text in texts)
