@@ -121,8 +121,8 @@ reasons:
     summary: the search stopped short of an answer
     detail: >-
       The run's progress goes to, and its steps are chosen by, code that the scan could not follow: a module of the
-      project that was not found, a client that is handed the stored transcript and may send it back, or more parameters
-      and fields than one search follows. The trace ends where the search stopped.
+      project that was not found, a client that is handed the stored transcript and may send it back, or more calls,
+      parameters and fields than one search follows. The trace ends where the search stopped.
   single-step:
     result: skip
     summary: one step only

@@ -45,12 +45,12 @@ def test_a_run_that_saves_nothing_fails_however_far_the_search_got():
     assert verdict(MOST_SLOTS + 10, save="").reason == "no-checkpoint"
 
 
-def detoured(detours, bulk):
+def detoured(detours, bulk, stored="row"):
     """A loop whose write lies below so many helpers, each of which leads to `bulk` other functions."""
     helpers = "".join(f"def save{at + 1}(row):\n    others()\n    save{at}(row)\n" for at in range(detours))
     others = "".join(f"def other{at}(): return 1\n" for at in range(bulk))
     others += "def others():\n    pass\n" + "".join(f"    other{at}()\n" for at in range(bulk))
-    save = 'def save0(row):\n    open("done.jsonl", "a").write(json.dumps(row))\n'
+    save = f'def save0(row):\n    open("done.jsonl", "a").write(json.dumps({stored}))\n'
     main = 'hop0(input().split(), Path("done.jsonl").read_text())\n'
     loop = f"{START}            save{detours}([page, text])\n"
     (found,) = judge({"job.py": loop + save + helpers + others + main}).verdicts
@@ -60,4 +60,5 @@ def detoured(detours, bulk):
 def test_only_vast_helpers_put_a_write_out_of_a_runs_reach():
     assert detoured(10 * MOST_CHOICES, bulk=0) == "own-checkpoint"
     assert detoured(MOST_CHOICES, bulk=MOST_BELOW) == "own-checkpoint"
-    assert detoured(MOST_CHOICES + 1, bulk=MOST_BELOW) == "no-checkpoint"
+    assert detoured(MOST_CHOICES + 1, bulk=MOST_BELOW) == "incomplete"
+    assert detoured(MOST_CHOICES + 1, bulk=MOST_BELOW, stored='"alive"') == "no-checkpoint"

@@ -1,5 +1,6 @@
 """What a call writes: itself, through the functions that it runs, and through those that it sets going."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
@@ -120,24 +121,34 @@ class Writes:
         return [touch for site in self._sites(function) for touch in self._at(site) if touch.is_open]
 
     def inside(self, functions: Iterable[Scope], in_tool: bool = False) -> Iterator[Write]:
-        return self._walk([_Entry(function, (), False, in_tool) for function in functions], set())
+        return self._walk([_Entry(function, (), False, in_tool) for function in functions], set(), MOST_CHOICES)
 
     def under(self, sites: Iterable[Site], with_passed: bool = True) -> Iterator[Write]:
         """The writes that these calls make, nearest first. `with_passed` adds those of what any caller passes in."""
+        return self._under(sites, with_passed, MOST_CHOICES)
+
+    def far_under(self, site: Site) -> Iterator[Touch]:
+        """The writes of a call that `under` leaves aside."""
+        near = {write for write, _ in self.under([site])}
+        return (write for write, _ in self._under([site], True, math.inf) if write not in near)
+
+    def _under(self, sites: Iterable[Site], with_passed: bool, most: float) -> Iterator[Write]:
         entries: list[_Entry] = []
         seen: set[object] = set()
         for site in sites:
-            yield from self._new(self._within(self._at(site), -self._choices(site)), (), self._is_tool(site), seen)
+            yield from self._new(
+                self._within(self._at(site), most + self._choices(site)), (), self._is_tool(site), seen
+            )
             entries += self._entries(site, with_passed)
-        yield from self._walk(entries, seen)
+        yield from self._walk(entries, seen, most)
 
-    def _walk(self, entries: list[_Entry], seen: set[object]) -> Iterator[Write]:
+    def _walk(self, entries: list[_Entry], seen: set[object], most: float) -> Iterator[Write]:
         visited: dict[tuple[Scope, bool, bool], int] = {}
         # What the run writes for itself comes before what its tools write.
         for in_tool in (False, True):
             waiting = [entry for entry in entries if entry.in_tool is in_tool]
             for function, way, is_filled, _, is_aside, choices in waiting:
-                if visited.get((function, is_filled, is_aside), MOST_CHOICES + 1) <= choices:
+                if visited.get((function, is_filled, is_aside), most + 1) <= choices:
                     continue
                 # A visit takes in all that a narrower one would.
                 for key in product([function], {True, is_filled}, {True, is_aside}):
@@ -145,14 +156,18 @@ class Writes:
                 for site in self._sites(function) if self._may_write(function) else ():
                     if touches := self._at(site):
                         own = (touch for touch in touches if not (touch.is_open and is_filled))
-                        yield from self._new(self._within(own, choices), way, in_tool or self._is_tool(site), seen)
+                        yield from self._new(
+                            self._within(own, most - choices), way, in_tool or self._is_tool(site), seen
+                        )
                 for inner, through, filled, is_tool, aside, more in self._below(function, is_aside or in_tool):
-                    if choices + more < visited.get((inner, filled, aside), MOST_CHOICES + 1):
-                        entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside, choices + more)
+                    # With no limit there is nothing to count, and so no reason for a second visit.
+                    total = choices + more if most < math.inf else 0
+                    if total < visited.get((inner, filled, aside), most + 1):
+                        entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside, total)
                         (waiting if entry.in_tool is in_tool else entries).append(entry)
 
-    def _within(self, touches: Iterable[Touch], choices: int) -> Iterator[Touch]:
-        return (each for each in touches if choices + sum(map(self._choices, each.sites[:-1])) <= MOST_CHOICES)
+    def _within(self, touches: Iterable[Touch], most: float) -> Iterator[Touch]:
+        return (each for each in touches if sum(map(self._choices, each.sites[:-1])) <= most)
 
     def _find_choices(self, site: Site) -> int:
         if not self._is_vast(site.scope):

@@ -9,10 +9,11 @@ from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints
-from ax_audit.rule.own.contents import is_log, is_request, is_volatile
+from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
 from ax_audit.rule.own.records import best_record
 from ax_audit.rule.own.watchers import unprompted
+from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr
@@ -25,10 +26,22 @@ def judge_written(program: Program, run: Run) -> Outcome:
     # A map in memory that is written out after the run is no store of its own.
     if found and (found.reason is not Reason.VOLATILE_STORE or found.write or found.site):
         return found
+    if far := _far_record(program, run, sites):
+        stop = far.sites[1].scope
+        return Outcome(Reason.INCOMPLETE, far, subject=stop.symbol, place=Place(stop.module.path, stop.body.line))
     steps = [site for site in run.steps if site.scope is run.scope] or run.sites or run.scope.sites
     if write := write_at_end(program, run, steps, sites):
         return Outcome(Reason.SAVED_ONLY_AT_END, write, by_name=write.access.by_name)
     return found or Outcome(Reason.NO_CHECKPOINT)
+
+
+def _far_record(program: Program, run: Run, sites: list[Site]) -> Touch | None:
+    """A write that a step's result is seen to reach, behind more choices than the search for a read takes in."""
+    each = pass_of(program, run)
+    given = (site for site in sites if not program.steps.at(site) and each.has_result(*site.arguments))
+    writes = (write for site in given for write in program.writes.far_under(site))
+    records = (write for write in writes if not (is_log(write) or is_settings(write) or is_request(write)))
+    return next((write for write in records if any(map(is_result, sources_of(program, write)))), None)
 
 
 def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[Site]) -> Outcome | None:
