@@ -9,7 +9,7 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope
 from ax_audit.resolve.calls import Chain
-from ax_audit.rule.own.contents import is_fresh, is_settings, stepping
+from ax_audit.rule.own.contents import is_fresh, is_settings, stepping, units
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.pairing import columns_set, tables_of
 from ax_audit.rule.own.pairs import Pair, Pairs
@@ -59,7 +59,9 @@ class Leads:
 
     def _find_pairs(self, role: Role) -> list[Pair]:
         """The pairs that the reads would make with a write of results, if they decided a step in this way."""
-        found = (self._pairs.of(each) for read in self.reads if (each := self._as_decider(read, role)))
+        writes, beside = self._pairs.writes, self._pairs.beside
+        reads = (read for read in self.reads if any(self._is_record(writes[at].touch) for at in beside(read)))
+        found = (self._pairs.of(each) for read in reads if (each := self._as_decider(read, role)))
         return [pair for pairs in found for pair in pairs if not _tests_folder(pair) and self._is_record(pair.write)]
 
     def _as_decider(self, read: Touch, role: Role) -> Decider | None:
@@ -76,7 +78,8 @@ class Leads:
 
     def _is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
-        if not _is_told_apart(program, write) or is_fresh(write):
+        # What is written far inside a step is some other feature's.
+        if not _is_told_apart(program, write) or is_fresh(write) or len(units(stepping(program, write))) > 2:
             return False
         return (
             write.sites[0].scope in watchers(program, run)

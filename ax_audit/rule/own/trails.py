@@ -22,7 +22,9 @@ from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Each, Expr, 
 # How many functions a trail goes through, how many of a call's targets it enters, and how many helpers a key passes.
 MOST_VISITS, MOST_TARGETS, DEEPEST_KEY = 200, 3, 3
 DEEPEST_CALLER = 3
-_EVERY_FIELD, _WHOLE = ".__dict__", ""
+_EVERY_FIELD, _WHOLE, _ANY = ".__dict__", "", "*"
+
+_Marks = tuple[object, ...]
 
 
 @remembered
@@ -89,6 +91,8 @@ class Trail:
         # What a function makes of an argument goes back to the calls that gave it, and not to its other callers.
         self._entered = {inner.scope: [outer] for outer, inner in pairwise(sites)}
         self._waiting = dict.fromkeys(site.scope for site in reversed(sites))
+        # All of the above in one set, which rules most of a function's statements out at a glance.
+        self._marks: set[object] = {*sites, _ANY}
         self.exits: list[Scope] = []
         self.tested: set[str] = set()
         for _ in range(MOST_VISITS):
@@ -141,11 +145,13 @@ class Trail:
         return scope.tests_around(block) if self._with_tests else []
 
     def _visit(self, scope: Scope) -> None:
-        for change in scope.own_changes:
-            if self.holds(scope, *change.values, *self._tests(scope, change.event.block)):
-                self._change(change)
-        for site in scope.sites:
-            if self.holds(scope, site.call.callee, *site.operands):
+        changes, sites = _marks_in(self._program, scope)
+        for marks, change in changes:
+            if not self._marks.isdisjoint(marks):
+                if self.holds(scope, *change.values, *self._tests(scope, change.event.block)):
+                    self._change(change)
+        for marks, site in sites:
+            if not self._marks.isdisjoint(marks) and self.holds(scope, site.call.callee, *site.operands):
                 self._call(site)
         exits = [each for each in scope.facts.exits if each.value and each.how != "raise"]
         if any(self.holds(scope, each.value, *self._tests(scope, each.block)) for each in exits):
@@ -160,6 +166,7 @@ class Trail:
         if members and not cell.home.defines(cell.place):
             if not members <= (held := self._cells.setdefault(cell, {}).setdefault(bind, set())):
                 held |= members
+                self._marks.add(cell)
                 self._waiting.update(dict.fromkeys(_users(self._program, cell)))
 
     def _change(self, change: Change) -> None:
@@ -223,6 +230,7 @@ class Trail:
             # `set({ pages })` in a view's store, and `store.getState().pages` in the run.
             self._waiting = dict.fromkeys(self._goal.family() if names - self._state else ()) | self._waiting
             self._state |= names
+            self._marks |= names
 
     def _enter(self, site: Site, parameter: Cell, members: set[str]) -> None:
         if members and site not in (entering := self._entered.setdefault(parameter.home, [])):
@@ -233,12 +241,14 @@ class Trail:
     def _give(self, calls: list[Site]) -> None:
         fresh = [site for site in calls if site not in self._calls and not self._program.steps.at(site)]
         self._calls.update(fresh)
+        self._marks.update(fresh)
         self._waiting.update(dict.fromkeys(site.scope for site in fresh))
 
     def _return(self, function: Scope) -> None:
         if function in self._giving:
             return
         self._giving.add(function)
+        self._marks.add(function)
         if function.is_inline and function.parent:
             self._waiting[function.parent] = None
         if function.facts.is_getter:
@@ -250,6 +260,26 @@ class Trail:
         self._give(callers)
         if not callers and (function.facts.decorators or named("entry-points", function.name)):
             self.exits.append(function)
+
+
+@remembered
+def _marks_in(program: Program, scope: Scope) -> tuple[list[tuple[_Marks, Change]], list[tuple[_Marks, Site]]]:
+    """For each change and call of a function, the cells, calls, functions and members that it is made of."""
+
+    def marks(*exprs: Expr) -> Iterator[object]:
+        for part in closure(exprs, children):
+            if type(part) is Name or (type(part) is Attr and is_this(part.of)):
+                yield (cell := cell_of(program, scope, part.id if type(part) is Name else f".{last_name(part)}"))
+                yield Cell(cell.home, _EVERY_FIELD)
+            elif type(part) is Result:
+                yield scope.module.sites[part.call]
+            elif type(part) is Defined:
+                yield scope.module.scopes[part.scope]
+            elif isinstance(part, Attr | Collected):
+                yield last_name(part) or _ANY
+
+    changes = [(tuple(marks(*each.values, *scope.tests_around(each.event.block))), each) for each in scope.own_changes]
+    return changes, [(tuple(marks(site.call.callee, *site.operands)), site) for site in scope.sites]
 
 
 def _taken_from(expr: Expr | None, scope: Scope) -> list[str]:
