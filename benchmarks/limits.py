@@ -22,7 +22,7 @@ from measuring import AX_AUDIT
 CHECKOUT = Path(__file__).resolve().parent.parent
 FOLDERS = ("flow", "resolve", "effects", "runs", "rule")
 # These say what the rule means, and cut no search short: what a sequence is, a short deadline, a few attempts, a probe.
-DEFINITIONS = {"SHORTEST", "SHORT_SECONDS", "_FEW", "FEW_TOKENS"}
+DEFINITIONS = {"SHORTEST", "SHORT_SECONDS", "FEW_ATTEMPTS", "FEW_TOKENS", "_GREETING"}
 
 
 def constants(module: ast.Module) -> Iterator[tuple[str, ast.Constant]]:

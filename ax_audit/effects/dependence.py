@@ -39,7 +39,7 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Index, Items,
 
 # The parameter that a method's object is.
 THIS = "this"
-MOST_CHANGES = 16
+MOST_CHANGES = 40
 _CONDITIONS = ("~", "&", "|", "==", "!=", "<", "<=", ">", ">=")
 
 

@@ -166,6 +166,10 @@ class Writes:
                         entry = _Entry(inner, way + through, filled, in_tool or is_tool, aside, total)
                         (waiting if entry.in_tool is in_tool else entries).append(entry)
 
+    def is_remote(self, write: Touch) -> bool:
+        """Whether a write lies behind a second choice."""
+        return sum(map(self._choices, write.sites[1:-1])) > 1
+
     def _within(self, touches: Iterable[Touch], most: float) -> Iterator[Touch]:
         return (each for each in touches if sum(map(self._choices, each.sites[:-1])) <= most)
 

@@ -79,7 +79,8 @@ class Leads:
     def _is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
         # What is written far inside a step is some other feature's.
-        if not _is_told_apart(program, write) or is_fresh(write) or len(units(stepping(program, write))) > 2:
+        is_far = program.writes.is_remote(write) or len(units(stepping(program, write))) > 2
+        if is_far or not _is_told_apart(program, write) or is_fresh(write):
             return False
         return (
             write.sites[0].scope in watchers(program, run)

@@ -190,6 +190,9 @@ class Pairs:
         write, in_tool = self.writes[at]
         if is_settings(write):
             return False
+        # Far from the run, a write's place between two steps says nothing.
+        if self._program.writes.is_remote(write) and not holds_result(self._program, write):
+            return False
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self.is_conversation or self._run.setup)):
             return not in_tool and has_result(self._program, self._run, write)
