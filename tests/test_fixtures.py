@@ -87,6 +87,7 @@ def test_state_and_bound(fixture, surface, state, max_steps):
         ("folding/nested.py", "translate", "for chapter in book:"),
         ("folding/nested.ts", "translate", "for (const chapter of book)"),
         ("folding/every_caller_is_a_run.py", "translate_shelf", "for chapter in chapters"),
+        ("folding/client_is_a_parameter.py", "main", "for aspect in"),
         ("folding/every_caller_is_a_run.ts", "translateShelf", "chapters.map("),
     ],
 )

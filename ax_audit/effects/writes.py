@@ -208,7 +208,9 @@ class Writes:
         if self._is_write(site):
             return
         called, in_tool = self._calls.callees(site).functions, self._is_tool(site)
-        stepping = [way.function for way in self._steps.below(site)] if self._steps.at(site) else []
+        # The models that a caller may pass in are further down, and no alternatives to what this call runs.
+        runs, below = self._calls.runs(site), self._steps.below(site) if self._steps.at(site) else []
+        stepping = [way.function for way in below if way.function in runs or not way.through]
         aside = set(stepping[1:]) if len(stepping) > 2 else ()
         for function, through in self._calls.ways(site, with_passed):
             if function in called and self._is_listed(site):

@@ -1,6 +1,6 @@
 """One finding for each fix: a run that is reached only from inside other runs belongs to them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 from ax_audit.database import closure, memo
@@ -44,11 +44,14 @@ class Folding:
             steps = program.steps.taken_in(scope)
             return [site for site in steps if site in top.sites] if scope is top.scope else steps
 
+        def entered(scope: Scope) -> Iterator[Scope]:
+            for site in sites_of(scope):
+                yield from (way.function for way in program.steps.below(site))
+                # A function that takes its steps on a client that it is given.
+                yield from filter(program.steps.taken_in, program.calls.callees(site).functions)
+
         nodes = graph_of(top.setup).functions if top.setup else []
-        scopes = closure(
-            [*top.scopes(), *nodes],
-            lambda each: (way.function for site in sites_of(each) for way in program.steps.below(site)),
-        )
+        scopes = closure([*top.scopes(), *nodes], entered)
         makers = (each for scope in scopes for site in sites_of(scope) for each in makers_of(program, site))
         found = [*(self._peers(top.setup) if top.setup else ()), *self._set_up_at(makers)]
         found += (run for scope in scopes for run in self._runs.of(scope))

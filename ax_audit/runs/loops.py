@@ -115,7 +115,7 @@ def _yields_work(program: Program, loop: Loop, stream: Site, inside: list[Site])
 def _is_pooled(program: Program, site: Site) -> bool:
     """Whether a call only runs a parameter on an item, for callers that each bring their own steps."""
     uses = program.calls.uses(site)
-    if not uses or program.steps.is_own(site) or not _passes_items_on(site):
+    if not uses or program.steps.is_own(site) or not (_passes_items_on(site) or _is_library_pool(program, site)):
         return False
     for parameter in uses:
         givers = program.values.givers.get(parameter.function, {})
@@ -130,6 +130,11 @@ def _is_pooled(program: Program, site: Site) -> bool:
         if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
             return False
     return True
+
+
+def _is_library_pool(program: Program, site: Site) -> bool:
+    """`pMap(items, work, { concurrency })`, where the record has the pool's options."""
+    return _repeats(program, site) and any(type(arg) is Name and arg.id in site.scope.params for arg in site.arguments)
 
 
 def _passes_items_on(site: Site) -> bool:
@@ -215,7 +220,8 @@ def _entered(program: Program, site: Site, start: Scope) -> list[Scope]:
     """`self.inner.generate()` in a wrapper's `generate` is another object's method."""
     callees = program.calls.callees(site)
     is_exact = not callees.is_guessed and (len(callees.functions) < 2 or is_this(site.receiver))
-    functions = program.calls.runs(site) if is_exact and not program.steps.direct(site) else []
+    is_listed = (step := program.steps.direct(site)) and not (step.by_name and callees.functions == [site.scope])
+    functions = program.calls.runs(site) if is_exact and not is_listed else []
     return [each for each in functions if each.module is start.module]
 
 

@@ -30,7 +30,7 @@ def guard_of(program: Program, run: Run) -> Reason | None:
 
 def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if run.form == "sequence":
-        if _only_attends(program, run):
+        if _only_attends(program, run) or _repeats_upkeep(program, run):
             return Reason.SHORT
         return Reason.SINGLE_STEP if _are_unrelated(program, run, each) else None
     if is_interactive(program, run, each):
@@ -93,6 +93,14 @@ def _only_attends(program: Program, run: Run) -> bool:
         for site in others
         if is_usual(program, site)
     )
+
+
+def _repeats_upkeep(program: Program, run: Run) -> bool:
+    """`add(question)`, one model call, `add(answer)`, where `add` asks for a summary only when the history is full."""
+    used = run.scope.sites_in(*(each.value for each in run.scope.facts.binds))
+    others = [site for site in run.steps if not always_steps(program, site) and site not in used]
+    usual = [site for site in run.steps if site not in others]
+    return len(usual) == 1 and is_plain(program, usual[0]) and len({site.name for site in others}) == 1
 
 
 def _are_unrelated(program: Program, run: Run, each: Pass) -> bool:

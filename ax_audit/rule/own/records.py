@@ -7,6 +7,7 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import children
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.own.contents import (
     holds_result,
@@ -20,6 +21,7 @@ from ax_audit.rule.own.contents import (
 )
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Expr, Items, Record
 
 
 def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None:
@@ -106,7 +108,13 @@ def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> boo
     if write.access.kind == "named":
         return True
     follows = any(step.scope is site.scope and step.node < site.node for step in each.steps)
-    return follows and bool(each.reads(*site.arguments) & (each.items | set(each.carried)))
+    # ask(item, into=results), with a list that starts empty
+    empty = (name for name in each.step_inputs for bind in site.scope.names.get(name, ()) if _is_empty(bind.value))
+    return follows and not each.reads(*site.arguments).isdisjoint((*each.items, *each.carried, *empty))
+
+
+def _is_empty(value: Expr | None) -> bool:
+    return isinstance(value, Items | Record) and not any(children(value))
 
 
 def is_model_chosen(program: Program, touch: Touch) -> bool:
