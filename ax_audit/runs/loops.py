@@ -117,10 +117,12 @@ def _is_pooled(program: Program, site: Site) -> bool:
     uses = program.calls.uses(site)
     if not uses or program.steps.is_own(site) or not (_passes_items_on(site) or _is_library_pool(program, site)):
         return False
-    for parameter in uses:
+    for parameter, chain in uses.items():
         givers = program.values.givers.get(parameter.function, {})
         suppliers = [each for each in givers if any(map(program.steps.taken_in, program.calls.handed(each)))]
-        if any(each.parent and each.parent.is_class for each in program.calls.callees(site).passed) and site.receiver:
+        # A client that is passed in is no job.
+        last = (site, *chain)[-1]
+        if any(each.parent and each.parent.is_class for each in program.calls.callees(last).passed) and last.receiver:
             return False
         # A loop that serves one caller is the place for its checkpoint, unless it is a pool for a closure.
         loops, callees = site.scope.paths.loops_around(site.node), program.calls.callees(site)
@@ -166,7 +168,8 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
         return next(iter(_items_given(program, site)), None) if any(_is_pool(program, each) for each in ways) else None
     uses = program.calls.uses(site)
     is_given = (way.function in handed or (uses and not way.through) for way in program.steps.below(site))
-    if not any(is_given) or not _repeats(program, site) or _is_pooled(program, site):
+    has_job = any(is_given) or any(map(program.steps.taken_in, handed))
+    if not has_job or not _repeats(program, site) or _is_pooled(program, site):
         return None
     is_method = site.name in ITERATING and site.scope.module.language != "python"
     return site.receiver if is_method else next(iter(_items_given(program, site)), site.receiver)

@@ -38,7 +38,8 @@ def judge_written(program: Program, run: Run) -> Outcome:
 def _far_record(program: Program, run: Run, sites: list[Site]) -> Touch | None:
     """A write that a step's result is seen to reach, behind more choices than the search for a read takes in."""
     each = pass_of(program, run)
-    given = (site for site in sites if not program.steps.at(site) and each.has_result(*site.arguments))
+    near = (site for site in sites if site.scope.module is run.scope.module)
+    given = (site for site in near if not program.steps.at(site) and each.has_result(*site.arguments))
     writes = (write for site in given for write in program.writes.far_under(site))
     records = (write for write in writes if not (is_log(write) or is_settings(write) or is_request(write)))
     return next((write for write in records if any(map(is_result, sources_of(program, write)))), None)
