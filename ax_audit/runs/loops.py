@@ -117,13 +117,11 @@ def _is_pooled(program: Program, site: Site) -> bool:
     uses = program.calls.uses(site)
     if not uses or program.steps.is_own(site) or not (_passes_items_on(site) or _is_library_pool(program, site)):
         return False
-    for parameter, chain in uses.items():
+    if _calls_client(program, site):
+        return False
+    for parameter in uses:
         givers = program.values.givers.get(parameter.function, {})
         suppliers = [each for each in givers if any(map(program.steps.taken_in, program.calls.handed(each)))]
-        # A client that is passed in is no job.
-        last = (site, *chain)[-1]
-        if any(each.parent and each.parent.is_class for each in program.calls.callees(last).passed) and last.receiver:
-            return False
         # A loop that serves one caller is the place for its checkpoint, unless it is a pool for a closure.
         loops, callees = site.scope.paths.loops_around(site.node), program.calls.callees(site)
         is_own = site.scope is parameter.function and bool(loops and callees.parameters) and len(givers) < 2
@@ -132,6 +130,13 @@ def _is_pooled(program: Program, site: Site) -> bool:
         if is_own or not suppliers or not all(_items_given(program, each) for each in suppliers):
             return False
     return True
+
+
+def _calls_client(program: Program, site: Site) -> bool:
+    """Whether a call leads to a method of an object that is passed in. That object is a client, and no job."""
+    ends = ((site, *chain)[-1] for chain in program.calls.uses(site).values())
+    passed = (each for end in ends if end.receiver for each in program.calls.callees(end).passed)
+    return any(each.parent and each.parent.is_class for each in passed)
 
 
 def _is_library_pool(program: Program, site: Site) -> bool:
@@ -168,7 +173,7 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
         return next(iter(_items_given(program, site)), None) if any(_is_pool(program, each) for each in ways) else None
     uses = program.calls.uses(site)
     is_given = (way.function in handed or (uses and not way.through) for way in program.steps.below(site))
-    has_job = any(is_given) or any(map(program.steps.taken_in, handed))
+    has_job = any(is_given) or (_calls_client(program, site) and any(map(program.steps.taken_in, handed)))
     if not has_job or not _repeats(program, site) or _is_pooled(program, site):
         return None
     is_method = site.name in ITERATING and site.scope.module.language != "python"
