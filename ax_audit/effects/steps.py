@@ -156,6 +156,7 @@ class Steps:
             named("tool-dispatch", site.name)
             and not site.name[:1].isupper()
             and not is_command
+            and not _holds_library(site, callees)
             and not _only_shows(site, callees)
         ):
             return None if _names_tool(site) else Step("tool", by_name=True)
@@ -284,6 +285,12 @@ def _names_tool(site: Site) -> bool:
     records = [site.call.keywords, *(each.fields for each in site.call.args[:1] if type(each) is Record)]
     names = [*site.call.args[:1], *(each["name"] for each in records if "name" in each)]
     return snake(site.name) == "call_tool" and any(type(each) is Const and type(each.value) is str for each in names)
+
+
+def _holds_library(site: Site, callees: Callees) -> bool:
+    """Whether a callee is a local variable that holds something of a known library's, so that its name says nothing."""
+    home = site.scope.declaring(site.name) if type(site.call.callee) is Name else None
+    return bool(home and home.parent and not home.defines(site.name)) and any(each.is_library for each in callees.known)
 
 
 def _only_shows(site: Site, callees: Callees) -> bool:

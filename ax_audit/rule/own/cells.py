@@ -43,6 +43,14 @@ def set_by(site: Site) -> list[Cell]:
     return []
 
 
+def sets_store(program: Program, site: Site) -> bool:
+    """`store.setState(...)`, or a call of the first parameter in `create((set, get) => ...)`."""
+    if site.receiver or not (home := site.scope.declaring(site.name)):
+        return named("sets-state", site.name)
+    is_first = home.params.get(site.name) == 0
+    return is_first and any(named("view-stores", callee.path[0]) for callee in program.calls.callees(site).foreign)
+
+
 def actions_of(program: Program, site: Site) -> list[Scope]:
     """The function behind `useStore.getState().addPage(page)`, which is a member of the store's initial state."""
     callees = program.calls.callees(site)

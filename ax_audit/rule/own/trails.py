@@ -16,7 +16,7 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Module, Scope, Site
 from ax_audit.flow.expressions import children, is_this, last_name, place_of
 from ax_audit.resolve.calls import Chain
-from ax_audit.rule.own.cells import Cell, cell_of, places_read, set_by
+from ax_audit.rule.own.cells import Cell, cell_of, places_read, set_by, sets_store
 from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Each, Expr, Index, Name, Record, Result
 
 # How many functions a trail goes through, how many of a call's targets it enters, and how many helpers a key passes.
@@ -226,7 +226,7 @@ class Trail:
             self._put(cell)
         if named("fills-object", site.name) and is_this(site.call.args[0]):
             self._put(cell_of(program, scope, _EVERY_FIELD))
-        elif named("sets-state", site.name) and (names := self._members(scope, site.call.args[0]) - {_WHOLE}):
+        elif sets_store(program, site) and (names := self._members(scope, site.call.args[0]) - {_WHOLE}):
             # `set({ pages })` in a view's store, and `store.getState().pages` in the run.
             self._waiting = dict.fromkeys(self._goal.family() if names - self._state else ()) | self._waiting
             self._state |= names
