@@ -56,7 +56,7 @@ def broken(
 
 
 def key_of(run: Run) -> Key:
-    return run.scope.module.path, run.scope.symbol or "<module>", run.kind
+    return run.scope.module.path, run.scope.surface, run.kind
 
 
 def _key(verdict: Verdict) -> Key:

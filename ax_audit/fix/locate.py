@@ -44,9 +44,9 @@ class Locator:
     def below(self, path: str, surface: str) -> set[tuple[str, str]]:
         """The file and surface of each function on the way from this one to its steps."""
         file, steps = self.project.files.get(path), self._program.steps
-        tops = [scope for scope in (file.module.scopes if file else ()) if (scope.symbol or "<module>") == surface]
+        tops = [scope for scope in (file.module.scopes if file else ()) if scope.surface == surface]
         found = closure(tops, lambda scope: (each for site in steps.taken_in(scope) for each in self._callees(site)))
-        return {(scope.module.path, scope.symbol or "<module>") for scope in found}
+        return {(scope.module.path, scope.surface) for scope in found}
 
     def _callees(self, step: Site) -> list[Scope]:
         return [way.function for way in self._program.steps.below(step)]

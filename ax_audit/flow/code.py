@@ -199,6 +199,11 @@ class Scope:
         return ".".join(filter(None, [outer, self.name if self.parent else ""]))
 
     @property
+    def surface(self) -> str:
+        """The name that a report gives it."""
+        return self.symbol or "<module>"
+
+    @property
     def is_inline(self) -> bool:
         """Whether a function may stand where it is used, as an argument."""
         return self.parent is not None and not self.parent.is_class and self.name not in self.parent.names

@@ -61,7 +61,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         column=run.column,
         end_line=max(run.end_line, run.line),
         kind=run.kind,
-        surface=run.scope.symbol or "<module>",
+        surface=run.scope.surface,
         header=run.header,
         result=result,
         reason=outcome.reason.value,

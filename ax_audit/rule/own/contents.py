@@ -30,6 +30,11 @@ def units(sites: Iterable[Site]) -> list[Scope | Module]:
     return list(dict.fromkeys(site.scope.owner or site.scope.module for site in sites))
 
 
+def is_deep(way: Iterable[Site]) -> bool:
+    """Whether the `stepping` calls of a write lead so far inside a step that it is some other feature's."""
+    return len(units(way)) > 2
+
+
 def is_fresh(write: Touch) -> bool:
     """Whether each start writes under a new name, so that no restart finds it."""
     return bool(write.keys) and all(role_in(key) in ("fresh", "temporary") for key in write.keys)

@@ -9,7 +9,7 @@ from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope
 from ax_audit.resolve.calls import Chain
-from ax_audit.rule.own.contents import is_fresh, is_settings, stepping, units
+from ax_audit.rule.own.contents import is_deep, is_fresh, is_settings, stepping
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.pairing import columns_set, tables_of
 from ax_audit.rule.own.pairs import Pair, Pairs
@@ -78,8 +78,7 @@ class Leads:
 
     def _is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
-        # What is written far inside a step is some other feature's.
-        is_far = program.writes.is_remote(write) or len(units(stepping(program, write))) > 2
+        is_far = program.writes.is_remote(write) or is_deep(stepping(program, write))
         if is_far or not _is_told_apart(program, write) or is_fresh(write):
             return False
         return (

@@ -15,7 +15,16 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.guards.shapes import on_every_pass
-from ax_audit.rule.own.contents import holds_result, is_fresh, is_result, is_settings, sources_of, stepping, units
+from ax_audit.rule.own.contents import (
+    holds_result,
+    is_deep,
+    is_fresh,
+    is_result,
+    is_settings,
+    sources_of,
+    stepping,
+    units,
+)
 from ax_audit.rule.own.deciders import (
     Decider,
     Role,
@@ -65,7 +74,6 @@ class Pairs:
         program, scope = self._program, chain[-1].scope if chain else self._run.scope
         if not self.writes or not any(uses.values()):
             return []
-        near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
         is_inner, given = self.is_inner(chain), uses
         # A test inside a step is spared by that step's own writes, or by those of a function on the way to it.
         is_apart = scope not in self.writers and not any(site.scope in self._store_homes for site in chain)
@@ -75,6 +83,7 @@ class Pairs:
             return []
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
+        near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
         stops = self.stops if not is_inner or Role.HISTORY in uses else None
         within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._reach, is_inner, stops)))
         owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
@@ -140,7 +149,7 @@ class Pairs:
         found: defaultdict[Scope | None, set[Scope]] = defaultdict(set)
         for write, _ in self.writes:
             way = stepping(self._program, write)
-            for scope in [*(site.scope for site in way[-1:]), *[None] * (len(units(way)) < 3)]:
+            for scope in [*(site.scope for site in way[-1:]), *[None] * (not is_deep(way))]:
                 found[scope] |= self._homes_of(write)
         return {scope: frozenset(homes) for scope, homes in found.items()}
 

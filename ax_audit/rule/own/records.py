@@ -11,6 +11,7 @@ from ax_audit.flow.expressions import children
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.own.contents import (
     holds_result,
+    is_deep,
     is_log,
     is_request,
     is_result,
@@ -44,9 +45,9 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         if is_request(write) and not (is_own and write.access.kind == "backend" and run.form != "while"):
             continue
         sources = sources_of(program, write)
-        site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
-        is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
-        if _is_given_result(program, run, write) or (
+        site = _call_in(run, write)
+        is_given = _is_given_result(program, run, site)
+        if (is_given and _shows_no_step(sources)) or (
             any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)
         ):
             if (
@@ -66,15 +67,24 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
 
 
 def has_result(program: Program, run: Run, write: Touch) -> bool:
-    return holds_result(program, write) or _is_given_result(program, run, write)
+    return holds_result(program, write) or (
+        _is_given_result(program, run, _call_in(run, write)) and _shows_no_step(sources_of(program, write))
+    )
 
 
-def _is_given_result(program: Program, run: Run, write: Touch) -> bool:
-    """Whether a result is handed to the call that leads to a write, where what is then stored cannot be seen."""
+def _call_in(run: Run, write: Touch) -> Site | None:
+    """The run's own last call on the way to a write."""
+    return next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
+
+
+def _is_given_result(program: Program, run: Run, site: Site | None) -> bool:
     each = pass_of(program, run)
-    site = next((site for site in reversed(write.sites) if site.scope in run.scopes()), None)
-    is_given = site is not None and site not in each.steps and each.has_result(*site.operands)
-    return is_given and not any(isinstance(source.what, Site) for source in sources_of(program, write))
+    return site is not None and site not in each.steps and each.has_result(*site.operands)
+
+
+def _shows_no_step(sources: list[Source]) -> bool:
+    """What becomes of a result that a write is handed cannot be seen then, so it is taken to be stored."""
+    return not any(isinstance(source.what, Site) for source in sources)
 
 
 def _is_wrappers_own(program: Program, write: Touch) -> bool:
@@ -82,7 +92,7 @@ def _is_wrappers_own(program: Program, write: Touch) -> bool:
     homes = units(way := stepping(program, write))
     entered = (site.scope for site in way if units([site]) != homes[:1])
     is_one_of_many = any(len(program.steps.below(site)) > 2 for site in write.sites[:-1] if program.steps.at(site))
-    return len(homes) > 2 or is_one_of_many or any(len(program.calls.callers(each)) > 2 for each in entered)
+    return is_deep(way) or is_one_of_many or any(len(program.calls.callers(each)) > 2 for each in entered)
 
 
 def _holds_state(program: Program, sources: list[Source]) -> bool:

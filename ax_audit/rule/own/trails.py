@@ -84,14 +84,12 @@ class Trail:
         self._with_tests = with_tests
         # The members of each cell that hold it. A local variable does only where one of its assignments reaches.
         self._cells: dict[Cell, dict[object, set[str]]] = {}
-        self._calls = set(sites)
-        self._giving: set[Scope] = set()
         # The members of a view's store, which are known only by name.
         self._state: set[str] = set()
         # What a function makes of an argument goes back to the calls that gave it, and not to its other callers.
         self._entered = {inner.scope: [outer] for outer, inner in pairwise(sites)}
         self._waiting = dict.fromkeys(site.scope for site in reversed(sites))
-        # All of the above in one set, which rules most of a function's statements out at a glance.
+        # The calls and functions that give it, with the cells and members above. One set rules statements out fast.
         self._marks: set[object] = {*sites, _ANY}
         self.exits: list[Scope] = []
         self.tested: set[str] = set()
@@ -128,9 +126,9 @@ class Trail:
                 return set[str]().union(*(found.get(each, ()) for each in (None, *binds)))
             is_held = type(part) is Attr and Cell(cell.home, _EVERY_FIELD) in self._cells
         elif type(part) is Result:
-            is_held = scope.module.sites[part.call] in self._calls
+            is_held = scope.module.sites[part.call] in self._marks
         elif type(part) is Defined:
-            is_held = scope.module.scopes[part.scope] in self._giving
+            is_held = scope.module.scopes[part.scope] in self._marks
         else:
             is_held = type(part) is Attr and part.name in self._state and self._goal in scope.enclosing
         return {_WHOLE} if is_held else set()
@@ -235,19 +233,17 @@ class Trail:
     def _enter(self, site: Site, parameter: Cell, members: set[str]) -> None:
         if members and site not in (entering := self._entered.setdefault(parameter.home, [])):
             entering.append(site)
-            self._give([site] if parameter.home in self._giving else [])
+            self._give([site] if parameter.home in self._marks else [])
         self._put(parameter, members)
 
     def _give(self, calls: list[Site]) -> None:
-        fresh = [site for site in calls if site not in self._calls and not self._program.steps.at(site)]
-        self._calls.update(fresh)
+        fresh = [site for site in calls if site not in self._marks and not self._program.steps.at(site)]
         self._marks.update(fresh)
         self._waiting.update(dict.fromkeys(site.scope for site in fresh))
 
     def _return(self, function: Scope) -> None:
-        if function in self._giving:
+        if function in self._marks:
             return
-        self._giving.add(function)
         self._marks.add(function)
         if function.is_inline and function.parent:
             self._waiting[function.parent] = None
