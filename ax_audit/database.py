@@ -5,7 +5,10 @@ No answer depends on which question came first. That is what gives a file the sa
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
+from functools import cache
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
+
+from msgspec import Struct
 
 _Item = TypeVar("_Item", bound=Hashable)
 _Node = TypeVar("_Node", bound=Hashable)
@@ -28,29 +31,14 @@ class lazy(Generic[_Value]):
 
 
 def memo(compute: Callable[[*_Arguments], _Value]) -> Callable[[*_Arguments], _Value]:
-    """A query that never comes back to itself."""
-    answers: dict[tuple[*_Arguments], _Value] = {}
-
-    def ask(*arguments: *_Arguments) -> _Value:
-        if arguments not in answers:
-            answers[arguments] = compute(*arguments)
-        return answers[arguments]
-
-    return ask
+    """A query that never comes back to itself. Unlike `functools.cache`, it keeps the types of the arguments."""
+    return cast(Callable[[*_Arguments], _Value], cache(compute))
 
 
-class _Pending:
-    """A query that is being answered, or whose answer waits for the rest of its cycle."""
-
-    __slots__ = ("answer", "arguments", "is_stale", "kind", "place", "readers")
-
-    def __init__(self, kind: "_Kind", arguments: tuple[Any, ...], place: int) -> None:
-        self.kind = kind
-        self.arguments = arguments
-        self.place = place
-        self.answer: tuple[Any, ...] = ()
-        self.readers: list[_Pending] = []
-        self.is_stale = False
+def forget(*queries: Any) -> None:
+    """Frees the answers of some `memo`s, which are worked out again if they are asked for."""
+    for each in queries:
+        each.cache_clear()
 
 
 class _Kind(NamedTuple):
@@ -59,13 +47,24 @@ class _Kind(NamedTuple):
     root: Callable[[Any], Hashable] | None
 
 
+class _Pending(Struct, eq=False):
+    """A query that is being answered, or whose answer waits for the rest of its cycle."""
+
+    kind: _Kind
+    arguments: tuple[Any, ...]
+    place: int
+    answer: tuple[Any, ...] = ()
+    readers: list[Any] = []
+    is_stale: bool = False
+
+
 class Database:
     """Queries whose answers are sets. A cycle starts from nothing, and whatever read an answer that grew is redone."""
 
     def __init__(self) -> None:
         self._trail: list[_Pending] = []
         self._stale: list[_Pending] = []
-        self._running: list[_Pending] = []
+        self._running: _Pending | None = None
         self._lowest = _NO_CYCLE
 
     def query(
@@ -84,53 +83,59 @@ class Database:
                 if self._solve(found):
                     return found.answer
             self._lowest = min(self._lowest, found.place)
-            found.readers.append(self._running[-1])
+            found.readers.append(self._running)
             return found.answer
 
         return ask
 
     def _solve(self, query: _Pending) -> bool:
         """Says whether the answer is final, and does not wait for a query further out."""
-        trail, stale, place, outer = self._trail, self._stale, query.place, self._lowest
+        trail, stale, place, outer, asker = self._trail, self._stale, query.place, self._lowest, self._running
         first = done = len(stale)
         trail.append(query)
-        self._lowest = _NO_CYCLE
+        self._lowest, self._running = _NO_CYCLE, query
         try:
-            self._run(query)
+            found = tuple(query.kind.compute(*query.arguments))
+            query.answer = tuple(dict.fromkeys(found)) if len(found) > 1 else found
+            if query.readers and found:
+                self._wake(query)
             while done < len(stale) and self._lowest >= place:
                 if stale[done].is_stale:
-                    self._run(stale[done])
+                    self._redo(stale[done])
                 done += 1
         except BaseException:
             for each in trail[place:]:
                 del each.kind.answers[each.arguments]
+                each.readers.clear()
             del trail[place:], stale[first:]
             self._lowest = outer
             raise
+        finally:
+            self._running = asker
         if self._lowest < place:
             self._lowest = min(outer, self._lowest)
             return False
         while len(trail) > place:
             each = trail.pop()
-            each.kind.answers[each.arguments], each.readers = each.answer, []
+            each.kind.answers[each.arguments] = each.answer
+            each.readers.clear()
         del stale[first:]
         self._lowest = outer
         return True
 
-    def _run(self, query: _Pending) -> None:
-        query.is_stale = False
-        self._running.append(query)
-        try:
-            found = tuple(dict.fromkeys(query.kind.compute(*query.arguments)))
-        finally:
-            self._running.pop()
+    def _redo(self, query: _Pending) -> None:
+        query.is_stale, self._running = False, query
+        found = tuple(dict.fromkeys(query.kind.compute(*query.arguments)))
         if found := _news(query.answer, found, query.kind.root) if query.answer else found:
             query.answer += found
-            for reader in query.readers:
-                if not reader.is_stale:
-                    reader.is_stale = True
-                    self._stale.append(reader)
-            query.readers.clear()
+            self._wake(query)
+
+    def _wake(self, grown: _Pending) -> None:
+        for reader in grown.readers:
+            if not reader.is_stale:
+                reader.is_stale = True
+                self._stale.append(reader)
+        grown.readers.clear()
 
 
 def _news(before: tuple[Any, ...], now: tuple[Any, ...], root: Callable[[Any], Hashable] | None) -> tuple[Any, ...]:
@@ -164,6 +169,8 @@ class Reachable(Generic[_Node, _Item]):
         self._numbers: dict[_Item, int] = {}
         self._items: list[_Item] = []
         self._bits: dict[_Node, int] = {}
+        # Many nodes lead to the same items, and a number may have thousands of bits.
+        self._shared: dict[int, int] = {}
 
     def of(self, nodes: Iterable[_Node]) -> list[_Item]:
         return self.items(self.bits(nodes))
@@ -173,12 +180,13 @@ class Reachable(Generic[_Node, _Item]):
         for node in nodes:
             if node not in self._bits:
                 self._solve(node)
-            bits |= self._bits[node]
+            bits = bits | self._bits[node] if bits else self._bits[node]
         return bits
 
     def start_over(self) -> None:
         """For a graph that has grown. Each item keeps its bit."""
         self._bits.clear()
+        self._shared.clear()
 
     def since(self, count: int) -> list[_Item]:
         """The items after the first so many, in the order of their bits."""
@@ -202,6 +210,7 @@ class Reachable(Generic[_Node, _Item]):
 
     def _solve(self, start: _Node) -> None:
         """Tarjan's algorithm. A frame of its stack is a node, its lowest link, its bits and what is left to visit."""
+        solved = self._bits
         places: dict[_Node, int] = {}
         trail: list[_Node] = []
         frames: list[list[Any]] = []
@@ -216,8 +225,8 @@ class Reachable(Generic[_Node, _Item]):
         while frames:
             frame = frames[-1]
             for other in frame[3]:
-                if other in self._bits:
-                    frame[2] = _union(frame[2], self._bits[other])
+                if (known := solved.get(other)) is not None:
+                    frame[2] = _union(frame[2], known)
                 elif other in places:
                     frame[1] = min(frame[1], places[other])
                 else:
@@ -226,7 +235,7 @@ class Reachable(Generic[_Node, _Item]):
             else:
                 node, lowest, bits, _ = frames.pop()
                 if lowest == places[node]:
-                    self._bits.update(dict.fromkeys(trail[lowest:], bits))
+                    solved.update(dict.fromkeys(trail[lowest:], self._shared.setdefault(bits, bits)))
                     del trail[lowest:]
                 if frames:
                     frames[-1][1] = min(frames[-1][1], lowest)

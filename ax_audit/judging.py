@@ -26,11 +26,12 @@ def judge_groups(
     """
     sizes = {group: sum(len(file.source.text) for file in (*group.core, *files)) for group, files in wanted.items()}
     judge: Judge | None = None
-    held = 0
+    held, left = 0, sum(sizes.values())
     for group in sorted(wanted, key=lambda group: -sizes[group]):
         if judge is None:
             project.forget()
-            if held > _BATCH_BYTES:
+            # Collecting takes long, and frees far more than a small remainder needs.
+            if held > _BATCH_BYTES and left > held // 20:
                 gc.collect()
                 held = 0
             program, reach, is_sound = Program(project), Reach(), True
@@ -42,7 +43,7 @@ def judge_groups(
             reach, is_sound = _widened(reach, project, group, core), is_sound and not has_failed
             found.setdefault(reach if is_sound else None, {})[file.path] = result
         yield from ((group, each, results) for each, results in found.items())
-        held += sizes[group]
+        held, left = held + sizes[group], left - sizes[group]
         if not (reach.other_groups and is_sound) or held > _BATCH_BYTES:
             judge = None
             del program

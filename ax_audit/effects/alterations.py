@@ -18,16 +18,22 @@ class Altering(NamedTuple):
     lent: list[tuple[Site, Change]]
 
 
+_NOTHING = Altering([], [])
+
+
 class Alterations:
     def __init__(self, calls: Calls, steps: Steps) -> None:
         self._calls = calls
         self._steps = steps
         self._local = calls.values.local
-        self.of = memo(self._find)
+        self._of = memo(self._find)
         self.lent = memo(self._find_lent)
 
+    def of(self, home: Scope, name: str, path: Path) -> Altering:
+        return self._of(home, name, path) if name in home.altered or name in self.lent(home) else _NOTHING
+
     def _find(self, home: Scope, name: str, path: Path) -> Altering:
-        changes = (each for each in home.changes_to(name) if each.members or each.scope is not home)
+        changes = (each for each in home.altered.get(name, ()) if each.members or each.scope is not home)
         lent = (each for each in self.lent(home).get(name, ()) if _may_reach(each[1], path))
         return Altering([each for each in changes if _may_reach(each, path)], list(lent))
 
@@ -35,7 +41,7 @@ class Alterations:
         found: dict[str, list[tuple[Site, Change]]] = {}
         for site in (site for scope in home.family() for site in scope.sites if site.arguments):
             functions = self._calls.callees(site).functions
-            for change in functions[0].own_changes if len(functions) == 1 and not self._steps.at(site) else ():
+            for change in functions[0].alterations if len(functions) == 1 and not self._steps.at(site) else ():
                 if change.members and change.place in change.scope.params:
                     given = map(place_of, self._local.arguments(site, change.scope, change.place, False))
                     for place, _ in (each for each in given if each and not each[1]):

@@ -69,6 +69,7 @@ class Dependence:
         self._classes_of = memo(origins.classes_of)
         self._put_by = database.query(bundling(self._find_put_by, lambda site, *_: site.scope), root_of)
         self._put_into = database.query(bundling(self._find_put_into, lambda home, *_: home), root_of)
+        self._held = database.query(bundling(self._find_held, lambda home, *_: home), root_of)
         self._alterations = Alterations(calls, steps)
         self.spelt_out = spelt_out
         self._globals = memo(self._find_globals)
@@ -83,8 +84,11 @@ class Dependence:
         self.summary = database.query(bundling(self.returned, lambda function, _: function, True), root_of)
 
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]:
-        found = [source for expr in exprs if expr is not None for source in self.of(expr, scope, path)]
-        return list(dict.fromkeys(found))
+        found: list[Source] = []
+        for expr in exprs:
+            if expr is not None and type(expr) is not Const:
+                found += self.of(expr, scope, path)
+        return list(dict.fromkeys(found)) if len(found) > 1 else found
 
     def of(self, expr: Expr, scope: Scope, path: Path = ()) -> Sources:
         """What the part of an expression that `path` leads to depends on."""
@@ -151,7 +155,7 @@ class Dependence:
 
     def _find_globals(self, top: Scope, name: str) -> list[Field]:
         """A module's variable, if anything may be put into it. Constants, functions and libraries are none."""
-        if any(change.members or change.scope is not top for change in top.changes_to(name)):
+        if any(change.members or change.scope is not top for change in top.altered.get(name, ())):
             return [Field(top, name)]
         values = [bind.value for bind in top.names.get(name, ())]
         if any(
@@ -167,19 +171,38 @@ class Dependence:
         if not home.parent and scope is not home:
             return [Source(field, path) for field in self._globals(home, name.id)]
         binds, may_be_given = home.reaching(name, scope)
-        found = [source for bind in binds for source in self.bound(bind, home, path)]
-        if len(binds) + may_be_given > 1:
-            found += (each for bind in binds for each in self._decided(bind.value, home, home.graph.node_of[bind]))
-        if may_be_given:
-            found += self._parameter(home, name.id, path)
         changes, lent = self._alterations.of(home, name.id, path[:1])
-        if len(changes) + len(lent) > MOST_CHANGES:
-            # The order of so many is left aside, and their members too, so that all uses share one answer.
-            return [*found, *self._put_into(home, name.id)]
+        earlier = None
+        # The order of very many is left aside, and their members too, so that all uses share one answer.
+        if len(changes) + len(lent) <= MOST_CHANGES:
+            earlier = tuple(at for at in changes if scope is not home or at.scope is not home or may_precede(at, name))
+        find = self._held if changes or lent or len(binds) > 1 else self._find_held
+        return find(home, name.id, path, tuple(binds), may_be_given, earlier)
+
+    def _find_held(
+        self,
+        home: Scope,
+        name: str,
+        path: Path,
+        binds: tuple[Bind, ...],
+        may_be_given: bool,
+        changes: tuple[Change, ...] | None,
+    ) -> Sources:
+        """What a variable depends on after these assignments and changes, which many of its uses have in common."""
+        found: list[Source] = []
+        for bind in binds:
+            found += self.bound(bind, home, path)
+        for bind in binds if len(binds) + may_be_given > 1 else ():
+            found += self._decided(bind.value, home, home.graph.node_of[bind])
+        if may_be_given:
+            found += self._parameter(home, name, path)
+        if changes is None:
+            return [*found, *self._put_into(home, name)]
         for change in changes:
-            if scope is not home or change.scope is not home or may_precede(change, name):
-                found += self.changed(change, change.members, path)
-        return found + [each for site, change in lent for each in self._put_by(site, change, path)]
+            found += self.changed(change, change.members, path)
+        for site, change in self._alterations.of(home, name, path[:1]).lent:
+            found += self._put_by(site, change, path)
+        return found
 
     def _find_put_into(self, home: Scope, name: str) -> Iterator[Source]:
         for change in self._alterations.of(home, name, ()).own:

@@ -66,7 +66,7 @@ def below(name: str, path: Path) -> Path:
 
 def is_end(source: Source) -> bool:
     """Whether a source is a read or a step, or stands for some."""
-    return source.what.has_ends if type(source.what) is Bundle else isinstance(source.what, Touch | Site)
+    return source.what.has_ends if type(source.what) is Bundle else type(source.what) in (Touch, Site)
 
 
 def selecting(sources: Sources) -> list[Source]:

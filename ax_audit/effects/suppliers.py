@@ -1,6 +1,7 @@
 """Follows the slots that a value depends on to what supplies them: the callers, and the assignments to a field."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ax_audit.database import memo
@@ -18,10 +19,11 @@ from ax_audit.syntax.facts import Attr, Expr, Index
 
 # How many parameters and fields one search follows, nearest first: for a run, and for a test inside its step.
 MOST_SLOTS, MOST_NEAR = 1000, 80
+_SLOTS = frozenset([Parameter, Field, Bundle, Returned])
 
 
 def _is_slot(source: Source) -> bool:
-    return isinstance(source.what, Parameter | Field | Bundle | Returned)
+    return type(source.what) in _SLOTS
 
 
 def _is_global(source: Source) -> bool:
@@ -92,7 +94,7 @@ class Suppliers:
             else:
                 found, slots = self._onward(kind, slot, is_far)
             ends += found
-            waiting += (each for each in slots if each not in seen)
+            waiting += filterfalse(seen.__contains__, slots)
             seen.update(slots)
         return Settled(list(dict.fromkeys(ends)), stop)
 
@@ -160,7 +162,7 @@ class Suppliers:
             top, name = slot
             yield from (each for bind in top.names.get(name, ()) for each in self._dependence.bound(bind, top, path))
             # A library's module is no value of the project's, though some of its members may be: `st.session_state.x`.
-            for change in top.changes_to(name) if path or not top.defines(name) else ():
+            for change in top.altered.get(name, ()) if path or not top.defines(name) else ():
                 if change.members or change.scope is not top:
                     yield from self._dependence.changed(change, change.members, path)
 
@@ -192,7 +194,7 @@ class Suppliers:
         """What alters a field, in its class or from outside, each with the members that lead from it to the change."""
         family, name = self._calls.classes.family(field.home), field.name
         if not name:
-            names = {place[1:] for cls in family for place in cls.changes if place.startswith(".")}
+            names = {place[1:] for cls in family for place in cls.altered if place.startswith(".")}
             names.update(each for cls in family for each, binds in cls.names.items() if binds[0].type)
             return [(change, ()) for each in sorted(names) for change, _ in self.changes(Field(field.home, each))]
         found = [(each, each.members) for cls in family for each in self._origins.field_changes(cls, name)]

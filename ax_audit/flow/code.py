@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -137,41 +137,58 @@ class Scope:
         return found
 
     @lazy
-    def own_changes(self) -> list[Change]:
+    def alterations(self) -> tuple[Change, ...]:
+        """All of `own_changes` but the plain assignments to this scope's own variables, which are the most by far."""
         found = []
         for bind in self.facts.binds:
-            target = bind.target
-            if bind.value is not None and bind.how != "define" and (placed := place_of(target)):
-                values = (target.key, bind.value) if type(target) is Index else (bind.value,)
-                how = "update" if bind.how == "update" else "set" if placed[1] else "whole"
-                found.append(Change(self, bind, *placed, target, values, how))
+            if bind.how != "define" and (type(bind.target) is not Name or self._is_outer(bind.target.id)):
+                found += self._changes_by(bind)
         for site in self.sites:
-            if site.receiver and (altering := ALTERING.get(site.name)):
+            if site.name in ALTERING and site.receiver:
                 # Object.assign(target, source)
                 target, *given = (site.arguments if site.name == "assign" else ()) or (site.receiver, *site.arguments)
                 if placed := place_of(target):
-                    found.append(Change(self, site.call, placed[0], (*placed[1], ""), target, tuple(given), altering))
-        return found
+                    members, how = (*placed[1], ""), ALTERING[site.name]
+                    found.append(Change(self, site.call, placed[0], members, target, tuple(given), how))
+        return tuple(found)
+
+    def _is_outer(self, name: str) -> bool:
+        is_python = self.module.language == "python"
+        return name in self.facts.outer if is_python else self._search(name) is not self
+
+    def _changes_by(self, bind: Bind) -> list[Change]:
+        target = bind.target
+        if bind.value is None or bind.how == "define" or not (placed := place_of(target)):
+            return []
+        values = (target.key, bind.value) if type(target) is Index else (bind.value,)
+        how = "update" if bind.how == "update" else "set" if placed[1] else "whole"
+        return [Change(self, bind, *placed, target, values, how)]
+
+    @lazy
+    def own_changes(self) -> list[Change]:
+        made = {change.event: [change] for change in self.alterations}
+        found = [change for bind in self.facts.binds for change in made.pop(bind, None) or self._changes_by(bind)]
+        return found + [change for changes in made.values() for change in changes]
 
     @lazy
     def changes(self) -> dict[str, list[Change]]:
         """What this scope and those inside it alter, by place."""
-        found: dict[str, list[Change]] = {}
-        for scope in self.family():
-            for change in scope.own_changes:
-                found.setdefault(change.place, []).append(change)
-        return found
+        return _by_place(change for scope in self.family() for change in scope.own_changes)
+
+    @lazy
+    def altered(self) -> dict[str, list[Change]]:
+        """The `alterations` of this scope's variables, and of a class's fields, in it and in the scopes inside it."""
+        return _by_place(
+            change
+            for scope in self.family()
+            for change in scope.alterations
+            if (scope.owner if change.place[0] == "." else scope.declaring(change.place)) is self
+            or (scope is self and change.place[0] != ".")
+        )
 
     def changes_to(self, name: str) -> list[Change]:
         """Everything that alters this scope's variable."""
-        return self._changes_to.get(name) or []
-
-    @lazy
-    def _changes_to(self) -> dict[str, list[Change]]:
-        return {
-            name: [each for each in changes if each.scope is self or each.scope.declaring(name) is self]
-            for name, changes in self.changes.items()
-        }
+        return [each for each in self.changes.get(name, ()) if each.scope is self or each.scope.declaring(name) is self]
 
     @lazy
     def field_types(self) -> dict[str, tuple[Expr, Scope]]:
@@ -275,6 +292,11 @@ class Scope:
             return found[0], is_param and found[1]
         return binds, is_param
 
+    def forget_flow(self) -> None:
+        """Frees a graph that served only `reaching`, whose answers stay."""
+        if "variables" in (own := vars(self)) and "paths" not in own:
+            del own["variables"], own["graph"]
+
     def sites_in(self, *exprs: Expr | None) -> list[Site]:
         """The calls in expressions, and in their receivers and arguments."""
         return [self.module.sites[part.call] for part in self.parts(*exprs) if type(part) is Result]
@@ -291,6 +313,13 @@ class Scope:
             for branch in self.graph.branches
             if branch.block and branch.block.group == arm.group and (branch.block.start <= arm.start or not arm.test)
         ]
+
+
+def _by_place(changes: Iterable[Change]) -> dict[str, list[Change]]:
+    found: dict[str, list[Change]] = {}
+    for change in changes:
+        found.setdefault(change.place, []).append(change)
+    return found
 
 
 class Module:

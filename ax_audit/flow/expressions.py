@@ -1,6 +1,8 @@
 """Small questions about one expression."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
+from typing import Any
 
 from ax_audit.syntax.facts import (
     Attr,
@@ -51,26 +53,22 @@ def place_of(expr: Expr | None) -> tuple[str, tuple[str, ...]] | None:
     return (expr.id, members) if type(expr) is Name else None
 
 
+_CHILDREN: dict[type, Callable[[Any], Iterable[Expr]]] = {
+    **dict.fromkeys((Attr, Spread, Each), lambda expr: (expr.of,)),
+    Index: attrgetter("of", "key"),
+    Text: attrgetter("parts"),
+    Items: attrgetter("items"),
+    Record: lambda expr: (*expr.fields.values(), *expr.rest),
+    Choice: lambda expr: (*expr.options, expr.test) if expr.test else expr.options,
+    Op: attrgetter("operands"),
+    Collected: lambda expr: (expr.item,),
+}
+
+
 def children(expr: Expr) -> Iterable[Expr]:
     """The expressions directly inside one, which for a call's result is none."""
-    match expr:
-        case Attr() | Spread() | Each():
-            return (expr.of,)
-        case Index():
-            return expr.of, expr.key
-        case Text():
-            return expr.parts
-        case Items():
-            return expr.items
-        case Record():
-            return (*expr.fields.values(), *expr.rest)
-        case Choice():
-            return (*expr.options, expr.test) if expr.test else expr.options
-        case Op():
-            return expr.operands
-        case Collected():
-            return (expr.item,)
-    return ()
+    inside = _CHILDREN.get(type(expr))
+    return inside(expr) if inside else ()
 
 
 def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
@@ -79,12 +77,12 @@ def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
     while waiting:
         expr = waiting.pop()
         yield expr
-        if isinstance(expr, Result):
+        if type(expr) is Result:
             call = file.calls[expr.call]
             waiting += (call.callee, *call.args, *call.keywords.values())
-        elif not isinstance(expr, Name | Const):
-            waiting += children(expr)
-            if isinstance(expr, Collected) and (iterable := file.blocks[expr.loop].test):
+        elif inside := _CHILDREN.get(type(expr)):
+            waiting += inside(expr)
+            if type(expr) is Collected and (iterable := file.blocks[expr.loop].test):
                 waiting.append(iterable)
 
 

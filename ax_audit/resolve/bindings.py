@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import is_model_module, named
-from ax_audit.database import Reachable, memo
+from ax_audit.database import Reachable, forget, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
 from ax_audit.resolve.holders import Holders, is_holder
@@ -67,6 +67,10 @@ class Bindings:
         self.given = memo(lambda parameter: self._ordered(self._all, self._all.bits([parameter])))
         self.callable = memo(lambda parameter: self._ordered(self._callable, self._callable.bits([parameter])))
 
+    def forget(self) -> None:
+        """Frees what only led to the answers so far."""
+        forget(self._step, self._member, self._expanded, self._ordered)
+
     def add_giver(self, function: Scope, site: Site, is_handed: bool = False) -> bool:
         """Says whether the call is a new one. A test gives arguments only to its own functions."""
         if site.scope.module.is_test and site.scope.module is not function.module:
@@ -123,7 +127,7 @@ class Bindings:
     def _expand_callable(self, node: Parameter | _Member) -> tuple[list[Value], Sequence[Parameter | _Member]]:
         """For the call graph. It keeps only what can be called, and one value for all unknown libraries."""
         values, passed_on = self._expand_any(node)
-        kept = (each for each in values if not isinstance(each, Data | Part))
+        kept = [each for each in values if type(each) is not Data and type(each) is not Part]
         return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
 
     def is_bag(self, parameter: Parameter) -> bool:

@@ -52,10 +52,11 @@ class Calls:
 
     def link(self, module: Module) -> Index:
         index = self.project.index(module)
-        for each in (index.base, index):
-            if each and each not in self._linked:
-                self._linked.add(each)
-                self._link(each)
+        if index not in self._linked:
+            for each in (index.base, index):
+                if each and each not in self._linked:
+                    self._linked.add(each)
+                    self._link(each)
         return index
 
     def _find_catalogued(self, index: Index) -> list[Site]:
@@ -140,6 +141,16 @@ class Calls:
         self._settle(late)
         self._guess(index, late.__contains__)
         self._summarise(index)
+        if not index.base:
+            self._free(index)
+
+    def _free(self, index: Index) -> None:
+        """Linking asks about every function, and judging about few. That is most of a large project's memory."""
+        self._settled_on.clear()
+        self._targets.forget()
+        self.values.forget()
+        for scope in index.scopes:
+            scope.forget_flow()
 
     def _set(self, site: Site, callees: Callees) -> bool:
         """Says whether that gives any function a new caller."""

@@ -47,7 +47,7 @@ class Index:
 
     @lazy
     def _members(self) -> dict[str, list[Change]]:
-        changes = (change for scope in self.scopes for change in scope.own_changes if change.members)
+        changes = (change for scope in self.scopes for change in scope.alterations if change.members)
         return _table((name, change) for change in changes for name in set(change.members) if name)
 
     def defines(self, name: str) -> bool:

@@ -181,14 +181,14 @@ class Links:
         def sources(name: str) -> set[str]:
             return places_in(helper.module.facts, (bind.value for bind in helper.names.get(name, ())))
 
-        changes = (each for each in helper.own_changes if each.how == "set" and each.member)
+        changes = (each for each in helper.alterations if each.how == "set" and each.member)
         values = [each.values[-1] for each in changes if returned.intersection(closure([each.place], sources))]
         return functions_in(self._values.local.all(values, helper))
 
     def _find_settings(self, index: Index) -> dict[str, list[Link]]:
         """The functions that are assigned to the options of each library's module: `litellm.client_session = ...`."""
         found: dict[str, list[Link]] = {}
-        for change in (change for scope in index.scopes for change in scope.own_changes):
+        for change in (change for scope in index.scopes for change in scope.alterations):
             if change.how == "set" and type(change.target) is Attr and change.scope.defines(change.place):
                 for module in foreign_in(self._values.local.of(change.target.of, change.scope)):
                     held = self._held(change.values[-1], change.scope, "", change.member)

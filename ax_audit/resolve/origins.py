@@ -87,7 +87,6 @@ class Origins:
         self._values = calls.values
         self.of = database.query(self._find)
         self.roots = database.query(self._find_roots)
-        self.field_changes = memo(self._find_field_changes)
         self._classes_given = memo(lambda parameter: self._classes_in(calls.values.callable(parameter)))
         self._members = memo(Attr)
         self._items = memo(Each)
@@ -142,7 +141,7 @@ class Origins:
         yield from ((bind.value, home) for bind in binds if bind.value)
         if may_be_given:
             yield from self.arguments(home, name.id)
-        for change in declaring.changes_to(name.id):
+        for change in declaring.altered.get(name.id, ()):
             if change.how == "whole" and change.scope is not declaring:
                 yield change.values[-1], frame.at(change.scope)
 
@@ -250,9 +249,10 @@ class Origins:
         ]
         return list(dict.fromkeys(cls for each in found if each.is_class for cls in self._calls.classes.lineage(each)))
 
-    def _find_field_changes(self, cls: Scope, name: str) -> list[Change]:
+    @staticmethod
+    def field_changes(cls: Scope, name: str) -> Sequence[Change]:
         """What a class's own methods do to a field."""
-        return [change for change in cls.changes.get(f".{name}", ()) if change.scope.owner is cls]
+        return cls.altered.get(f".{name}", ())
 
     def constants(self, expr: Expr, frame: Frame) -> list[object] | None:
         """Every value of an expression, if all of them are literals."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from ax_audit.catalog.lookup import Known, named
-from ax_audit.database import Reachable, memo
+from ax_audit.database import Reachable, forget, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, last_name, places_in
 from ax_audit.resolve.bindings import Bindings
@@ -24,6 +25,8 @@ from ax_audit.resolve.project import File, Project
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Index, Name, Record, Result, Text
 
 _CALLED_AS_OBJECT = ("__call__", "forward")
+_NONE: list[Any] = []
+_MAY_BE_RUN = frozenset([Name, Result, Attr, Defined, Imported, Record])
 
 
 @dataclass(slots=True)
@@ -59,6 +62,10 @@ def is_proxy(callee: Foreign) -> bool:
     return bool(callee.sites) and "proxies" in Foreign(callee.language, callee.path[:-1]).known.roles
 
 
+def may_guess(site: Site, open_: Callees) -> bool:
+    return type(site.call.callee) is Index or (site.receiver is not None and not open_.foreign)
+
+
 class Targets:
     def __init__(self, project: Project, values: Bindings) -> None:
         self._project = project
@@ -66,15 +73,20 @@ class Targets:
         self._local = values.local
         self._classes = values.local.classes
         self._methods = memo(lambda index, name: _bodies(index.methods_named(name)))
-        self._shared: dict[tuple[Values, str, str], Callees] = {}
+        self._shared: dict[tuple[Values, str, str, type], Callees] = {}
         self.called = memo(self._find_called)
         self._imported: Reachable[File, File] = Reachable(lambda file: ([file], file.imports))
 
+    def forget(self) -> None:
+        self._shared.clear()
+        self._imported.start_over()
+        forget(self._methods, self.called)
+
     def shared(self, site: Site, local: Values) -> Callees:
-        """`of`, for values with no parameter among them. An answer that is not open serves every call alike."""
-        if (found := self._shared.get(key := (local, site.call.form, site.name))) is None:
+        """`of`, for values with no parameter among them. An answer that no guess will change serves every call alike."""
+        if (found := self._shared.get(key := (local, site.call.form, site.name, type(site.call.callee)))) is None:
             found = self.of(site, local)
-            if not found.is_open and not any(map(is_proxy, found.foreign)):
+            if not (found.is_open and may_guess(site, found)) and not any(map(is_proxy, found.foreign)):
                 self._shared[key] = found
         return found
 
@@ -116,7 +128,7 @@ class Targets:
             or (found.is_listed if may_be_other else any(each.is_library for each in known))
         )
         found.is_open = not is_known
-        return found
+        return _compact(found)
 
     def _find_called(self, values: Values, form: str) -> Callees:
         """What a call of any of the values runs. Many calls share the answer, so it must not be changed."""
@@ -125,7 +137,7 @@ class Targets:
         for value in values:
             self._add(found, value, form)
         found.has_steps = any(known.steps for known in found.known)
-        return found
+        return _compact(found)
 
     def _add(self, found: Callees, value: Value, form: str) -> None:
         if type(value) is Foreign:
@@ -168,7 +180,9 @@ class Targets:
         objects = tuple(each for each in self._values.of(callee.of, site.scope) if isinstance(each, Instance))
         for key in self._values.of(callee.key, site.scope) if objects else ():
             if isinstance(key, Data) and isinstance(key.expr, Const) and isinstance(key.expr.value, str):
-                callees.functions += _bodies(functions_in(self._values.members(objects, key.expr.value)))
+                callees.functions = callees.functions + _bodies(
+                    functions_in(self._values.members(objects, key.expr.value))
+                )
         callees.is_open = not callees.functions
 
     def run_by_library(self, site: Site, callees: Callees) -> Values:
@@ -177,14 +191,18 @@ class Targets:
             # child.triggerAndWait() runs what `child` was declared with.
             calls = [site, *(built for callee in callees.foreign for built in callee.sites[-1:])]
             return tuple(function for each in calls for function in self.given(each) or self._named_by(each))
-        is_given = callees.parameters and not site.receiver and not named("runs-functions", site.name)
-        if callees.functions or callees.passed or callees.classes or is_given:
+        if callees.functions or callees.passed or callees.classes:
+            return ()
+        is_runner = named("runs-functions", site.name)
+        if callees.parameters and not site.receiver and not is_runner:
+            return ()
+        may_be_parameter = is_runner or callees.has_role("fan-outs")
+        if not may_be_parameter and not self._may_hold_function(site.arguments, site.scope):
             return ()
         # `Promise.all(jobs)` waits for what is running already.
         is_gathering = last_name(site.receiver) == "Promise" and named("gathers", site.name)
         if is_gathering or (named("registers", site.name) and not _queues_job(site, callees)):
             return ()
-        may_be_parameter = named("runs-functions", site.name) or callees.has_role("fan-outs")
         given = {arg: self._runnable(arg, site, may_be_parameter) for arg in site.arguments}
         found = [value for values in given.values() for value in values]
         if not found or _only_registers(site, callees) or _sets_handler(site, callees, given):
@@ -192,6 +210,12 @@ class Targets:
         # `items.map((item) => () => work(item))` lists jobs for a limiter to run.
         thunks = (each for function in functions_in(tuple(found)) for each in _thunks_of(function))
         return (*found, *(thunks if site.name == "map" else ()))
+
+    def _may_hold_function(self, args: tuple[Expr, ...], scope: Scope) -> bool:
+        for arg in args:
+            if type(arg) in _MAY_BE_RUN and (type(arg) is Record or self._may_be_function(arg, scope)):
+                return True
+        return False
 
     def _runnable(self, arg: Expr, site: Site, may_be_parameter: bool) -> Values:
         scope = site.scope
@@ -206,15 +230,17 @@ class Targets:
 
     def _may_be_function(self, expr: Expr | None, scope: Scope) -> bool:
         if type(expr) is Name and (declaring := scope.declaring(expr.id)):
-            values = [bind.value for bind in declaring.names.get(expr.id, ())]
-            return any(type(value) is not Name and self._may_be_function(value, declaring) for value in values)
+            for bind in declaring.names.get(expr.id, ()):
+                if type(bind.value) is not Name and self._may_be_function(bind.value, declaring):
+                    return True
+            return False
         if type(expr) is Result:
             site = scope.module.sites[expr.call]
             written = (type(arg) is Defined or (type(arg) is Name and scope.defines(arg.id)) for arg in site.call.args)
             return site.name in ("partial", "bind") or (site.name not in ITERATING and any(written))
         if type(expr) is Attr:
             return self._project.index(scope.module).defines(expr.name)
-        return isinstance(expr, Defined | Imported)
+        return type(expr) is Defined or type(expr) is Imported
 
     def given(self, site: Site) -> list[Scope]:
         """Every function among a call's arguments, also in a list or an object."""
@@ -235,6 +261,14 @@ class Targets:
                 for bind in top.names[name]:
                     yield from functions_in(self._local.of(bind.value, top))
                     yield from (function for made in top.sites_in(bind.value)[:1] for function in self.given(made))
+
+
+def _compact(callees: Callees) -> Callees:
+    """There is one for each call, and most of its lists are empty. None is added to in place from here on."""
+    callees.functions, callees.classes = callees.functions or _NONE, callees.classes or _NONE
+    callees.foreign, callees.passed = callees.foreign or _NONE, callees.passed or _NONE
+    callees.parameters = callees.parameters or _NONE
+    return callees
 
 
 def _bodies(functions: list[Scope]) -> list[Scope]:

@@ -200,7 +200,7 @@ class Evaluator:
         found = self._parameter(declaring, name.id) if may_be_given else ()
         for bind in binds:
             found += self._bound(bind, declaring)
-        if not (binds and binds[0].how == "define"):
+        if name.id in declaring.altered and not (binds and binds[0].how == "define"):
             found += self._changed(declaring, name.id)
         return widened(found) if len(found) > 1 else found
 
@@ -211,7 +211,7 @@ class Evaluator:
 
     def _find_changed(self, declaring: Scope, name: str) -> Iterator[Value]:
         """What is put into a variable's object, or assigned to it by another function."""
-        for change in declaring.changes_to(name):
+        for change in declaring.altered.get(name, ()):
             if change.members or change.scope is not declaring:
                 yield from self._put_by(change, len(change.members))
 
@@ -333,8 +333,8 @@ class Evaluator:
         for cls in lineage if instance.exact else classes.family(instance.of):
             if name in cls.names and (cls is nearest or cls not in lineage):
                 found += (value for bind in cls.names[name] for value in self._declared(bind, cls))
-            for change in cls.changes.get(f".{name}", ()):
-                found += self._put_by(change, len(change.members)) if change.scope.owner is cls else ()
+            for change in cls.altered.get(f".{name}", ()):
+                found += self._put_by(change, len(change.members))
             found += self.typed(*cls.field_types[name])[0] if name in cls.field_types else ()
         if nearest and "__init__" not in nearest.names and nearest.module.language == "python":
             if (declared := nearest.names[name][0].type) and not self.typed(declared, nearest)[1]:
