@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ax_audit.catalog.lookup import is_mentioned, is_model_module, libraries_of
-from ax_audit.database import Reachable
+from ax_audit.database import Reachable, memo
 from ax_audit.flow.code import Site
 from ax_audit.resolve.kinds import ELEMENT, ITEM, WIDEST, Data, Foreign, Parameter, Part, Value
 from ax_audit.syntax.facts import Collected, Items, Record, Spread
@@ -18,7 +18,7 @@ _Head = tuple[str, tuple[str, ...]]
 
 
 def is_holder(value: Value) -> bool:
-    return type(value) is not Data or isinstance(value.expr, Record | Items | Collected)
+    return type(value) is not Data or type(value.expr) in (Record, Items, Collected)
 
 
 class Holders:
@@ -28,6 +28,7 @@ class Holders:
         self._bits: defaultdict[Hashable, int] = defaultdict(int)
         # One head for each set of libraries that values are from.
         self._heads: dict[Hashable, _Head] = {}
+        self._mentioning = memo(self._find_mentioning)
 
     def own(self, bits: int, step: str | Site) -> int:
         """The project's values that a member, an element or a call can be taken of."""
@@ -38,11 +39,13 @@ class Holders:
         """The values of libraries to which a name means something, and whether there are others."""
         if not (bits := self._among(bits, _FOREIGN)):
             return 0, False
-        known = bits & self._bits[_OTHER_MODELS]
-        for libraries, head in self._heads.items():
-            if (own := bits & self._bits[libraries]) and is_mentioned(*head, name):
-                known |= own
+        known = 0
+        for key in self._mentioning(name, len(self._heads)):
+            known |= bits & self._bits[key]
         return known, known != bits
+
+    def _find_mentioning(self, name: str, _: int) -> list[Hashable]:
+        return [_OTHER_MODELS, *(key for key, head in self._heads.items() if is_mentioned(*head, name))]
 
     def is_data(self, bits: int) -> bool:
         """Whether the values include many plain lists and records."""

@@ -138,23 +138,28 @@ def root_of(value: Value) -> Hashable:
 
 def widened(values: Iterable[Value]) -> Values:
     """Bounds a set with no loss of what it may be: objects of one kind become one, made by all of their calls."""
-    found = tuple(dict.fromkeys(values))
-    if len(found) <= WIDEST:
+    if len(found := tuple(values)) < 2 or len(found := tuple(dict.fromkeys(found))) <= WIDEST:
         return found
     kinds: dict[Hashable, Value] = {}
     for value in found:
-        if type(value) is Foreign:
+        if type(value) is Scope or type(value) is Instance:
+            kinds[value] = value
+        elif type(value) is Foreign:
             first = kinds.setdefault(key := (value.path, value.is_object, value.sites[:1], value.via), value)
             if type(first) is Foreign and first is not value:
                 sites = tuple(dict.fromkeys(first.sites + value.sites))
                 kinds[key] = Foreign(first.language, first.path, sites, first.is_object, first.was_called, first.via)
         elif type(value) is Parameter:
-            kinds.setdefault((value.function, value.name, *(each for each in value.path if type(each) is str)), value)
+            kinds.setdefault((value.function, value.name, _members(value.path)), value)
         elif type(value) is Data and type(value.expr) not in (Record, Items, Collected):
             kinds.setdefault((type(value.expr), repr(value.expr) if type(value.expr) is Const else ""), value)
         else:
             kinds[value] = value
     return tuple(kinds.values())
+
+
+def _members(path: tuple[str | Site, ...]) -> tuple[str | Site, ...]:
+    return tuple([each for each in path if type(each) is str]) if Site in map(type, path) else path
 
 
 def functions_in(values: Values) -> list[Scope]:

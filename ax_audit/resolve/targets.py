@@ -83,7 +83,7 @@ class Targets:
         forget(self._methods, self.called)
 
     def shared(self, site: Site, local: Values) -> Callees:
-        """`of`, for values with no parameter among them. An answer that no guess will change serves every call alike."""
+        """`of`, for values with no parameter among them. What no guess will change serves every call alike."""
         if (found := self._shared.get(key := (local, site.call.form, site.name, type(site.call.callee)))) is None:
             found = self.of(site, local)
             if not (found.is_open and may_guess(site, found)) and not any(map(is_proxy, found.foreign)):
@@ -180,9 +180,8 @@ class Targets:
         objects = tuple(each for each in self._values.of(callee.of, site.scope) if isinstance(each, Instance))
         for key in self._values.of(callee.key, site.scope) if objects else ():
             if isinstance(key, Data) and isinstance(key.expr, Const) and isinstance(key.expr.value, str):
-                callees.functions = callees.functions + _bodies(
-                    functions_in(self._values.members(objects, key.expr.value))
-                )
+                methods = functions_in(self._values.members(objects, key.expr.value))
+                callees.functions = callees.functions + _bodies(methods)
         callees.is_open = not callees.functions
 
     def run_by_library(self, site: Site, callees: Callees) -> Values:

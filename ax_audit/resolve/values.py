@@ -14,6 +14,7 @@ from ax_audit.resolve.annotations import Annotations
 from ax_audit.resolve.arguments import arguments_for, default_of
 from ax_audit.resolve.classes import Classes
 from ax_audit.resolve.exports import exporters
+from ax_audit.resolve.index import Index as Modules
 from ax_audit.resolve.kinds import (
     ELEMENT,
     ITEM,
@@ -50,6 +51,7 @@ class Evaluator:
         self._imported = database.query(self._find_imported, root_of)
         self._exported = database.query(self._find_exported, root_of)
         self._field = database.query(self._find_field, root_of)
+        self._set_on = database.query(self._find_set_on)
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
         self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
@@ -304,7 +306,8 @@ class Evaluator:
             elif type(value) is Parameter:
                 found += value.then(name)
             elif type(value) is Data:
-                found += self._record_field(value.expr, value.scope, name) if type(value.expr) is Record else ()
+                if type(record := value.expr) is Record and (name in record.fields or record.rest):
+                    found += self._record_field(record, value.scope, name)
             elif type(value) is Namespace:
                 found += self._exported(value.path, name)
             elif type(value) is Part:
@@ -354,8 +357,12 @@ class Evaluator:
 
     def _set_from_outside(self, cls: Scope, name: str) -> Iterator[Value]:
         """`runner.on_step = save`"""
-        for change in self._project.index(cls.module).changes_through(name):
+        family = self.classes.family(cls)
+        for holder, change in self._set_on(self._project.index(cls.module), name):
+            yield from self._assigned(change) if holder in family else ()
+
+    def _find_set_on(self, index: Modules, name: str) -> Iterator[tuple[Scope, Change]]:
+        for change in index.changes_through(name):
             if change.how == "set" and change.member == name and type(change.values[-1]) not in _LITERALS:
                 holders = self.of(change.target.of, change.scope) if type(change.target) is Attr else ()
-                if any(type(each) is Instance and each.of in self.classes.family(cls) for each in holders):
-                    yield from self._assigned(change)
+                yield from ((each.of, change) for each in holders if type(each) is Instance)

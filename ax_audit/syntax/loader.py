@@ -52,6 +52,7 @@ class Loader:
         self._jobs = jobs or min(_processors(), _MAX_DEFAULT_JOBS)
         self._store = Store(cache)
         self._progress = progress
+        self._asked: set[str] = set()
         self._packed: dict[str, bytes] = {}
         self._facts: dict[str, FileFacts] = {}
         self._pool: Pool | None = None
@@ -68,13 +69,14 @@ class Loader:
         """Find these files in the cache, or else lower them now, in parallel if that pays."""
         missing = []
         for path in dict.fromkeys(paths):
-            if path not in self._packed:
+            self._asked.add(path)
+            if path not in self._packed and path not in self._facts:
                 if packed := self._store.read(self._key(dialect(path), path, self._digests)):
                     self._packed[path] = packed
                 else:
                     missing.append(path)
-        total = len(self._packed) + len(missing)
-        for path, packed, is_final in self._lowered(missing):
+        total = len(self._asked)
+        for done, (path, packed, is_final) in enumerate(self._lowered(missing), total - len(missing) + 1):
             self._packed[path] = packed
             # A fault is the last field, so its kind is near the end.
             is_final = is_final and not any(kind in packed[-1000:] for kind in _FAULTS_OF_THE_MOMENT)
@@ -84,7 +86,7 @@ class Loader:
                 self._store.write(self._key(dialect(path), path), packed)
             resident.give_way()
             if self._progress is not None:
-                self._progress(len(self._packed), total)
+                self._progress(done, total)
 
     def get(self, path: str) -> FileFacts:
         """Always decoded from msgpack, so that facts share no objects, wherever they came from."""
@@ -99,10 +101,12 @@ class Loader:
         if facts.fault is not None and facts.fault.kind == "syntax-error" and dialect(path) == "python":
             facts.fault = self._second_opinion(path, facts.fault)
         self._facts[path] = facts
+        if self._store.is_on and not self.had_mishap:
+            del self._packed[path]
         return facts
 
     def forget(self) -> None:
-        """Keeps only the packed form of the facts, which is far smaller."""
+        """Leaves only the packed form of the facts, which is far smaller, in the cache or else here."""
         self._facts.clear()
 
     def _key(self, purpose: str, path: str, digests: Mapping[str, str] | None = None) -> str:
