@@ -10,7 +10,7 @@ from msgspec import to_builtins
 
 from ax_audit.catalog.loading import load_libraries, load_rule
 from ax_audit.catalog.patterns import Path, last_names, matches, names_in
-from ax_audit.catalog.schema import Access, Library, Patterns, Runner, Step
+from ax_audit.catalog.schema import Access, Command, Library, Patterns, Runner, Step
 from ax_audit.syntax.facts import Expr, Record
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -181,9 +181,9 @@ def look_up(language: str, path: Path) -> Known:
 
 
 @cache
-def commands() -> dict[str, frozenset[str]]:
-    """Agents' programs, each with the words that make it take a step."""
-    return {each.program: frozenset(each.words) for library in reversed(load_libraries()) for each in library.commands}
+def commands() -> dict[str, Command]:
+    """Agents' command lines, by their programs."""
+    return {each.program: each for library in reversed(load_libraries()) for each in library.commands}
 
 
 @cache
@@ -194,9 +194,10 @@ def _command_patterns() -> list[tuple[re.Pattern[bytes], re.Pattern[bytes]]]:
     return [
         (
             re.compile(rb"""%b(?<=["'`/ ]%b)["'` ]""" % (either([program]), either([program]))),
-            re.compile(rb"""["' ](%b)["'` =]""" % either(words)),
+            re.compile(rb"""["' ](%b)["'` =]""" % either(command.words)),
         )
-        for program, words in commands().items()
+        for command in commands().values()
+        for program in (command.program, *command.known_by)
     ]
 
 

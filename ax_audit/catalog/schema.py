@@ -268,10 +268,14 @@ class Reconnect(_Entry, frozen=True):
 
 
 class Command(_Entry, frozen=True):
-    """An agent's `program`, which takes a step when it is started `with` one of these words."""
+    """An agent's `program`, which takes a step when it is started `with` one of these words.
+
+    Where the program's path is worked out, it is `known-by` an option that no other program has.
+    """
 
     program: str
     words: tuple[str, ...] = field(name="with")
+    known_by: tuple[str, ...] = ()
 
 
 class NewId(_Entry, frozen=True):

@@ -1,7 +1,7 @@
 """Steps that are taken by starting an agent's command line: `claude -p`, `codex exec`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import commands, named, names_command
 from ax_audit.database import Database, closure, memo
@@ -10,7 +10,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data
+from ax_audit.resolve.kinds import Data, Parameter, Value
 from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.syntax.facts import Const, Expr, Items, Op, Result, Spread
 
@@ -37,7 +37,27 @@ class Commands:
             return set()
         spawning = [site for site in index.sites if site.arguments and self._spawns(site)]
         helped = closure(filter(self._is_open, spawning), self._givers)
-        return {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
+        found = {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
+        return found | {site for site in spawning if site not in found and self._is_from_table(site)}
+
+    def _is_from_table(self, site: Site) -> bool:
+        """`spawn(engine.bin, engine.args(prompt))`, where most of the programs that it may be are agents."""
+        if not self._is_open(site):
+            return False
+        values, local = self._calls.values, self._calls.values.local
+        held = local.of(site.arguments[0], site.scope)
+        lists = [each for each in held if type(each) is Data and type(each.expr) is Items]
+        firsts = [value for each in lists for value in local.all(getattr(each.expr, "items", ())[:1], each.scope)]
+        # A whole parameter is up to each caller.
+        firsts = [
+            each for each in (*held, *firsts) if type(each) is not Parameter or not each.is_own(site.scope) or each.path
+        ]
+        programs = _strings(values.settled(tuple(firsts)))
+        agents = [each for each in programs if each in commands()]
+        if not agents or 2 * len(agents) < len(programs):
+            return False
+        given = closure(values.all(site.arguments, site.scope), lambda value: values.elements((value,)))
+        return any(not _strings(given).isdisjoint(commands()[each].words) for each in agents)
 
     def _givers(self, site: Site) -> list[Site]:
         """The calls of the functions around a call, if it is given their parameters, whole or in a list or a text."""
@@ -98,20 +118,25 @@ def _parts_of(root: Expr, scope: Scope) -> tuple[Expr, ...]:
     return root.items if isinstance(root, Items) else root.operands if isinstance(root, Op) and root.op == "+" else ()
 
 
+def _strings(values: Iterable[Value]) -> set[str]:
+    literals = (each.expr.value for each in values if type(each) is Data and type(each.expr) is Const)
+    return {each for each in literals if each and type(each) is str}
+
+
 def _text(template: Template) -> str:
     return "".join(part if isinstance(part, str) else "*" for part in template)
 
 
 def _is_agent(line: str) -> bool:
     """Whether an agent's program stands where a command starts, and is told to work without a person."""
-    if not any(program in line for program in commands()):
-        return False
     words = _WORD.findall(line)
+    if words and words[0].endswith("*"):
+        words[0] = next((each.program for each in commands().values() if set(each.known_by) & set(words)), words[0])
     is_start = True
     for at, word in enumerate(words):
         program = word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
-        flags = commands().get(program) if is_start else None
-        if flags and not flags.isdisjoint(each.split("=")[0] for each in words[at:]):
+        command = commands().get(program) if is_start else None
+        if command and any(each.split("=")[0] in command.words for each in words[at:]):
             return True
         is_prefix = named("launchers", program) or word.startswith("-") or "=" in word or word.isdigit()
         is_start = word[0] in "&|;\n" or (is_start and is_prefix)

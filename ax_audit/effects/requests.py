@@ -1,23 +1,27 @@
 """Which HTTP requests go to a model, by their address or by the shape of their body."""
 
-from ax_audit.catalog.lookup import expression
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure, memo
 from ax_audit.effects.keys import Keys, Template, is_given, text_of
-from ax_audit.flow.code import Site
+from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data
-from ax_audit.resolve.origins import frame_along
-from ax_audit.syntax.facts import Name, Record, Result
+from ax_audit.resolve.kinds import Data, Parameter, Value
+from ax_audit.resolve.origins import Frame, frame_along
+from ax_audit.resolve.routes import serves_routes
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
 
 
 class Requests:
-    """A helper that is given its address is no step. Each call that gives it a model's address is one."""
+    """A helper that is given its address or its body is no step. Each call that gives it a model's is one."""
 
     def __init__(self, calls: Calls, keys: Keys) -> None:
         self._calls = calls
         self._keys = keys
-        self._addresses = memo(self._find_addresses)
+        self._addresses = memo(lambda chain: self._addresses_at(chain[-1], frame_along(chain, is_sealed=True)))
+        self._is_model = memo(self._find_is_model)
         self._asking = memo(self._find_asking)
 
     def asks_model(self, site: Site) -> bool:
@@ -25,13 +29,15 @@ class Requests:
 
     def _find_asking(self, index: Index) -> set[Site]:
         files = [self._calls.project.files[module.path] for module in index.modules]
-        if not any(file.asks_models for file in files):
+        if not (asking := [file for file in files if file.asks_models]):
             return set()
-        requests: list[Chain] = [(site,) for site in self._calls.catalogued(index) if self._is_request(site)]
+        near = {each for file in asking for each in (file, *file.imports)}
+        requests = list(filter(self._is_request, self._calls.catalogued(index)))
+        requests += (site for file in files if file in near for site in file.module.sites if self._may_send(site))
         seen: set[tuple[Site, Site]] = set()
 
         def callers(chain: Chain) -> list[Chain]:
-            if self._is_model(chain) is not None or not any(map(is_given, self._addresses(chain))):
+            if self._is_model(chain) is not None or not self._is_up_to_caller(chain):
                 return []
             givers = [
                 site for site in self._calls.values.givers.get(chain[0].scope, ()) if (site, chain[-1]) not in seen
@@ -39,7 +45,8 @@ class Requests:
             seen.update((site, chain[-1]) for site in givers)
             return [(site, *chain) for site in givers]
 
-        return {chain[0] for chain in closure(requests, callers) if self._is_model(chain)}
+        starts: list[Chain] = [(site,) for site in dict.fromkeys(requests)]
+        return {chain[0] for chain in closure(starts, callers) if self._is_model(chain)}
 
     def _is_request(self, site: Site) -> bool:
         is_sent = site.name not in ("get", "head") and bool(site.arguments)
@@ -47,32 +54,62 @@ class Requests:
             each.access and each.access.does == "request" for each in self._calls.callees(site).known
         )
 
-    def _find_addresses(self, chain: Chain) -> list[Template]:
-        site, frame = chain[-1], frame_along(chain, is_sealed=True)
-        options = [site.call.keywords, *(arg.fields for arg in site.call.args[:1] if isinstance(arg, Record))]
-        given = [
-            *(arg for arg in site.call.args[:2] if not isinstance(arg, Record)),
-            *(each["url"] for each in options if "url" in each),
-        ]
-        return [key for address in given for key in self._keys.of(address, frame)]
+    def _may_send(self, site: Site) -> bool:
+        """A client that is injected or that the catalogue lacks, or a socket."""
+        if not (given := site.arguments):
+            return False
+        is_named = named("sends-request", site.name) and (site.receiver or site.scope.defines(site.name))
+        if not is_named and not any(map(_says_post, given)):
+            return False
+        callees, file = self._calls.callees(site), self._calls.project.files[site.scope.module.path]
+        is_path = type(given[0]) is Const and str(given[0].value).startswith("/")
+        is_seen = callees.functions or callees.passed or callees.classes
+        return not is_seen and not (is_path and serves_routes(file.source.text))
 
-    def _is_model(self, chain: Chain) -> bool | None:
+    def _is_up_to_caller(self, chain: Chain) -> bool:
+        addresses, site = self._addresses(chain), chain[0]
+        if any(map(is_given, addresses)):
+            return True
+        whole = (each for each in self._sent(site) if type(each) is Parameter and not each.path)
+        return all(text_of(each) == "*" for each in addresses) and any(each.function is site.scope for each in whole)
+
+    def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
+        args = site.call.args[:2]
+        records = [(site.call.keywords, site.scope), *_records(self._calls.values.local.all(args[:1], site.scope))]
+        given = [(arg, site.scope) for arg in args if not isinstance(arg, Record)]
+        given += ((each[name], home) for each, home in records for name in each if named("addresses", name))
+        return [key for address, home in given for key in self._keys.of(address, frame.at(home))]
+
+    def _sent(self, site: Site) -> Iterator[Value]:
+        for part in site.scope.parts(*site.arguments):
+            if isinstance(part, Name | Attr | Record | Result):
+                yield from self._calls.values.local.of(part, site.scope)
+
+    def _find_is_model(self, chain: Chain) -> bool | None:
         """None where neither the address nor the body tells."""
+        site = chain[0]
         urls = list(map(text_of, self._addresses(chain)))
+        if len(chain) > 1:
+            # A helper may take the address apart, into a host and a path.
+            whole = map(text_of, self._addresses_at(site, Frame(site.scope, is_sealed=True)))
+            urls += (url for url in whole if " " not in url and expression("model-endpoints").search(url))
         models = [url for url in urls if not expression("other-endpoints").search(url)]
         if any(map(expression("model-endpoints").search, models)):
             return True
-        if (
-            len(models) < len(urls)
-            or any(url.startswith("/") for url in urls)
-            or "embed" in chain[0].scope.symbol.lower()
-        ):
+        if len(models) < len(urls) or "embed" in site.scope.symbol.lower():
             return False
-        site = chain[0]
-        fields: set[str] = set()
-        for part in site.scope.parts(*site.arguments):
-            for value in (
-                self._calls.values.local.of(part, site.scope) if isinstance(part, Name | Record | Result) else ()
-            ):
-                fields.update(value.expr.fields if isinstance(value, Data) and isinstance(value.expr, Record) else ())
-        return True if {"model", "messages"} <= fields else None
+        is_likely = any(map(expression("likely-model-endpoints").search, urls))
+        if not is_likely and any(url.startswith("/") for url in urls):
+            return False
+        fields = {name for record, _ in _records(tuple(self._sent(site))) for name in record}
+        is_shaped = expression("model-bodies").search(" ".join(sorted(fields)))
+        return True if is_shaped or (is_likely and "model" in fields) else None
+
+
+def _records(values: tuple[Value, ...]) -> list[tuple[dict[str, Expr], Scope]]:
+    return [(each.expr.fields, each.scope) for each in values if type(each) is Data and type(each.expr) is Record]
+
+
+def _says_post(arg: Expr) -> bool:
+    method = arg.fields.get("method") if type(arg) is Record else arg
+    return type(method) is Const and method.value in ("POST", "post")

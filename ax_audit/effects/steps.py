@@ -311,6 +311,8 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     placed = place_of(site.call.callee) if site.in_loop else None
     if not placed or not any(bind.how == "loop" for bind in site.scope.names.get(placed[0], ())):
         return False
+    if _is_threaded(site):
+        return False
     is_method = site.receiver is not None and all(each.parent and each.parent.is_class for each in calls.runs(site))
     is_added = any(
         type(each) is Parameter and not each.is_own(site.scope) and each.function.name != "__init__"
@@ -318,6 +320,14 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     )
     held = calls.values.local.of(site.receiver, site.scope) if site.receiver and not is_added else ()
     return not is_method and (is_added or (any(type(each) is Instance for each in held) and len(calls.runs(site)) > 2))
+
+
+def _is_threaded(site: Site) -> bool:
+    """`draft = stage(draft)`: each of the functions works on what the one before it made."""
+    results = (
+        each.target for each in site.scope.facts.binds if type(each.value) is Result and each.value.call == site.index
+    )
+    return any(place_of(result) == place_of(arg) for result in results for arg in site.arguments)
 
 
 def _left_running(scope: Scope) -> set[Site]:

@@ -190,6 +190,9 @@ class Calls:
                 elif callees.is_open and type(site.call.callee) is facts.Index:
                     self._targets.by_key(site, site.call.callee, callees)
                     self._set(site, callees)
+                if callees.is_open and not site.receiver:
+                    self._targets.by_lookup(site, callees)
+                    self._set(site, callees)
                 self._note_handed(site, callees)
                 for route in self.project.routes.asked_by(site, self.values.local):
                     for handler in handlers_of(route, self.project.files[route.file].module, self.values.local):

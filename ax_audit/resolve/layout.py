@@ -85,7 +85,9 @@ class Layout:
         for module, names in imports_in(source.language, source.text):
             target = resolve(importer, module)
             targets = [target, *(self.submodule(target, name) for name in names)] if target is not None else []
-            if source.language == "python":
+            if module.endswith("*"):
+                targets = [*self.imports.starting_with(importer, module[:-1])]
+            elif source.language == "python":
                 # `import a.b.c` gives access to `a` too.
                 targets += [resolve(importer, module.partition(".")[0])] if not names and "." in module else []
                 found.foreign += [(*module.split("."), name) for name in names or [""] if not module.startswith(".")]

@@ -21,6 +21,7 @@ from ax_audit.resolve.kinds import (
     foreign_in,
     functions_in,
 )
+from ax_audit.resolve.loaded import loaded_by
 from ax_audit.resolve.project import Project
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Const, Name, Record
@@ -48,6 +49,7 @@ class Results:
         yield from self.called(callees, site)
         if site.name == "bind" or not any(type(callee) is Scope for callee in callees):
             yield from self._passed_through(site, callees)
+            yield from loaded_by(site, self._project, self._values) if site.call.args else ()
 
     def called(self, callees: Values, site: Site) -> Iterator[Value]:
         values = self._values

@@ -103,8 +103,12 @@ def _routes_in(path: str, text: bytes) -> Iterator[Route]:
         yield Route(path, _parts(folders.replace("...", "").replace(".", "/")))
     for declared in dict.fromkeys(_DECLARED.findall(text)):
         # `axios.post("/hint", body)` reads the same, and is no route.
-        if re.search(expression("route-servers").pattern.encode(), text):
+        if serves_routes(text):
             yield Route(path, _parts(spelt := declared.decode(errors="replace")), spelt)
+
+
+def serves_routes(text: bytes) -> bool:
+    return re.search(expression("route-servers").pattern.encode(), text) is not None
 
 
 def _parts(path: str) -> tuple[str, ...]:

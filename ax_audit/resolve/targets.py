@@ -20,6 +20,7 @@ from ax_audit.resolve.kinds import (
     foreign_in,
     functions_in,
 )
+from ax_audit.resolve.lookups import chosen_methods, contracts_in, listed_jobs
 from ax_audit.resolve.project import File, Project
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Imported, Index, Name, Record, Result, Text
 
@@ -66,6 +67,7 @@ class Targets:
         self._local = values.local
         self._classes = values.local.classes
         self._methods = memo(lambda index, name: _bodies(index.methods_named(name)))
+        self._contracts = memo(contracts_in)
         self._shared: dict[tuple[Values, str, str], Callees] = {}
         self.called = memo(self._find_called)
         self._imported: Reachable[File, File] = Reachable(lambda file: ([file], file.imports))
@@ -156,8 +158,23 @@ class Targets:
             reach = imported.bits([files[site.scope.module.path]])
             near = (each for each in methods if _takes(each, site) and reach & imported.bit(files[each.module.path]))
             callees.functions = [each for each in near if each not in site.scope.enclosing]
+            callees.functions = callees.functions or self._by_contract(site, methods, reach)
             callees.is_guessed = bool(callees.functions)
         callees.is_open = not callees.functions
+
+    def _by_contract(self, site: Site, methods: list[Scope], reach: int) -> list[Scope]:
+        """The methods whose file, like the caller's, reaches a declaration of theirs that has no body."""
+        files, imported = self._project.files, self._imported
+        homes = self._contracts(self._project.index(site.scope.module)).get(site.name, ())
+        shared = reach & sum(imported.bit(files[each.module.path]) for each in homes)
+        others = (each for each in methods if shared and each not in site.scope.enclosing and _takes(each, site))
+        return [each for each in others if shared & imported.bits([files[each.module.path]])]
+
+    def by_lookup(self, site: Site, callees: Callees) -> None:
+        callees.functions = [
+            each for each in _bodies(chosen_methods(self._project, self._values, site)) if _takes(each, site)
+        ]
+        callees.is_guessed, callees.is_open = bool(callees.functions), not callees.functions
 
     def _is_on_plain_data(self, site: Site) -> bool:
         owners = self._values.of(site.receiver, site.scope)
@@ -183,7 +200,7 @@ class Targets:
         # `Promise.all(jobs)` waits for what is running already.
         is_gathering = last_name(site.receiver) == "Promise" and named("gathers", site.name)
         if is_gathering or (named("registers", site.name) and not _queues_job(site, callees)):
-            return ()
+            return tuple(listed_jobs(site))
         may_be_parameter = named("runs-functions", site.name) or callees.has_role("fan-outs")
         given = {arg: self._runnable(arg, site, may_be_parameter) for arg in site.arguments}
         found = [value for values in given.values() for value in values]

@@ -11,9 +11,12 @@ spawns:
 
 # These hold in both languages.
 commands:
-  - {program: claude, with: [-p, --print]}
-  - {program: codex, with: [exec]}
-  - {program: gemini, with: [-p, --prompt]}
+  - program: claude
+    with: [-p, --print, --output-format]
+    known-by: [stream-json, --dangerously-skip-permissions, --permission-mode, --allowedTools, --append-system-prompt]
+  - {program: codex, with: [exec], known-by: [--skip-git-repo-check, --full-auto, --output-last-message]}
+  - {program: gemini, with: [-p, --prompt, --output-format]}
+  - {program: droid, with: [exec]}
   - {program: qwen, with: [-p, --prompt]}
   - {program: copilot, with: [-p, --prompt]}
   - {program: cursor-agent, with: [-p, --print]}

@@ -27,12 +27,20 @@ likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
 model-endpoints:
   - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+# Only where the body also names a `model`.
+likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
+# Searched for in the sorted names of a request's fields.
+model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b']
+sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
+addresses: ['ur[li]|path|endpoint|host(name)?']
 other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
 model-request:
   - 'chat/completions'
   - '/v1/messages'
   - '/v1/responses'
   - '/v1/completions'
+  - '/responses'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -90,6 +98,7 @@ converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|j
 counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
+injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
 writes-rows: ['a?(commit|flush|save|add|merge|put|replace|save_changes)']

@@ -18,6 +18,7 @@ _SCRIPT_IMPORTS = [
     re.compile(keyword + rb"""\s*\(?\s*(?:(?:/\*.*?\*/|//.*\n)\s*)?["'`]([^"'`\n]{1,300})["'`]""")
     for keyword in (b"from", b"import", b"require")
 ]
+_PYTHON_LOADED = re.compile(rb"""import_module\(\s*f?["']([\w.]+)(\{|["']\s*\+)?""")
 _PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
 
 
@@ -30,13 +31,18 @@ def functions_in_python(text: bytes) -> frozenset[str]:
 
 
 def imports_in(language: str, text: bytes) -> list[tuple[str, list[str]]]:
-    """Each imported module, with the names taken from it that may be modules themselves."""
+    """Each imported module, with the names taken from it that may be modules themselves.
+
+    A name that is worked out while the program runs has a `*` for its end.
+    """
     if language != "python":
-        return [(found.decode(), []) for pattern in _SCRIPT_IMPORTS for found in pattern.findall(text)]
+        spelt = (found.decode() for pattern in _SCRIPT_IMPORTS for found in pattern.findall(text))
+        return [(name.partition("${")[0] + "*" if "${" in name else name, []) for name in spelt]
     found = [
         (module.decode(), [name.decode() for name in _NAME.findall(names) if not name[:1].isupper()])
         for module, names in _PYTHON_FROM.findall(text)
     ]
+    found += [(start.decode() + "*" * bool(rest), []) for start, rest in _PYTHON_LOADED.findall(text)]
     for match in _PYTHON_IMPORT.finditer(text):
         if text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip()[-1:] in (b"", b":", b";"):
             found += [(part.split()[0].decode(), []) for part in match[1].split(b",") if part.strip()]

@@ -1,13 +1,16 @@
 """What an import names, in either language: a file of the project, a library, or something that is missing."""
 
+import re
 from collections.abc import Collection
+from posixpath import dirname
 
-from ax_audit.resolve.imports.manifests import Manifests
+from ax_audit.resolve.imports.manifests import Manifests, beside
 from ax_audit.resolve.imports.python import PythonImports
 from ax_audit.resolve.imports.scripts import ScriptImports
 from ax_audit.resolve.imports.specifiers import bare
 
 __all__ = ["Imports", "PythonImports", "ScriptImports", "is_source"]
+_MODULE = re.compile(r"[\w-]*(/(index|__init__))?\.\w+")
 
 
 def is_source(path: str) -> bool:
@@ -17,6 +20,7 @@ def is_source(path: str) -> bool:
 
 class Imports:
     def __init__(self, paths: Collection[str], manifests: Manifests) -> None:
+        self._paths = paths
         self.python = PythonImports(paths, manifests)
         self._scripts = ScriptImports(paths, manifests)
 
@@ -25,6 +29,21 @@ class Imports:
 
     def resolve(self, importer: str, module: str) -> str | None:
         return self._rules_for(importer).resolve(importer, module)
+
+    def starting_with(self, importer: str, start: str) -> list[str]:
+        """The modules of one folder that a name may be, of which only the start is known: `providers.`, `./stages/`."""
+        if (rules := self._rules_for(importer)) is self.python:
+            package, dot, stem = start.rpartition(".")
+            found = rules.resolve(importer, package if package.strip(".") else package + dot) if dot else None
+            folder = None if found is None else found.removesuffix("__init__.py").rstrip("/")
+        else:
+            written, _, stem = start.rpartition("/")
+            folder = beside(dirname(importer), written) if start.startswith(".") else None
+        if folder is None:
+            return []
+        head = f"{folder}/{stem}".lstrip("/")
+        inside = (path for path in self._paths if path.startswith(head) and path != importer)
+        return [path for path in inside if _MODULE.fullmatch(path, len(head)) and self._rules_for(path) is rules]
 
     def library_path(self, importer: str, module: str) -> tuple[str, ...]:
         """How the catalogue spells a module: `("google", "genai")`, or `("openai",)` for `npm:openai@4`."""

@@ -1,0 +1,24 @@
+"""What a loader hands out: a module by a name that is worked out, or a container's object by its class."""
+
+from collections.abc import Iterator
+
+from ax_audit.catalog.lookup import named
+from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.kinds import Evaluating, Instance, Namespace, Part, Value
+from ax_audit.resolve.project import Project
+from ax_audit.syntax.facts import Const, Name, Op, Record, Text
+
+
+def loaded_by(site: Site, project: Project, values: Evaluating) -> Iterator[Value]:
+    scope, first = site.scope, site.call.args[0]
+    if site.name in ("import_module", "import", "require"):
+        importer = scope.module.path
+        match first:
+            case Const(value=str(name)) if path := project.resolve(importer, name):
+                yield Namespace(path)
+            case Text(parts=(Const(value=str(start)), *_)) | Op(op="+", operands=(Const(value=str(start)), *_)):
+                yield from map(Namespace, project.imports.starting_with(importer, start))
+    elif type(first) is Record and (function := first.fields.get("mutationFn")):
+        yield from (Part(name, function, scope) for name in ("mutate", "mutateAsync"))
+    elif type(first) is Name and len(site.call.args) == 1 and named("injects", site.name) and scope.defines(first.id):
+        yield from (Instance(each) for each in values.of(first, scope) if type(each) is Scope and each.is_class)
