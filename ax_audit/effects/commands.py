@@ -79,7 +79,7 @@ class Commands:
 
     def _is_open(self, site: Site) -> bool:
         """Whether a call starts a program that its function's caller may name, or give the words of."""
-        texts = self._texts(site.arguments[0], Frame(site.scope, is_sealed=True))
+        texts = self._texts(site.arguments[0], Frame(site.scope, is_sealed=True)) or ("*",)
         programs = (word.rpartition("/")[2] for text in texts for word in _WORD.findall(text)[:1])
         return any("*" in each or each in commands() or named("launchers", each) for each in programs)
 

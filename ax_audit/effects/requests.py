@@ -76,7 +76,7 @@ class Requests:
     def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
         args = site.call.args[:2]
         records = [(site.call.keywords, site.scope), *_records(self._calls.values.local.all(args[:1], site.scope))]
-        given = [(arg, site.scope) for arg in args if not isinstance(arg, Record)]
+        given: list[tuple[Expr, Scope]] = [(arg, site.scope) for arg in args if not isinstance(arg, Record)]
         given += ((each[name], home) for each, home in records for name in each if named("addresses", name))
         return [key for address, home in given for key in self._keys.of(address, frame.at(home))]
 

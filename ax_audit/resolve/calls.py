@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ax_audit.database import Database, memo
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.bindings import Bindings
+from ax_audit.resolve.channels import Channels
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import Project
@@ -39,6 +40,7 @@ class Calls:
         self.given = self._targets.given
         self.catalogued = memo(self._find_catalogued)
         self.wrappers = memo(lambda function: list(self._wrappers(function)))
+        self._channels = Channels(project, self.values.local, self.callees)
         self._linked: set[Index] = set()
         self._callees: dict[Site, Callees] = {}
         self._callers: dict[Scope, dict[Site, None]] = {}
@@ -174,6 +176,8 @@ class Calls:
 
     def _guess(self, index: Index, is_due: Callable[[Site], bool]) -> None:
         for module in index.modules:
+            for site, handler in self._channels.answered_in(module, is_due):
+                self._handed.setdefault(site, {})[handler] = ()
             for site in filter(is_due, module.sites):
                 if (callees := self._callees[site]) is BUILTIN:
                     self._note_handed(site, callees)

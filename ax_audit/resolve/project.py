@@ -200,7 +200,7 @@ class Project:
             return key_for("routes", self.basis, [(source.path, source.digest) for source in sources])
 
         if (found := store.get(key(), tuple[str, list[tuple[str, str]]])) is None:
-            found = key_for(self.routes._by_name, sorted(self.routes._prefixes)), sorted(set(self.routes.joined()))
+            found = key_for(self.routes.traits), sorted(set(self.routes.joined()))
             # The key is worked out again, since reading a file may have changed its digest.
             store.put(key(), found)
         return found

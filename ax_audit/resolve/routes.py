@@ -14,6 +14,7 @@ from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.resolve.imports.manifests import shared_length
 from ax_audit.resolve.kinds import Data, Evaluating, Namespace, functions_in
+from ax_audit.resolve.peers import peers_in
 from ax_audit.syntax.facts import Const, Expr, Op, Text
 
 _ANY = "*"
@@ -35,6 +36,7 @@ class Route(NamedTuple):
 class Routes:
     def __init__(self, texts: Mapping[str, bytes]) -> None:
         self._texts = texts
+        self.peers = peers_in(texts)
         self._by_name: dict[str, list[Route]] = {}
         for route in (each for path, text in texts.items() for each in _routes_in(path, text)):
             if names := [part for part in route.parts if part != _ANY]:
@@ -42,8 +44,14 @@ class Routes:
         prefixes = (found for text in texts.values() for found in _PREFIX.findall(text)) if self._by_name else ()
         self._prefixes = {part for prefix in prefixes for part in _parts(prefix.decode())}
 
+    @property
+    def traits(self) -> object:
+        """All that an answer takes from the other files."""
+        return self._by_name, sorted(self._prefixes), self.peers
+
     def joined(self) -> Iterator[tuple[str, str]]:
-        """Each file that spells a route's path, with the route's file."""
+        """Each file that spells a route's path or a channel's name, with the file that answers."""
+        yield from ((file, peer) for file, names in self.peers.items() for peers in names.values() for peer in peers)
         for file, text in self._texts.items() if self._by_name else ():
             for path in set(_MENTIONED.findall(text)):
                 yield from ((file, route.file) for route in self._serving(file, path.decode()))

@@ -171,9 +171,8 @@ class Targets:
         return [each for each in others if shared & imported.bits([files[each.module.path]])]
 
     def by_lookup(self, site: Site, callees: Callees) -> None:
-        callees.functions = [
-            each for each in _bodies(chosen_methods(self._project, self._values, site)) if _takes(each, site)
-        ]
+        chosen = _bodies(chosen_methods(self._project, self._values, site))
+        callees.functions = [each for each in chosen if _takes(each, site)]
         callees.is_guessed, callees.is_open = bool(callees.functions), not callees.functions
 
     def _is_on_plain_data(self, site: Site) -> bool:

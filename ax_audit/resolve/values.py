@@ -29,6 +29,7 @@ from ax_audit.resolve.kinds import (
     root_of,
     widened,
 )
+from ax_audit.resolve.loaded import exposed_as
 from ax_audit.resolve.project import Project
 from ax_audit.resolve.results import Results
 from ax_audit.syntax import facts
@@ -281,6 +282,8 @@ class Evaluator:
 
     def _attribute(self, expr: Attr, scope: Scope) -> Values:
         found = self.members(self.of(expr.of, scope), expr.name)
+        if last_name(expr.of) == "window":
+            return exposed_as(expr.name, self._project.index(scope.module), self) or found
         # What any file puts on a web framework's shared state: `app.state.graph = graph`.
         if (type(expr.of) is Attr and named("shared-state", expr.of.name)) or last_name(expr.of) == "globalThis":
             if all(isinstance(value, Foreign | Parameter) for value in found):

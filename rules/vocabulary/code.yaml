@@ -41,6 +41,7 @@ model-request:
   - '/v1/responses'
   - '/v1/completions'
   - '/responses'
+  - 'generationConfig'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -74,7 +75,7 @@ registers:
   - (add|remove|set|on)_(?!timeout|immediate|done_callback)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   - connect|click|change|upload|observe|(\w+_)?watch(_file)?|schedule_job
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
-bodies: [execute, start, pull, action, fn, operation]
+bodies: [execute, start, pull, action, fn, operation, try]
 runs-functions:
   - (p_)?map\w*|imap\w*|starmap\w*|(progress_)?apply(_async)?|submit|to_thread|run_(in_\w+|sync)|start_soon|then|for_each|flat_map|add_done_callback
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)

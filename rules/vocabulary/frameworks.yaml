@@ -19,3 +19,4 @@ route-servers: ['@\w+\.(post|put|patch|route|api_route)\(|add_api_route|express|
 spawns: ['exec(_run|_command|_file|_async)?|(run|execute)_(command|shell)|spawn']
 same-command: [which, which_sync, getenv, get, split]
 launchers: ['(ba|z)?sh|env|exec|sudo|nohup|timeout|npx|bunx|uvx']
+interpreters: ['python[\d.]*|executable|uv|node|tsx|bun|exec_path']

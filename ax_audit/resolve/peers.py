@@ -1,0 +1,45 @@
+"""The files that a channel's name joins. As with routes, they are found in their bytes, before any is parsed."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from posixpath import basename
+
+_NAME = rb"""\(\s*(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
+_EDGE_FUNCTION = re.compile(r"(?:^|/)functions/([\w-]+)/index\.[jt]s$")
+# A word of a file that answers, the names that it answers to, and the names that a file asks for.
+_KINDS = [
+    (mark, re.compile(answered), re.compile(asked))
+    for mark, answered, asked in [
+        (b"ipcMain", rb"\.handle(?:<[^(]*>)?" + _NAME, rb"\.invoke(?:<[^(]*>)?" + _NAME),
+        (b"exposeInMainWorld", rb"exposeInMainWorld" + _NAME, rb"window(?: as \w+\))?\??\.(\w+)"),
+        (b"rocedure", rb"\b(\w+):\s*[\w.]*[pP]rocedure\b", rb"(?:\.(\w+))\.(?:useMutation|mutate|mutationOptions)\b"),
+        (b"runtime.onMessage", rb"""(?:case|==)\s*(?:["']|(?:\w+\.)+)([\w:-]+)""",
+         rb"""runtime\.sendMessage\(\s*\{\s*\w+:\s*(?:["']|(?:\w+\.)+)([\w:-]+)"""),
+    ]
+]  # fmt: skip
+_SPAWNS = (b"subprocess", b"os.system(", b"child_process")
+_SCRIPT_NAME = re.compile(rb"""["'`/ ]([\w-]+\.(?:py|[cm]?[jt]s))["'` ]""")
+
+
+def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
+    """For each file, the names that it asks for, with the files that answer to them."""
+    found: dict[str, dict[str, list[str]]] = {}
+
+    def join(answering: list[tuple[str, str]], asked: re.Pattern[bytes], among: Mapping[str, bytes]) -> None:
+        by_name: dict[bytes, list[str]] = {}
+        for name, path in dict.fromkeys(answering):
+            by_name.setdefault(name.encode(), []).append(path)
+        for path, text in among.items() if by_name else ():
+            for each in sorted(by_name.keys() & asked.findall(text)):
+                found.setdefault(path, {}).setdefault(each.decode(), []).extend(by_name[each])
+
+    scripts = {path: text for path, text in texts.items() if not path.endswith(".py")}
+    for mark, answered, asked in _KINDS:
+        marked = (path for path, text in scripts.items() if mark in text)
+        join([(name.decode(), path) for path in marked for name in answered.findall(texts[path])], asked, scripts)
+    join([(edge[1], path) for path in scripts if (edge := _EDGE_FUNCTION.search(path))], _KINDS[0][2], scripts)
+    spawning = {path: text for path, text in texts.items() if any(mark in text for mark in _SPAWNS)}
+    names = Counter(map(basename, texts))
+    join([(basename(path), path) for path in texts if names[basename(path)] == 1], _SCRIPT_NAME, spawning)
+    return found
