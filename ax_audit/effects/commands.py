@@ -7,12 +7,12 @@ from ax_audit.catalog.lookup import commands, named, names_command
 from ax_audit.database import Database, closure, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import places_in
+from ax_audit.flow.expressions import last_name, places_in
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Parameter, Value
 from ax_audit.resolve.origins import Frame, Origins
-from ax_audit.syntax.facts import Const, Expr, Items, Op, Result, Spread
+from ax_audit.syntax.facts import Const, Expr, Items, Op, Record, Result, Spread
 
 _WORD = re.compile(r"""&&|\|\|?|[;\n]|[^\s'"`;|&]+""")
 
@@ -75,7 +75,8 @@ class Commands:
 
     def _spawns(self, site: Site) -> bool:
         callees = self._calls.callees(site)
-        return (callees.is_open and named("spawns", site.name)) or callees.has_role("spawns")
+        is_named = named("spawns", site.name) or (site.name == "run" and last_name(site.receiver) == "commands")
+        return (callees.is_open and is_named) or callees.has_role("spawns")
 
     def _is_open(self, site: Site) -> bool:
         """Whether a call starts a program that its function's caller may name, or give the words of."""
@@ -112,6 +113,8 @@ def _passes_on(function: Scope, site: Site) -> bool:
 
 def _parts_of(root: Expr, scope: Scope) -> tuple[Expr, ...]:
     """The pieces of a list or of a sum of lists; the name in `which("claude")` or in `getenv("BIN", "claude")`."""
+    if isinstance(root, Record):
+        return tuple(root.fields[name] for name in ("cmd", "command", "args") if name in root.fields)
     if isinstance(root, Result):
         site = scope.module.sites[root.call]
         return site.call.args[-1:] if named("same-command", site.name) else ()

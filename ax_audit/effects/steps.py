@@ -147,15 +147,15 @@ class Steps:
             return Step("agent")
         if step := self._catalogued(site, callees):
             return None if _is_probe(site) else step
+        if _is_generated_call(site):
+            return Step("model")
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
-        # run_tool(["git", "status"]) starts a program.
-        is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
         if (
             named("tool-dispatch", site.name)
             and not site.name[:1].isupper()
-            and not is_command
+            and not _is_command(site)
             and not _holds_library(site, callees)
             and not _only_shows(site, callees)
         ):
@@ -207,6 +207,8 @@ class Steps:
     def _by_vocabulary(self, site: Site, callees: Callees) -> Step | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return Step("model", by_name=True)
+        if _sends_prompt(site):
+            return Step("model", by_name=True)
         if site.receiver is None:
             return None
         # A model client that the catalogue lacks.
@@ -220,7 +222,7 @@ class Steps:
             return Step("model", by_name=True)
         path = spell(site.scope.module.facts, site.call.callee)
         if expression("model-paths").search(path) or (
-            expression("likely-model-paths").search(path) and _names_model(site)
+            expression("likely-model-paths").search(path) and "model" in _options_of(site)
         ):
             return Step("model", by_name=True)
         if named("agents", receiver) and _may_task_agent(site, callees):
@@ -278,6 +280,13 @@ def _is_probe(site: Site) -> bool:
     prompts = [value for name, value in options if named("prompts-given", name)]
     is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in scope.parts(*prompts))
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in caps)
+
+
+def _is_command(site: Site) -> bool:
+    """`run_tool(["git", "status"])` and `run_tool("git status")` start a program."""
+    first = site.call.args[0] if site.call.args else None
+    first = first.parts[0] if type(first) is facts.Text and first.parts else first
+    return type(first) is Items or (type(first) is Const and len(site.call.args) == 1 and " " in str(first.value))
 
 
 def _names_tool(site: Site) -> bool:
@@ -341,10 +350,27 @@ def _is_asking(site: Site) -> bool:
     return ("prompt" in site.call.keywords or "messages" in site.call.keywords) and named("asking-verbs", site.name)
 
 
-def _names_model(site: Site) -> bool:
-    return "model" in site.call.keywords or any(
-        isinstance(arg, Record) and "model" in arg.fields for arg in site.call.args
+def _options_of(site: Site) -> set[str]:
+    return {*site.call.keywords, *(name for arg in site.call.args if isinstance(arg, Record) for name in arg.fields)}
+
+
+def _sends_prompt(site: Site) -> bool:
+    """`generateText({ model, prompt })` or `client.converse(modelId=..., messages=...)`, from wherever it comes."""
+    is_named = named("prompt-calls", site.name) and (site.receiver is not None or site.scope.defines(site.name))
+    return is_named and any(named("prompts-sent", option) for option in _options_of(site))
+
+
+def _is_generated_call(site: Site) -> bool:
+    """`b.ExtractResume(text)`, on a client that is generated from prompts, and is often not committed."""
+    if not site.name[:1].isupper() or not site.receiver or not (placed := place_of(site.receiver)):
+        return False
+    home = site.scope.declaring(placed[0])
+    modules = (
+        (each.value.module for each in home.names.get(placed[0], ()) if type(each.value) is facts.Imported)
+        if home
+        else ()
     )
+    return set(placed[1]) <= {"stream"} and any(map(expression("generated-clients").search, modules))
 
 
 def _holder(site: Site) -> str:

@@ -1,11 +1,11 @@
-"""What a loader hands out: a module by a name that is worked out, or a container's object by its class."""
+"""What a library hands back of the project's own: a module by its name, an object by its class, a kept function."""
 
 from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import named
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Evaluating, Instance, Namespace, Part, Value, Values
+from ax_audit.resolve.kinds import Evaluating, Instance, Namespace, Part, Value, Values, foreign_in
 from ax_audit.resolve.project import Project
 from ax_audit.syntax.facts import Const, Defined, Imported, Name, Op, Record, Text
 
@@ -23,6 +23,11 @@ def loaded_by(site: Site, project: Project, values: Evaluating) -> Iterator[Valu
         yield from values.returned(scope.module.scopes[first.scope])
     elif type(first) is Record and (function := first.fields.get("mutationFn")):
         yield from (Part(name, function, scope) for name in ("mutate", "mutateAsync"))
+    elif site.name == "useRef":
+        yield Part("current", first, scope)
+    elif named("instruments", site.name) and scope.defines(site.name):
+        # wrapOpenAI(new OpenAI()), from a tracing library
+        yield from (each for each in foreign_in(values.of(first, scope)) if each.known.is_library)
     elif type(first) is Name and len(site.call.args) == 1 and named("injects", site.name) and scope.defines(first.id):
         yield from (Instance(each) for each in values.of(first, scope) if type(each) is Scope and each.is_class)
 

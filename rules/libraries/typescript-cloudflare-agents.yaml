@@ -1,7 +1,7 @@
 name: cloudflare-agents
 title: Cloudflare Agents
 language: typescript
-modules: [agents]
+modules: [agents, "@cloudflare/ai-chat"]
 checked: agents 0.33.0
 
 stores:

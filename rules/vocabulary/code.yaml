@@ -20,12 +20,16 @@ agent-verbs:
 models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
 generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
 model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?', '(a?create|stream)_chat_completion']
+# Only where the call is also given one of `prompts-sent`.
+prompt-calls: ['(generate|stream)_(text|object)|do_(generate|stream)|converse(_stream)?|invoke_model\w*|use_model|a?completion']
+prompts-sent: ['messages|prompt|model_id']
+generated-clients: [baml_client]
 # Searched for in a call as it is written, in a URL, in a file's text and in its words.
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
 # Only where the call is also given a `model`.
 likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
 model-endpoints:
-  - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
+  - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
   - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
 # Only where the body also names a `model`.
@@ -42,6 +46,12 @@ model-request:
   - '/v1/completions'
   - '/responses'
   - 'generationConfig'
+  - 'generateText'
+  - 'generateObject'
+  - 'streamText'
+  - 'modelId'
+  - 'useModel('
+  - 'baml_client'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -99,6 +109,7 @@ converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|j
 counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
+instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
+from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.model import Place
@@ -17,8 +18,12 @@ def host_of(setup: Setup) -> Place | None:
     owner = setup.site.scope.owner
     if owner and any(base.known.fits(host.bases) for base in program.calls.classes.library_bases(owner)):
         return Place(owner.module.path, owner.body.line)
-    # A start that the project makes itself gets nothing from the server.
-    return None if setup.starts else listing(program, host.manifest, setup.made_by)
+    # A start that the project makes itself gets nothing from the server. An evaluation is not how it is deployed.
+    return listing(program, host.manifest, setup.made_by) if all(map(_is_tooling, setup.starts)) else None
+
+
+def _is_tooling(start: Site) -> bool:
+    return any(named("tooling", name) for name in start.scope.module.path.split("/")[:-1])
 
 
 def listing(program: Program, manifest: str, wanted: Sequence[Site | Scope]) -> Place | None:

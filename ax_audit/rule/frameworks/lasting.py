@@ -40,7 +40,11 @@ def store_given(program: Program, store: Store, given: list[Origin]) -> GivenSto
 def _candidates(program: Program, origin: Origin) -> tuple[Value | None, ...]:
     """What a store option may hold, or hold a list of, with `None` where nothing is known."""
     expr, frame = origin
-    values = program.origins.values(expr, frame)
+    held = program.values.local.of(expr, frame.scope)
+    values = program.origins.settled(tuple(each for each in held if isinstance(each, Parameter)), frame)
+    # In `saver or MemorySaver()`, the second is only for a caller that gives none.
+    if not values or not all(isinstance(each, Instance | Foreign) for each in values):
+        values = program.origins.settled(held, frame)
     lists = tuple(value for value in values if isinstance(value, Data) and isinstance(value.expr, Items))
     values += program.values.elements(lists)
     if any(map(_wraps, foreign_in(values))):
