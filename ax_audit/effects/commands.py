@@ -46,18 +46,17 @@ class Commands:
             return False
         values, local = self._calls.values, self._calls.values.local
         held = local.of(site.arguments[0], site.scope)
-        lists = [each for each in held if type(each) is Data and type(each.expr) is Items]
-        firsts = [value for each in lists for value in local.all(getattr(each.expr, "items", ())[:1], each.scope)]
+        lists = ((each.expr, each.scope) for each in held if type(each) is Data)
+        held += tuple(first for each, home in lists if type(each) is Items for first in local.all(each.items[:1], home))
         # A whole parameter is up to each caller.
-        firsts = [
-            each for each in (*held, *firsts) if type(each) is not Parameter or not each.is_own(site.scope) or each.path
-        ]
-        programs = _strings(values.settled(tuple(firsts)))
-        agents = [each for each in programs if each in commands()]
+        fixed = (each for each in held if type(each) is not Parameter or each.path or not each.is_own(site.scope))
+        programs = _strings(values.settled(tuple(fixed)))
+        agents = [commands()[each] for each in programs if each in commands()]
         if not agents or 2 * len(agents) < len(programs):
             return False
-        given = closure(values.all(site.arguments, site.scope), lambda value: values.elements((value,)))
-        return any(not _strings(given).isdisjoint(commands()[each].words) for each in agents)
+        given = _strings(closure(values.all(site.arguments, site.scope), lambda value: values.elements((value,))))
+        is_worked_out = any(type(each) is Result for each in site.call.args[1:2])
+        return is_worked_out or any(not given.isdisjoint(each.words) for each in agents)
 
     def _givers(self, site: Site) -> list[Site]:
         """The calls of the functions around a call, if it is given their parameters, whole or in a list or a text."""

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from posixpath import basename
+from collections.abc import Iterator, Mapping
+from posixpath import basename, dirname
+
+from ax_audit.catalog import load_rule
 
 _NAME = rb"""\(\s*(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
 _EDGE_FUNCTION = re.compile(r"(?:^|/)functions/([\w-]+)/index\.[jt]s$")
@@ -20,6 +22,10 @@ _KINDS = [
 ]  # fmt: skip
 _SPAWNS = (b"subprocess", b"os.system(", b"child_process")
 _SCRIPT_NAME = re.compile(rb"""["'`/ ]([\w-]+\.(?:py|[cm]?[jt]s))["'` ]""")
+_IS_MODULE = re.compile(rb"(?:^|\n)(?:import|export)\b|require\(")
+_AUTO_IMPORTED = re.compile(r"(?:^|/)(?:utils|composables)/")
+_DECLARED = re.compile(rb"(?m)^(?:export )?(?:(?:async )?function\*?|class|const(?= \w+ = (?:async )?\()) (\w+)")
+_CALLED = re.compile(rb"(?<![\w.])(\w+)\(")
 
 
 def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
@@ -42,4 +48,18 @@ def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
     spawning = {path: text for path, text in texts.items() if any(mark in text for mark in _SPAWNS)}
     names = Counter(map(basename, texts))
     join([(basename(path), path) for path in texts if names[basename(path)] == 1], _SCRIPT_NAME, spawning)
+    for sharing, among in _sharing_names(scripts):
+        definers = [(name.decode(), path) for path in sharing for name in set(_DECLARED.findall(texts[path]))]
+        counts = Counter(name for name, _ in definers)
+        join([each for each in definers if counts[each[0]] == 1], _CALLED, among)
     return found
+
+
+def _sharing_names(scripts: dict[str, bytes]) -> Iterator[tuple[list[str], dict[str, bytes]]]:
+    """The files whose functions need no import, and those that may use them: a page's scripts, and a Nuxt app."""
+    classic = {path: text for path, text in scripts.items() if path.endswith(".js") and not _IS_MODULE.search(text)}
+    if any(mark.encode() in text for text in classic.values() for mark in load_rule().vocabulary["model-request"]):
+        yield list(classic), classic
+    for root in (dirname(path) for path in scripts if basename(path).startswith("nuxt.config.")):
+        inside = {path: text for path, text in scripts.items() if path.startswith(root)}
+        yield [path for path in inside if _AUTO_IMPORTED.search(path)], inside

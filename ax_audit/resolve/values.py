@@ -195,6 +195,9 @@ class Evaluator:
     def _name(self, name: Name, scope: Scope) -> Values:
         declaring = scope.declaring(name.id)
         if declaring is None:
+            peers = self._project.routes.peers.get(scope.module.path, {}).get(name.id, ())
+            if shared := tuple(value for path in peers for value in self._exported(path, name.id)):
+                return shared
             starred = self._starred(scope.module, name.id) if scope.module.facts.stars else ()
             return (*starred, Foreign(scope.module.language, ("builtins", name.id)))
         binds, may_be_given = declaring.reaching(name, scope)
