@@ -25,10 +25,10 @@ class Commands:
         self._names_one = memo(lambda file: names_command(file.source.text))
         # args = [*args, "--json"] goes round, and adds no program.
         self._texts = database.query(self._find_texts, lambda text: text.partition(" ")[0])
-        self._running = memo(self._find_running)
+        self.running = memo(self._find_running)
 
     def runs_agent(self, site: Site) -> bool:
-        return site in self._running(self._calls.link(site.scope.module))
+        return site in self.running(self._calls.link(site.scope.module))
 
     def _find_running(self, index: Index) -> set[Site]:
         """A helper that starts any command takes no step. The call that spells an agent's command for it does."""

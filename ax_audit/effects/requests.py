@@ -11,7 +11,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Parameter, Value
 from ax_audit.resolve.origins import Frame, frame_along
 from ax_audit.resolve.routes import serves_routes
-from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result, Text
 
 
 class Requests:
@@ -22,10 +22,10 @@ class Requests:
         self._keys = keys
         self._addresses = memo(lambda chain: self._addresses_at(chain[-1], frame_along(chain, is_sealed=True)))
         self._is_model = memo(self._find_is_model)
-        self._asking = memo(self._find_asking)
+        self.asking = memo(self._find_asking)
 
     def asks_model(self, site: Site) -> bool:
-        return site in self._asking(self._calls.link(site.scope.module))
+        return site in self.asking(self._calls.link(site.scope.module))
 
     def _find_asking(self, index: Index) -> set[Site]:
         files = [self._calls.project.files[module.path] for module in index.modules]
@@ -50,6 +50,7 @@ class Requests:
 
     def _is_request(self, site: Site) -> bool:
         is_sent = site.name not in ("get", "head") and bool(site.arguments)
+        is_sent &= site.name != "fetch" or len(site.arguments) > 1
         return is_sent and any(
             each.access and each.access.does == "request" for each in self._calls.callees(site).known
         )
@@ -88,6 +89,10 @@ class Requests:
     def _find_is_model(self, chain: Chain) -> bool | None:
         """None where neither the address nor the body tells."""
         site = chain[0]
+        fields = {name for record, _ in _records(tuple(self._sent(site))) for name in record}
+        is_shaped = expression("model-bodies").search(" ".join(sorted(fields)))
+        if not is_shaped and "model" not in fields and _is_other_path(site):
+            return False
         urls = list(map(text_of, self._addresses(chain)))
         if len(chain) > 1:
             # A helper may take the address apart, into a host and a path.
@@ -101,13 +106,19 @@ class Requests:
         is_likely = any(map(expression("likely-model-endpoints").search, urls))
         if not is_likely and any(url.startswith("/") for url in urls):
             return False
-        fields = {name for record, _ in _records(tuple(self._sent(site))) for name in record}
-        is_shaped = expression("model-bodies").search(" ".join(sorted(fields)))
         return True if is_shaped or (is_likely and "model" in fields) else None
 
 
 def _records(values: tuple[Value, ...]) -> list[tuple[dict[str, Expr], Scope]]:
     return [(each.expr.fields, each.scope) for each in values if type(each) is Data and type(each.expr) is Record]
+
+
+def _is_other_path(site: Site) -> bool:
+    """`/api/projects/${id}`. Most requests are so, and working their addresses out would cost the most."""
+    first = site.call.args[0] if site.call.args else None
+    parts = first.parts if type(first) is Text else (first,)
+    path = "".join(str(each.value) if type(each) is Const else "*" for each in parts)
+    return path[:1] == "/" and path[1:2] != "*" and not expression("model-endpoints").search(f"*{path}")
 
 
 def _says_post(arg: Expr) -> bool:

@@ -38,8 +38,9 @@ class Steps:
     def __init__(self, calls: Calls, origins: Origins, keys: Keys, database: Database) -> None:
         self._calls = calls
         self._keys = keys
+        self._declared = calls.project.settings.steps
         self._requests = Requests(calls, keys)
-        self._runs_agent = Commands(calls, origins, keys, database).runs_agent
+        self._commands = Commands(calls, origins, keys, database)
         self._direct: dict[Site, Step | None] = {}
         self._own = memo(self._find_own)
         self.below = memo(self._find_below)
@@ -67,7 +68,18 @@ class Steps:
         return Effect(self._calls, lambda index: [at for at, step in self._sources(index) if counts(step)], carries)
 
     def _find_sources(self, index: Index) -> list[tuple[Site, Step]]:
-        return [(site, step) for site in index.sites if (step := self.direct(site))]
+        special = self._requests.asking(index) | self._commands.running(index)
+        sites = (site for site in index.sites if site in special or self._may_step(site))
+        return [(site, step) for site in sites if (step := self.direct(site))]
+
+    def _may_step(self, site: Site) -> bool:
+        """A quick look that rules most calls out."""
+        callees = self._calls.callees(site)
+        if callees is BUILTIN:
+            return False
+        is_named = named("tool-dispatch", site.name) or site.name[:1].isupper()
+        is_unseen = callees.is_open or callees.is_listed or named("runs-agent", site.name)
+        return bool(is_unseen or is_named or self._declared or self._calls.handed_foreign(site))
 
     def _is_aside(self, site: Site) -> bool:
         """Whether a call builds an object, starts a service, tells listeners or shows a component: all no steps."""
@@ -143,7 +155,7 @@ class Steps:
         callees = self._calls.callees(site)
         if callees is BUILTIN or site.call.form == "jsx":
             return None
-        if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
+        if self._commands.runs_agent(site) or (self._declared and is_declared(self._declared, site, callees)):
             return Step("agent")
         if step := self._catalogued(site, callees):
             return None if _is_probe(site) else step

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import named
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ALTERING, last_name
+from ax_audit.flow.expressions import ALTERING, is_this, last_name
 from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Instance, Namespace, Values, functions_in
@@ -20,7 +20,9 @@ def chosen_methods(project: Project, values: Bindings, site: Site) -> list[Scope
     holders = tuple(each for each in values.local.of(lookup[0], site.scope) if isinstance(each, Instance | Namespace))
     keys = values.of(lookup[1], site.scope) if holders else ()
     names = [str(each.expr.value) for each in keys if type(each) is Data and type(each.expr) is Const]
-    if not (found := _members(values, holders, names)):
+    found = _members(values, holders, names)
+    # Another object's methods are looked up to serve any request, which may never be for one that takes a step.
+    if not found and (is_this(lookup[0]) or Instance not in map(type, holders)):
         homes = (home for each in holders for home in _homes(project, values, each))
         public = (each.name for home in homes for each in home.children if each.name[:1].isalpha())
         found = _members(values, holders, list(dict.fromkeys(public)))
