@@ -46,9 +46,10 @@ def _lookup(site: Site) -> tuple[Expr, Expr] | None:
         callee = binds[0].value
     while type(callee) is Result:
         made = site.scope.module.sites[callee.call]
-        if made.name == "getattr" and len(given := list(made.arguments)) > 1:
+        given = list(made.arguments)
+        if made.name == "getattr" and len(given) > 1:
             return given[0], given[1]
-        callee = made.call.args[-1] if made.name == "cast" and made.call.args else None
+        callee = given[-1] if made.name == "cast" and given else None
     # An object of a class with a Python subscript is a collection, and a typed list stands for its elements.
     is_own = type(callee) is facts.Index and type(callee.of) is facts.This and site.scope.module.language != "python"
     return (callee.of, callee.key) if is_own and type(callee) is facts.Index else None
