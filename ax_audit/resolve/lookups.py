@@ -42,7 +42,7 @@ def _homes(project: Project, values: Bindings, holder: Instance | Namespace) -> 
 def _lookup(site: Site) -> tuple[Expr, Expr] | None:
     """The object and the key by which a callee is looked up, in the call itself or in a variable's only assignment."""
     callee: Expr | None = site.call.callee
-    if type(callee) is Name and len(binds := site.scope.names.get(callee.id, ())) == 1:
+    if type(callee) is Name and len(binds := site.scope.names.get(callee.id, [])) == 1:
         callee = binds[0].value
     while type(callee) is Result:
         made = site.scope.module.sites[callee.call]

@@ -7,7 +7,8 @@ from posixpath import basename, dirname
 
 from ax_audit.catalog import load_rule
 
-_NAME = rb"""\(\s*(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
+_GAP = rb"\s*(?:(?:/\*.*?\*/|//.*\n)\s*)?"
+_NAME = rb"\(" + _GAP + rb"""(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
 _EDGE_FUNCTION = re.compile(r"(?:^|/)functions/([\w-]+)/index\.[jt]s$")
 # A word of a file that answers, the names that it answers to, and the names that a file asks for.
 _KINDS = [
@@ -17,7 +18,7 @@ _KINDS = [
         (b"exposeInMainWorld", rb"exposeInMainWorld" + _NAME, rb"window(?: as \w+\))?\??\.(\w+)"),
         (b"rocedure", rb"\b(\w+):\s*[\w.]*[pP]rocedure\b", rb"(?:\.(\w+))\.(?:useMutation|mutate|mutationOptions)\b"),
         (b"runtime.onMessage", rb"""(?:case|==)\s*(?:["']|(?:\w+\.)+)([\w:-]+)""",
-         rb"""runtime\.sendMessage\(\s*\{\s*\w+:\s*(?:["']|(?:\w+\.)+)([\w:-]+)"""),
+         rb"""runtime\.sendMessage\(%b\{%b\w+:\s*(?:["']|(?:\w+\.)+)([\w:-]+)""" % (_GAP, _GAP)),
     ]
 ]  # fmt: skip
 _SPAWNS = (b"subprocess", b"os.system(", b"child_process")
