@@ -96,8 +96,9 @@ class Writes:
         return named("gets-credentials", function.name) and not self._steps.steps_in(function)
 
     def _expand(self, function: Scope) -> tuple[list[bool], list[Scope]]:
-        onward = [each for site in function.sites for each in self._onward(site)]
-        return [True] if any(map(self._is_write, function.sites)) else [], onward
+        if any(map(self._is_write, function.sites)):
+            return [True], []
+        return [], [each for site in function.sites for each in self._onward(site)]
 
     def _find_sites(self, function: Scope) -> list[Site]:
         """The calls that may lead to a write when nothing goes wrong, or beside a step."""
@@ -223,8 +224,9 @@ class Writes:
         called, in_tool = self._calls.callees(site).functions, self._is_tool(site)
         # The models that a caller may pass in are further down, and no alternatives to what this call runs.
         runs, below = self._calls.runs(site), self._steps.below(site) if self._steps.at(site) else []
-        stepping = [way.function for way in below if way.function in runs or not way.through]
-        aside = set(stepping[1:]) if len(stepping) > 2 else ()
+        own = [way.function for way in below if not way.through]
+        handed = [way.function for way in below if way.through and way.function in runs]
+        aside = {function for group in (own, handed) if len(group) > 2 for function in group[1:]}
         for function, through in self._calls.ways(site, with_passed):
             if function in called and self._is_listed(site):
                 continue
