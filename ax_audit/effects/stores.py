@@ -106,6 +106,15 @@ class Stores:
         return any(named("view-state", name) for callee in self._calls.callees(site).foreign for name in callee.path)
 
     def _classify(self, site: Site) -> Access | None:
+        access = self._find(site)
+        return None if access and access.kind == "file" and self._is_buffer(access) else access
+
+    def _is_buffer(self, access: Access) -> bool:
+        """`document.save(BytesIO())` never leaves the process."""
+        values = [value for expr in access.key[:1] for value in self._calls.values.local.of(expr, access.site.scope)]
+        return bool(values) and all(type(each) is Foreign and named("buffers", each.path[-1]) for each in values)
+
+    def _find(self, site: Site) -> Access | None:
         callees = self._calls.callees(site)
         settings = self._calls.project.settings
         for declared, writes in ((settings.checkpoints, True), (settings.resumes, False)):

@@ -147,3 +147,7 @@ class Touches:
                 first, home = site.call.args[0], frame.at(site.scope)
                 models = [each.name for each in self._origins.values(first, home) if isinstance(each, Scope)]
                 yield from models or map(text_of, self._keys.of(first, home))
+            # db.doc(`chats/${id}`), where collections and their documents take turns
+            for site in (each for each in value.sites if named("selects-document", each.name) and each.call.args):
+                paths = map(text_of, self._keys.of(site.call.args[0], frame.at(site.scope)))
+                yield from (name for path in paths if "/" in path for name in path.strip("/").split("/")[::2])

@@ -1,5 +1,6 @@
 """Puts a judged run into words, in the names of its own code."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -151,10 +152,15 @@ def _store(write: Touch) -> str:
         return f"the table `{write.access.statement.tables[0]}`"
     texts = [text for text in map(text_of, write.keys) if any(map(str.isalnum, text)) and len(text) < 60]
     if texts:
-        return f"`{texts[0]}`"
+        return f"`{max(texts, key=_known_letters)}`"
     return {"file": "a file", "table": "the database", "backend": "a backend", "browser": "browser storage"}.get(
         write.access.kind, "a store"
     )
+
+
+def _known_letters(path: str) -> bool:
+    """Whether a spelling shows what its file is called."""
+    return bool(re.search(r"[^\W\d_]{2}", path.rpartition("/")[2]))
 
 
 def _hop(site: Site, role: Role, note: str) -> Hop:

@@ -18,8 +18,11 @@ def between(program: Program, run: Run) -> list[Site]:
 def _is_between(run: Run, site: Site) -> bool:
     paths, node = run.scope.paths, site.node
     steps = [step.node for step in run.steps if step.scope is run.scope]
-    if run.form == "fan-out" or site in run.steps:
+    if run.form == "fan-out":
         return True
+    if site in run.steps:
+        # A step on the way out of a loop saves only at its end.
+        return not run.loop or site.scope is not run.scope or paths.may_lead_to(node, run.last_node)
     follows = any(paths.leads_to(step, node) for step in steps)
     if run.form == "sequence":
         return follows and any(paths.leads_to(node, step) for step in steps)

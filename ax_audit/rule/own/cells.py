@@ -6,7 +6,8 @@ from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name, places_in
-from ax_audit.syntax.facts import Const, Index, Name, Result
+from ax_audit.resolve.origins import Frame
+from ax_audit.syntax.facts import Const, Expr, Index, Result
 
 
 class Cell(NamedTuple):
@@ -31,16 +32,23 @@ def places_read(program: Program, function: Scope) -> set[str]:
     return places_in(function.module.facts, exprs)
 
 
-def set_by(site: Site) -> list[Cell]:
-    """`items`, for a call of `setItems` after `const [items, setItems] = useState()`."""
-    home = site.scope.declaring(site.name) if type(site.call.callee) is Name else None
-    for setter in home.names.get(site.name, ()) if home else ():
-        match setter.value:
-            case Index(of=Result(call=call), key=Const(value=1)) if home:
-                if named("view-state", home.module.sites[call].name):
-                    made = (each for each in home.facts.binds if each.at == setter.at and each is not setter)
-                    return [Cell(home, last_name(each.target)) for each in made]
-    return []
+def set_by(program: Program, site: Site) -> list[Cell]:
+    """`items`, for a call of `setItems` after `const [items, setItems] = useState()`, also where it is handed down."""
+    is_setter = site.scope.module.language != "python" and program.stores.sets_view_state(site)
+    found: list[Cell] = []
+    for root, at in program.origins.roots(site.call.callee, Frame(site.scope)) if is_setter else ():
+        match root:
+            case Index(of=Result() as pair, key=Const(value=1)):
+                first = (each for each in at.scope.facts.binds if _is_first_of(each.value, pair))
+                found += (Cell(at.scope, last_name(each.target)) for each in first)
+    return found
+
+
+def _is_first_of(value: Expr | None, pair: Result) -> bool:
+    match value:
+        case Index(of=Result(call=call), key=Const(value=0)):
+            return call == pair.call
+    return False
 
 
 def sets_store(program: Program, site: Site) -> bool:

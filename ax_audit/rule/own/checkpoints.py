@@ -13,7 +13,7 @@ from ax_audit.resolve.calls import Chain, Way
 from ax_audit.resolve.links import NODE
 from ax_audit.rule.guards.shapes import always_steps, in_inner_loop
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.contents import is_volatile
+from ax_audit.rule.own.contents import is_seed, is_volatile
 from ax_audit.rule.own.deciders import (
     Role,
     Uses,
@@ -46,7 +46,9 @@ class Checkpoints:
         self._run = run
         self._pass = pass_of(program, run)
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
-        self.writes = [write for write in writes if write.touch.site not in self._cached]
+        self.writes = [
+            write for write in writes if write.touch.site not in self._cached and not is_seed(program, write.touch)
+        ]
         self._pairs = Pairs(program, run, self.writes)
         self._leads = Leads(program, run, self._pairs)
         self.stops = self._pairs.stops
@@ -207,6 +209,7 @@ class Checkpoints:
             exprs = tests_at(program, site, run if is_top else None)
             exprs[Role.HISTORY] = list(site.arguments) if has_history else []
             found = self._leads.deciding(exprs, site.scope, chain)
+            found = found or (self._leads.restoring(site) if is_top and has_history else [])
         self._own[site] = found
         return found
 

@@ -9,9 +9,9 @@ from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Module, Scope, Site
-from ax_audit.flow.expressions import last_name
+from ax_audit.flow.expressions import last_name, place_of, places_in
 from ax_audit.resolve.kinds import Instance, Parameter
-from ax_audit.syntax.facts import Attr, Expr
+from ax_audit.syntax.facts import Attr, Const, Expr, Op
 
 
 @remembered
@@ -47,12 +47,67 @@ def is_log(touch: Touch) -> bool:
     if not any(char.isalpha() for place in places for char in place):
         places += (last_name(each) for each in touch.access.key if isinstance(each, Attr))
     is_logger = any(named("logs", site.name) for site in touch.sites[:-1])
-    return is_logger or any(expression("log-places").search(place.lower()) for place in places)
+    return is_logger or any(expression("log-places").search(part) for place in places for part in _telling(place))
+
+
+def _telling(place: str) -> list[str]:
+    """The parts of a path that say what it holds. `review_logs/scores.json` has scores, and `logs/scores.json` not."""
+    *folders, leaf = place.lower().split("/")
+    is_named = any(map(str.isalpha, leaf.rpartition(".")[0]))
+    return [leaf, *(each for each in folders if not is_named or each.strip("._*").isalpha())]
+
+
+def is_scratch(write: Touch) -> bool:
+    """Whether a file is made in the temporary folder under a new name, for some other program to take at once."""
+    return bool(write.keys) and all(role_in(key) == "temporary" for key in write.keys)
+
+
+def is_seed(program: Program, write: Touch) -> bool:
+    """Whether a write only sets something up on its first use."""
+    is_file = write.access.kind == "file"
+    return any(_makes_once(program, site) or (is_file and _seeds(program, site)) for site in write.sites)
+
+
+@remembered
+def _makes_once(program: Program, site: Site) -> bool:
+    """`if (!context) context = start()`, and `this.db ??= open()`, for a variable that outlives the call."""
+    scope = site.scope
+    for change in () if program.steps.taken_in(scope) else scope.own_changes:
+        if not change.members and site in scope.sites_in(*change.values) and scope.declaring(change.place) is not scope:
+            tests = [branch.test for branch, _ in scope.paths.deciding(site.node)]
+            return any(_is_absence(test, change.place) for test in tests)
+    return False
+
+
+def _is_absence(test: Expr, place: str) -> bool:
+    match test:
+        case Op(op="not", operands=(value,)) | Op(operands=(value, Const(value=None))) | value:
+            return place_of(value) == (place, ())
+
+
+@remembered
+def _seeds(program: Program, site: Site) -> bool:
+    """`if not path.exists(): save([], path)` before `load(path)` only gives the load something to find."""
+    scope, file = site.scope, site.scope.module.facts
+    around = scope.sites_in(*scope.tests_around(site.call.block))
+    tests = [each for each in around if named("presence-tests", each.name)]
+    if not tests or program.steps.taken_in(scope):
+        return False
+
+    def variables(*exprs: Expr | None) -> set[str]:
+        places = places_in(file, exprs)
+        return {each for each in places if each[0] == "." or ((home := scope.declaring(each)) and home.parent)}
+
+    path = variables(*(each for test in tests for each in test.operands))
+    given = variables(*site.operands)
+    later = (each for each in scope.sites if each.index > site.index and scope.paths.leads_to(site.node, each.node))
+    return bool(given) and given <= path and any(given & variables(*each.operands) for each in later)
 
 
 def is_settings(touch: Touch) -> bool:
     """Configuration or credentials, which decide much and record no work."""
     names = [*(text_of(key).rpartition("/")[2] for key in touch.keys), *touch.tables]
+    names = [name for name in names if name != "*"]
     return bool(names) and all(expression("settings-places").search(name.lower()) for name in names)
 
 
@@ -77,16 +132,20 @@ def _data(program: Program, write: Touch) -> list[Expr]:
 def sources_of(program: Program, write: Touch) -> list[Source]:
     """What the stored data depends on, in terms of the function that holds the first of the write's calls."""
     found: list[Source] = []
-    for depth, site in enumerate(write.sites):
-        is_last = site is write.site
-        given = _data(program, write) if is_last else list(site.arguments)
+    data = _data(program, write)
+    stored = program.dependence.all(data, write.site.scope)
+    for depth, site in reversed(list(enumerate(write.sites))):
+        given = data if site is write.site else list(site.arguments)
         # An object that is stored whole holds all of its fields.
         objects = (
             each for arg in given for each in program.values.local.of(arg, site.scope) if isinstance(each, Instance)
         )
         found += (Source(Field(each.of, "")) for each in objects if not program.steps.at(site))
-        if is_last:
-            found += program.suppliers.along(program.dependence.all(given, site.scope), write.sites[: depth + 1])
+        stored = program.suppliers.along(stored, write.sites[depth : depth + 2])
+        # What is made of reads and constants alone holds nothing of the callers'.
+        if stored and all(type(each.what) is Touch for each in stored):
+            break
+    found += program.suppliers.along(stored, write.sites[: depth + 1])
     # A callback on the way is given its arguments by a helper that the chain leaves out.
     inner = {site.scope for site in write.sites if site.scope.is_inline}
 
@@ -95,6 +154,11 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
         return program.suppliers.supplied(source.what, source.path) if is_inner else []
 
     return program.dependence.spelt_out(closure(found, supplied), only_ends=True)
+
+
+def is_upkeep(program: Program, write: Touch) -> bool:
+    """Whether a write stores only what was read: an inbox that is drained, or a file that is tidied."""
+    return {type(each.what) for each in sources_of(program, write)} == {Touch}
 
 
 def is_result(source: Source) -> bool:

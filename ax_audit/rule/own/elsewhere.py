@@ -131,7 +131,9 @@ def _field_of(change: Change) -> Field | None:
 
 
 def _is_tested(program: Program, run: Run, change: Change) -> bool:
-    tests = [branch.test for site in run.steps if site.scope is run.scope for branch in skips(program, site, run)]
+    forks = (branch for site in run.steps if site.scope is run.scope for branch in skips(program, site, run))
+    # A later stage of a sequence that goes through the results of an earlier one is not skipped by them.
+    tests = [each.test for each in forks if run.form != "sequence" or not each.block or each.block.kind != "for"]
     return _field_of(change) in {
         source.what for source in program.dependence.spelt_out(program.dependence.all(tests, run.scope))
     }

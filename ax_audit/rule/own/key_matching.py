@@ -53,6 +53,12 @@ def same_place(program: Program, write: Touch, read: Touch) -> bool:
     return any(_agree(mine, other) for mine in _paths_of(program, write) for other in others)
 
 
+def same_folder(program: Program, write: Touch, read: Touch) -> bool:
+    """Whether a read takes any file, by a name that it is given, of a known folder to which a write adds many."""
+    folders = {each.folder for each in _paths_of(program, read) if each.leaf == "*" and each.words}
+    return any(each.folder in folders and "*" in each.leaf for each in _paths_of(program, write))
+
+
 def same_key(program: Program, written: Template, read: Template) -> bool:
     return _agree(_path_of(program, written), _path_of(program, read))
 

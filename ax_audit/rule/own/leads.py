@@ -7,14 +7,14 @@ from ax_audit.database import lazy, memo
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
-from ax_audit.flow.code import Scope
+from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Chain
 from ax_audit.rule.own.contents import is_deep, is_fresh, is_settings, stepping
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.pairing import columns_set, tables_of
 from ax_audit.rule.own.pairs import Pair, Pairs
 from ax_audit.rule.own.records import has_result
-from ax_audit.rule.own.trails import Trail, is_given_reply, reads_in, trail_of
+from ax_audit.rule.own.trails import Trail, is_given_reply, reads_in, tested_on_the_way, trail_of
 from ax_audit.rule.own.watchers import watchers
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Expr
@@ -40,8 +40,8 @@ class Leads:
         scopes = [run.scope, *(site.scope for site in program.calls.callers(run.scope))] if writes else []
         scopes += (site.scope for write in writes[:MOST_STORES] for site in write.sites)
         reads = (each for module in dict.fromkeys(each.module for each in scopes) for each in reads_in(program, module))
-        # A row may be seen to reach a step, and not which of its columns is tested on the way.
-        found = [read for read in reads if (read.tables or read.site not in pairs.reached) and pairs.beside(read)]
+        found = [read for read in reads if pairs.beside(read)]
+        found = [read for read in found if read.tables or read.site not in pairs.reached - pairs.paired]
         # What is read for very many callers alike is a cache of everything.
         counts = Counter(read.site for read in found)
         return [read for read in found if counts[read.site] <= MOST_STORES]
@@ -57,6 +57,16 @@ class Leads:
             if self._pairs.may_keep(pair.write, role, chain) and self.trail(pair.read, role).holds(scope, *used)
         ]
 
+    def restoring(self, step: Site) -> list[Pair]:
+        """`chat.send(text)` is given no history, but its object both records the turns and is made from that record."""
+        program = self._program
+        methods = [each for each in program.calls.callees(step).functions if each.owner] if step.receiver else []
+        return [
+            pair
+            for pair in (self.pairs(Role.HISTORY) if methods else ())
+            if any(self.trail(pair.read, Role.HISTORY).is_state_of(each) for each in methods)
+        ]
+
     def _find_pairs(self, role: Role) -> list[Pair]:
         """The pairs that the reads would make with a write of results, if they decided a step in this way."""
         writes, beside = self._pairs.writes, self._pairs.beside
@@ -69,12 +79,14 @@ class Leads:
         if read.access.kind == "table" and role is not Role.HISTORY:
             writes = (pairs.writes[at].touch for at in pairs.beside(read))
             if columns := {column for write in writes for column in columns_set(self._program, write) or ()}:
-                tested = sorted(columns & self.trail(read, role).tested)
+                columns &= tested_on_the_way(self._program, self._run.scope)
+                tested = sorted(columns and columns & self.trail(read, role).tested)
                 return Decider(read, tuple(tested), Role.TEST) if tested else None
         elif role is Role.WORK:
             # A work list that is just a file's content is plain to see, so one at the end of a trail was filtered.
             role = Role.TEST
-        return None if read.site in pairs.reached else Decider(read, (), role)
+        # A read that was seen to reach a step and made no pair has had its answer.
+        return None if read.site in pairs.reached - pairs.paired else Decider(read, (), role)
 
     def _is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
@@ -98,5 +110,5 @@ def _is_told_apart(program: Program, write: Touch) -> bool:
     """Whether a store has a name. Any two unknown files look alike, such as all that an agent edits."""
     if write.access.kind == "table":
         return bool(tables_of(program, write)) and not is_settings(write)
-    is_named = bool(write.keys) and all(any(map(str.isalpha, text_of(key))) for key in write.keys)
+    is_named = any(char.isalpha() for key in write.keys for char in text_of(key))
     return (is_named or write.access.kind not in ("file", "backend")) and not is_settings(write)

@@ -11,7 +11,7 @@ from ax_audit.flow.expressions import is_this, labels_of, place_of, places_in, s
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.own.contents import sources_of
 from ax_audit.rule.own.deciders import Decider, Role
-from ax_audit.rule.own.key_matching import same_place
+from ax_audit.rule.own.key_matching import same_folder, same_place
 from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result, Spread
 
 
@@ -54,6 +54,9 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return bool(write.access.tables) or not written or not asked or bool(written & asked)
     if not write.keys or not read.keys or same_place(program, write, read) or _is_given_path(program, write, read):
         return True
+    # A class that keeps a folder of records finds them by listing it.
+    if (owner := write.site.scope.owner) and owner is read.site.scope.owner and same_folder(program, write, read):
+        return named("content-reads", read.site.name)
     # `--resume FILE`: the loader that goes with this saver is given a path that only its user knows.
     if not _is_unknown(program, read):
         return False
@@ -203,6 +206,8 @@ def changes(program: Program, write: Touch, decider: Decider) -> bool:
 
 def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
     read, statement = decider.read, decider.read.access.statement
+    if decider.path and _is_carried(program, write, read, decider.path[0]):
+        return False
     written = columns_set(program, write)
     if written is None:
         # A new row changes every test of the table, but takes no row off a work list that comes from it alone.
@@ -221,6 +226,22 @@ def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
         any(not named("row-plumbing", each) for each in set(map(snake, asked)) & set(map(snake, written)))
         or "*" in written
     )
+
+
+def _is_carried(program: Program, write: Touch, read: Touch, column: str) -> bool:
+    """`{ topic: job.topic }`, where the job is the row that was read and nothing assigns its `topic`, is an input."""
+    scope = write.site.scope
+    links = write.site.links()
+    given = [link.call.keywords.get(column) for link in links]
+    given += (at.fields.get(column) for link in links for at in scope.parts(*link.arguments) if type(at) is Record)
+    values = [each for each in given if each]
+    if not values or not all(type(each) is Attr and each.name == column for each in values):
+        return False
+    if any(program.project.index(scope.module).changes_through(column)):
+        return False
+    sources = program.suppliers.along(program.dependence.all(values, scope), write.sites)
+    found = program.suppliers.settled(sources, program.suppliers.homes([site.scope for site in write.sites]))
+    return any(type(each.what) is Touch and each.what.site is read.site and not each.selects for each in found)
 
 
 def _removes(write: Touch) -> bool:

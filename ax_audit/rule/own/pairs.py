@@ -15,12 +15,14 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.guards.shapes import on_every_pass
+from ax_audit.rule.own.cells import cell_of
 from ax_audit.rule.own.contents import (
     holds_result,
     is_deep,
     is_fresh,
     is_result,
     is_settings,
+    is_upkeep,
     sources_of,
     stepping,
     units,
@@ -36,7 +38,7 @@ from ax_audit.rule.own.deciders import (
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
 from ax_audit.rule.own.records import has_result, is_model_chosen
-from ax_audit.rule.own.watchers import watchers
+from ax_audit.rule.own.watchers import states_set, watchers
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Const, Name
@@ -63,6 +65,7 @@ class Pairs:
         self.stops: list[Scope] = []
         self.read_back: set[Touch] = set()
         self.reached: set[Site] = set()
+        self.paired: set[Site] = set()
         self._own_homes = _homes(program, (*(site.scope for site in run.steps), run.scope))
         self.of = memo(self._find_pairs)
         self._made_by = memo(lambda site: {each.touch for each in program.writes.under([site])})
@@ -97,6 +100,7 @@ class Pairs:
         if found and is_inner and self._pass.has_items and is_one_off(program, given, chain):
             return []
         self.read_back.update(pair.write for pair in found)
+        self.paired.update(pair.read.site for pair in found if self.is_conversation)
         return found
 
     def _may_pair(self, at: int, role: Role, chain: Chain) -> bool:
@@ -204,7 +208,7 @@ class Pairs:
             return False
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
         if role is Role.HISTORY or (in_tool and (self.is_conversation or self._run.setup)):
-            return not in_tool and has_result(self._program, self._run, write)
+            return not in_tool and (has_result(self._program, self._run, write) or self._saves_view(write))
         if write.sites[0].scope in watchers(self._program, self._run):
             return True
         steps, site = self._program.steps, next(reversed(stepping(self._program, write)), None)
@@ -217,6 +221,8 @@ class Pairs:
         if site is None or in_tool or is_inside_step:
             return holds_result(self._program, write)
         is_own = site.scope in self._run.scopes()
+        if not is_own and is_upkeep(self._program, write):
+            return False
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
         is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
         if any(site.scope.paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope)):
@@ -225,6 +231,12 @@ class Pairs:
         if is_own or site.in_loop:
             return bool(places_in(site.scope.module.facts, site.operands)) or holds_result(self._program, write)
         return (is_for_item and self._pass.has_items) or holds_result(self._program, write)
+
+    def _saves_view(self, write: Touch) -> bool:
+        """Whether an effect is seen to store a view's state that each pass sets."""
+        program, site = self._program, write.sites[0]
+        given = {cell_of(program, site.scope, at) for at in places_in(site.scope.module.facts, site.arguments)}
+        return site.scope in watchers(program, self._run) and not given.isdisjoint(states_set(program, self._run))
 
     def _follows_step(self, read: Touch) -> bool:
         run, site = self._run, read.sites[0]

@@ -15,6 +15,8 @@ from ax_audit.rule.own.contents import (
     is_log,
     is_request,
     is_result,
+    is_scratch,
+    is_seed,
     is_settings,
     sources_of,
     stepping,
@@ -33,7 +35,9 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         if (
             is_log(write)
             or is_settings(write)
-            or _is_wrappers_own(program, write)
+            or is_scratch(write)
+            or is_seed(program, write)
+            or _is_wrappers_own(program, run, write)
             or (
                 write.access.by_name
                 and write.access.kind == "file"
@@ -87,12 +91,32 @@ def _shows_no_step(sources: list[Source]) -> bool:
     return not any(isinstance(source.what, Site) for source in sources)
 
 
-def _is_wrappers_own(program: Program, write: Touch) -> bool:
+def _is_wrappers_own(program: Program, run: Run, write: Touch) -> bool:
     """What a model's shared wrapper writes at every call, whoever makes it, is a log of calls and no run's record."""
-    homes = units(way := stepping(program, write))
+    # A pool that calls the run's own callback back is not on the way.
+    own = _call_in(run, write)
+    below = write.sites[write.sites.index(own) if own else 0 :]
+    homes = units(way := [site for site in stepping(program, write) if site in below])
     entered = (site.scope for site in way if units([site]) != homes[:1])
-    is_one_of_many = any(len(program.steps.below(site)) > 2 for site in write.sites[:-1] if program.steps.at(site))
-    return is_deep(way) or is_one_of_many or any(len(program.calls.callers(each)) > 2 for each in entered)
+    is_one_of_many = any(len(program.steps.below(site)) > 2 for site in below[:-1] if program.steps.at(site))
+    is_shared = any(len(program.calls.callers(each)) > 2 for each in entered)
+    return is_deep(way) or is_one_of_many or (is_shared and not _is_for_item(program, run, write))
+
+
+def _is_for_item(program: Program, run: Run, write: Touch) -> bool:
+    """Whether the run's item says where a write goes: `translate(page)`, which writes beside that page."""
+    each, site = pass_of(program, run), _call_in(run, write)
+    if not each.has_items or not site or site is write.site:
+        return False
+    below = write.sites[write.sites.index(site) + 1 :]
+    sources = program.suppliers.along(program.dependence.all(write.access.key, write.site.scope), below)
+    given = (
+        arg
+        for source in sources
+        if type(source.what) is Parameter and source.what.function is below[0].scope and not source.selects
+        for arg in program.values.local.arguments(site, below[0].scope, source.what.name, False)
+    )
+    return not each.reads(*given).isdisjoint(each.items)
 
 
 def _holds_state(program: Program, sources: list[Source]) -> bool:

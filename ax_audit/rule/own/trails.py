@@ -58,6 +58,21 @@ def way_to(program: Program, goal: Scope) -> list[Scope]:
     return found
 
 
+@remembered
+def tested_on_the_way(program: Program, goal: Scope) -> set[str]:
+    """All that a trail's `tested` may have, which is known without following one."""
+    scopes = dict.fromkeys(each for function in way_to(program, goal) for each in function.family())
+    return {at.name for scope in scopes for at in _tested_in(program, scope)}
+
+
+@remembered
+def _tested_in(_: Program, scope: Scope) -> list[Attr]:
+    tests: list[Expr | None] = [each.test for each in scope.graph.branches if each.block]
+    if any(named("selects", site.name) for site in scope.module.sites_given.get(scope.index, ())):
+        tests += (each.value for each in scope.facts.exits if each.how != "raise")
+    return [at for at in scope.parts(*tests) if type(at) is Attr]
+
+
 def is_given_reply(program: Program, site: Site) -> bool:
     """Whether a call, or another of the same callee beside it, is given something that is made from an earlier step."""
     scope = site.scope
@@ -101,6 +116,17 @@ class Trail:
 
     def holds(self, scope: Scope, *exprs: Expr | None) -> bool:
         return any(self._holds(scope, expr) for expr in exprs if expr)
+
+    def is_state_of(self, method: Scope) -> bool:
+        """Whether a field holds it whose object a method, or another that it calls on `this`, takes a step with."""
+        program = self._program
+
+        def own(function: Scope) -> list[Scope]:
+            sites = (site for site in function.sites if is_this(site.receiver))
+            return [each for site in sites for each in program.calls.callees(site).functions]
+
+        places = {place for each in closure([method], own) for place in places_read(program, each)}
+        return any(cell_of(program, method, place) in self._cells for place in places if place.startswith("."))
 
     def _holds(self, scope: Scope, expr: Expr) -> bool:
         if self._held_in(expr, scope):
@@ -155,10 +181,7 @@ class Trail:
         if any(self.holds(scope, each.value, *self._tests(scope, each.block)) for each in exits):
             self._return(scope)
         if self._way.intersection(scope.enclosing):
-            tests: list[Expr | None] = [each.test for each in scope.graph.branches if each.block]
-            if any(named("selects", site.name) for site in scope.module.sites_given.get(scope.index, ())):
-                tests += (each.value for each in exits)
-            self.tested.update(at.name for at in scope.parts(*tests) if type(at) is Attr and self.holds(scope, at))
+            self.tested.update(at.name for at in _tested_in(self._program, scope) if self.holds(scope, at))
 
     def _put(self, cell: Cell, members: Set[str] = frozenset([_WHOLE]), bind: object = None) -> None:
         if members and not cell.home.defines(cell.place):
@@ -220,7 +243,7 @@ class Trail:
                 self._enter(site, Cell(function, name), {_WHOLE})
         if not self.holds(scope, *site.call.args):
             return
-        for cell in set_by(site):
+        for cell in set_by(program, site):
             self._put(cell)
         if named("fills-object", site.name) and is_this(site.call.args[0]):
             self._put(cell_of(program, scope, _EVERY_FIELD))

@@ -1,6 +1,7 @@
 """The functions that save for a run though it never calls them: timers, background tasks and a view's effects."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
@@ -24,8 +25,19 @@ def unprompted(program: Program, run: Run) -> Iterator[Write]:
         for write, in_tool in program.writes.inside(actions_of(program, chain[-1])):
             yield Write(write.under(chain), in_tool)
     for each in program.writes.inside(watchers(program, run)):
-        if not any(map(_awaits_all, each.touch.sites)):
+        if not any(map(_awaits_all, each.touch.sites)) and _may_see(program, run, each.touch.sites):
             yield each
+
+
+def _may_see(program: Program, run: Run, chain: Chain) -> bool:
+    """A function of another module that a watcher hands nothing saves only what it can read for itself."""
+    site = next((each for each, inner in pairwise(chain) if inner.scope.module is not each.scope.module), None)
+    if site is None or site.operands:
+        return True
+    callee = chain[chain.index(site) + 1].scope
+    return bool(_watched(program, callee) & _changed(program, run)) or any(
+        named("view-stores", at.path[0]) for each in callee.sites for at in program.calls.callees(each).foreign
+    )
 
 
 def _awaits_all(site: Site) -> bool:
@@ -41,20 +53,40 @@ def watchers(program: Program, run: Run) -> list[Scope]:
     """A pass changes a variable or a field, and one of these looks at it again and again, or whenever it changes."""
     if run.setup:
         return []
-    sites = [chain[-1] for chain in _reached(program, run)]
-    functions = dict.fromkeys(each for site in sites for each in _run_by(program, site))
-    changes = [*pass_of(program, run).changes, *(change for each in functions for change in each.own_changes)]
-    found = [each for change in changes for each in _setters(program, change)]
+    functions = _functions(program, run)
+    found = [each for change in _changes(program, run) for each in _setters(program, change)]
     around = [run.scope, *(site.scope for site in program.calls.callers(run.scope)), *functions]
-    modules = dict.fromkeys(scope.module for scope in around)
+    states = states_set(program, run)
+    modules = dict.fromkeys(scope.module for scope in (*around, *(cell.home for cell in states)))
     if waiting := [each for module in modules for each in _waiting_in(program, module)]:
-        changed = {cell for site in sites for cell in set_by(site)}
-        for change in changes:
-            is_queue = change.how == "add" and change.members == ("",)
-            cells = _shared(program, change.scope, change.place)
-            changed.update(cells if is_queue else cells[:1])
+        changed = _changed(program, run).union(states)
         found += (each for each, watched in waiting if each not in functions and watched & changed)
     return list(dict.fromkeys(found))
+
+
+@remembered
+def states_set(program: Program, run: Run) -> list[Cell]:
+    """The states of views that a pass sets."""
+    return [cell for chain in _reached(program, run) for cell in set_by(program, chain[-1])]
+
+
+@remembered
+def _functions(program: Program, run: Run) -> dict[Scope, None]:
+    return dict.fromkeys(each for chain in _reached(program, run) for each in _run_by(program, chain[-1]))
+
+
+def _changes(program: Program, run: Run) -> list[Change]:
+    return [*pass_of(program, run).changes, *(at for each in _functions(program, run) for at in each.own_changes)]
+
+
+@remembered
+def _changed(program: Program, run: Run) -> set[Cell]:
+    changed: set[Cell] = set()
+    for change in _changes(program, run):
+        is_queue = change.how == "add" and change.members == ("",)
+        cells = _shared(program, change.scope, change.place)
+        changed.update(cells if is_queue else cells[:1])
+    return changed
 
 
 def _run_by(program: Program, site: Site) -> list[Scope]:
@@ -67,7 +99,9 @@ def _reached(program: Program, run: Run) -> list[Chain]:
     found: list[Chain] = [(site,) for site in between(program, run)]
     seen = {run.scope}
     for chain in found:
-        for function in _run_by(program, chain[-1]) if len(chain) <= DEEPEST_CHANGE else ():
+        # What the run's object does by itself, such as telling its subscribers, is still the run's own doing.
+        depth = sum(not run.scope.owner or site.scope.owner is not run.scope.owner for site in chain[1:])
+        for function in _run_by(program, chain[-1]) if depth < DEEPEST_CHANGE else ():
             if function not in seen:
                 seen.add(function)
                 found += ((*chain, site) for site in function.sites)
@@ -119,11 +153,16 @@ def _repeats(function: Scope) -> bool:
     return any(block.kind == "while" for block in function.graph.loops)
 
 
+def _fed(function: Scope) -> set[str]:
+    """A poller that adds to a list is one of its sources, and keeps no watch on it."""
+    return {change.place for change in function.own_changes if change.how == "add"}
+
+
 def _watched(program: Program, function: Scope) -> set[Cell]:
     """What a function reads or resets, and the fields that its helpers read."""
     own = places_read(program, function) | {change.place for change in function.own_changes}
     cells = {cell for place in own for cell in _shared(program, function, place) if cell.home is not function}
     helpers = [each for site in function.sites for each in _run_by(program, site)]
     # setInterval(() => this.flush())
-    read = (cell_of(program, each, place) for each in helpers for place in places_read(program, each))
+    read = (cell_of(program, each, place) for each in helpers for place in places_read(program, each) - _fed(each))
     return cells.union(cell for cell in read if cell.home not in helpers)

@@ -68,12 +68,14 @@ def write_at_end(
 
     def callers(calls: tuple[Site, ...]) -> list[tuple[Site, ...]]:
         scope = calls[0].scope
-        is_handed_back = scope.parent and (calls[0] in steps or _is_returned(program, calls[0]))
-        return [(site,) for site in program.calls.callers(scope)] if is_handed_back else []
+        is_handed_back = scope.parent and (calls[0] in steps or _is_passed_on(program, calls[0]))
+        found = program.calls.callers(scope) if is_handed_back else []
+        return [(site,) for site in found if not program.calls.callees(site).is_guessed]
 
     for calls in closure([tuple(steps)], callers):
         if calls[0] in steps:
             later = [site for site in after(calls[0].scope, list(calls), on_the_way) if not program.steps.at(site)]
+            later += (site for site in calls if run.loop and not run.setup and site not in on_the_way)
         else:
             later = [site for site in _given_result(program, calls[0]) if site not in on_the_way]
         exiting = [write for write, _ in program.writes.inside(on_exit(program, calls[0]))]
@@ -95,7 +97,12 @@ def write_at_end(
 
 
 @remembered
-def _is_returned(program: Program, call: Site) -> bool:
+def _is_passed_on(program: Program, call: Site) -> bool:
+    """Whether a function returns a call's result. What it returns after a further step is the result of that."""
+    steps, paths = program.steps, call.scope.paths
+    later = (each for each in steps.taken_in(call.scope) if each is not call and steps.on_model(each))
+    if any(each.call.start > call.call.end and paths.leads_to(call.node, each.node) for each in later):
+        return False
     returned = (each.value for each in call.scope.facts.exits if each.how != "raise")
     return call.scope.is_inline or _is_made_from(program, call, *returned)
 
