@@ -15,13 +15,13 @@ from ax_audit.effects.stores import table_name
 from ax_audit.effects.suppliers import MOST_NEAR, MOST_SLOTS
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import labels_of, last_name
+from ax_audit.flow.expressions import labels_of
 from ax_audit.flow.graph import Branch
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Const, Expr, Name, Op, Record, Result
+from ax_audit.syntax.facts import Expr, Name, Op, Record, Result
 
 
 class Role(Enum):
@@ -148,21 +148,11 @@ def _stops(scope: Scope, branch: Branch) -> bool:
     return is_cancel and not any(named("finished", each) or named("active", each) for each in labels)
 
 
-def _skips_if_empty(step: Site, branch: Branch) -> bool:
-    """`if len(pages) == 0: return` asks about the work at hand, as a loop's header does, and not about what is done."""
-    match branch.test:
-        case Op(op="==", operands=(size, Const(value=0))) | Op(op="not", operands=(size,)):
-            name = step.scope.module.sites[size.call].name if type(size) is Result else last_name(size)
-            return name in ("len", "length") and not step.scope.paths.leads_to(branch.yes, step.node)
-    return False
-
-
 def tests_at(program: Program, step: Site, run: Run | None) -> dict[Role, list[Expr]]:
     """What lets a function, or the run in it, go on without one of its steps."""
     found: dict[Role, list[Expr]] = {Role.TEST: [], Role.WORK: []}
     for branch in skips(program, step, run):
-        is_work = (branch.block and branch.block.kind == "for") or _skips_if_empty(step, branch)
-        found[Role.WORK if is_work else Role.TEST].append(branch.test)
+        found[Role.WORK if branch.block and branch.block.kind == "for" else Role.TEST].append(branch.test)
     if program.calls.handed(step) and not program.calls.callees(step).functions:
         # items.map((item) => ...), and pool.map(work, items)
         found[Role.WORK] += step.operands

@@ -8,6 +8,7 @@ from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Chain
 from ax_audit.rule.own.contents import is_deep, is_fresh, is_settings, stepping
 from ax_audit.rule.own.deciders import Decider, Role
@@ -60,10 +61,12 @@ class Leads:
     def restoring(self, step: Site) -> list[Pair]:
         """`chat.send(text)` is given no history, but its object both records the turns and is made from that record."""
         program = self._program
-        methods = [each for each in program.calls.callees(step).functions if each.owner] if step.receiver else []
+        is_other = step.receiver is not None and not is_this(step.receiver)
+        methods = [each for each in program.calls.callees(step).functions if each.owner] if is_other else []
         return [
             pair
             for pair in (self.pairs(Role.HISTORY) if methods else ())
+            if pair.write in self._pairs.made_by(step)
             if any(self.trail(pair.read, Role.HISTORY).is_state_of(each) for each in methods)
         ]
 

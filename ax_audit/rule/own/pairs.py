@@ -68,7 +68,7 @@ class Pairs:
         self.paired: set[Site] = set()
         self._own_homes = _homes(program, (*(site.scope for site in run.steps), run.scope))
         self.of = memo(self._find_pairs)
-        self._made_by = memo(lambda site: {each.touch for each in program.writes.under([site])})
+        self.made_by = memo(lambda site: {each.touch for each in program.writes.under([site])})
         self.beside = memo(self._find_beside)
         self._is_checkpoint = memo(self._find_is_checkpoint)
 
@@ -132,7 +132,7 @@ class Pairs:
         else:
             is_stage = role is not Role.HISTORY and self._program.steps.at(writer) and step is not chain[0]
         return (
-            is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self._made_by(step)
+            is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self.made_by(step)
         )
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:

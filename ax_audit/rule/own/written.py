@@ -1,6 +1,7 @@
 """Judges a run that a function spells out: a loop, a recursion or a sequence."""
 
 from ax_audit.database import closure
+from ax_audit.effects.climbing import FEW
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope, Site
@@ -70,7 +71,9 @@ def write_at_end(
         scope = calls[0].scope
         is_handed_back = scope.parent and (calls[0] in steps or _is_passed_on(program, calls[0]))
         found = program.calls.callers(scope) if is_handed_back else []
-        return [(site,) for site in found if not program.calls.callees(site).is_guessed]
+        # What the caller of one of many implementations saves is not seen to be this one's.
+        sure = (site for site in found if not program.calls.callees(site).is_guessed)
+        return [(site,) for site in sure if len(program.calls.runs(site)) <= FEW]
 
     for calls in closure([tuple(steps)], callers):
         if calls[0] in steps:
