@@ -194,7 +194,7 @@ bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|dur
 logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
 # Searched for in a path or a table's name.
 gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
-settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)', '\.(env|ini|toml)$']
+settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
 selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']

@@ -94,18 +94,29 @@ def _seeds(program: Program, site: Site) -> bool:
     if not tests or program.steps.taken_in(scope):
         return False
 
-    def variables(*exprs: Expr | None) -> set[str]:
-        places = places_in(file, exprs)
-        return {each for each in places if each[0] == "." or ((home := scope.declaring(each)) and home.parent)}
+    def inputs(*exprs: Expr | None) -> set[str]:
+        """The parameters, fields and changing variables that expressions are made from."""
+        made = closure(
+            places_in(file, exprs),
+            lambda place: places_in(file, (at for each in scope.changes.get(place, ()) for at in each.values)),
+        )
+        return {each for each in made if each[0] == "." or each in scope.params or _varies(scope, each)}
 
-    path = variables(*(each for test in tests for each in test.operands))
-    given = variables(*site.operands)
+    path = [each for test in tests for each in test.operands]
+    tested = {each for each in places_in(file, path) if each[0] == "." or each in scope.names or each in scope.params}
     later = (each for each in scope.sites if each.index > site.index and scope.paths.leads_to(site.node, each.node))
-    return bool(given) and given <= path and any(given & variables(*each.operands) for each in later)
+    is_used = any(tested & places_in(file, each.operands) for each in later if site.call.block != each.call.block)
+    return is_used and inputs(*site.operands) <= inputs(*path)
+
+
+def _varies(scope: Scope, name: str) -> bool:
+    """Whether a variable from outside a function may hold more than a constant."""
+    home = scope.declaring(name)
+    return bool(home and home is not scope and (home.parent or any(at.members for at in home.changes_to(name))))
 
 
 def is_settings(touch: Touch) -> bool:
-    """Configuration or credentials, which decide much and record no work."""
+    """Configuration, credentials or a lock, which decide much and record no work."""
     names = [*(text_of(key).rpartition("/")[2] for key in touch.keys), *touch.tables]
     names = [name for name in names if name != "*"]
     return bool(names) and all(expression("settings-places").search(name.lower()) for name in names)

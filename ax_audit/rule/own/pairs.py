@@ -131,9 +131,7 @@ class Pairs:
             is_stage = any(each.node <= writer.node for each in run.steps)
         else:
             is_stage = role is not Role.HISTORY and self._program.steps.at(writer) and step is not chain[0]
-        return (
-            is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self.made_by(step)
-        )
+        return is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self.made_by(step)
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
         """A conversation is saved on the way to its step or beside that, and not deep inside some other step."""
@@ -188,7 +186,7 @@ class Pairs:
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
-                if self._is_checkpoint(at, decider.role):
+                if self._is_checkpoint(at, decider.role) and not self._is_loaders_own(write, decider.read):
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
         if not found or self._is_emptied(decider.read):
             return []
@@ -241,6 +239,12 @@ class Pairs:
     def _follows_step(self, read: Touch) -> bool:
         run, site = self._run, read.sites[0]
         return site in run.sites and site not in run.steps and all(step.index < site.index for step in run.steps)
+
+    def _is_loaders_own(self, write: Touch, read: Touch) -> bool:
+        """What a helper's call for a file writes there by the way, such as when it was last opened, is no progress."""
+        load = read.sites[0]
+        is_helpers = load is not read.site and load.scope not in self._run.scopes() and not self._program.steps.at(load)
+        return is_helpers and write.access.kind == "file" and load in write.sites
 
     def _is_input(self, write: Touch, read: Touch) -> bool:
         """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
