@@ -242,9 +242,8 @@ class Pairs:
 
     def _is_loaders_own(self, write: Touch, read: Touch) -> bool:
         """What a helper's call for a file writes there by the way, such as when it was last opened, is no progress."""
-        load = read.sites[0]
-        is_helpers = load is not read.site and load.scope not in self._run.scopes() and not self._program.steps.at(load)
-        return is_helpers and write.access.kind == "file" and load in write.sites
+        shared = [site for site in read.sites[:-1] if site in write.sites and not self._program.steps.at(site)]
+        return bool(shared) and write.access.kind == "file" and shared[0].scope not in self._run.scopes()
 
     def _is_input(self, write: Touch, read: Touch) -> bool:
         """A file that each pass reads and then rewrites was there before, so its existence marks nothing as done."""
