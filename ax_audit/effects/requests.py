@@ -35,9 +35,16 @@ class Requests:
         requests = list(filter(self._is_request, self._calls.catalogued(index)))
         requests += (site for file in files if file in near for site in file.module.sites if self._may_send(site))
         seen: set[tuple[Site, Site]] = set()
+        # Addresses are costly to work out. Where no file spells a model's, only a body can tell.
+        has_address = any(expression("model-addresses").search(file.source.text.decode("latin-1")) for file in asking)
+
+        def is_model(chain: Chain) -> bool | None:
+            return self._is_model(chain) if has_address or _may_be_body(self._fields(chain[0])) else None
 
         def callers(chain: Chain) -> list[Chain]:
-            if self._is_model(chain) is not None or not self._is_up_to_caller(chain):
+            if is_model(chain) is not None:
+                return []
+            if not (self._is_up_to_caller(chain) if has_address else self._sends_parameter(chain[0])):
                 return []
             givers = [
                 site for site in self._calls.values.givers.get(chain[0].scope, ()) if (site, chain[-1]) not in seen
@@ -46,7 +53,7 @@ class Requests:
             return [(site, *chain) for site in givers]
 
         starts: list[Chain] = [(site,) for site in dict.fromkeys(requests)]
-        return {chain[0] for chain in closure(starts, callers) if self._is_model(chain)}
+        return {chain[0] for chain in closure(starts, callers) if is_model(chain)}
 
     def _is_request(self, site: Site) -> bool:
         is_sent = site.name not in ("get", "head") and bool(site.arguments)
@@ -68,11 +75,17 @@ class Requests:
         return not is_seen and not (is_path and serves_routes(file.source.text))
 
     def _is_up_to_caller(self, chain: Chain) -> bool:
-        addresses, site = self._addresses(chain), chain[0]
-        if any(map(is_given, addresses)):
-            return True
-        whole = (each for each in self._sent(site) if type(each) is Parameter and not each.path)
-        return all(text_of(each) == "*" for each in addresses) and any(each.function is site.scope for each in whole)
+        addresses = self._addresses(chain)
+        is_unknown = all(text_of(each) == "*" for each in addresses)
+        return any(map(is_given, addresses)) or (is_unknown and self._sends_parameter(chain[0]))
+
+    def _sends_parameter(self, site: Site) -> bool:
+        return any(
+            type(each) is Parameter and not each.path and each.function is site.scope for each in self._sent(site)
+        )
+
+    def _fields(self, site: Site) -> set[str]:
+        return {name for record, _ in _records(tuple(self._sent(site))) for name in record}
 
     def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
         args = site.call.args[:2]
@@ -89,9 +102,7 @@ class Requests:
     def _find_is_model(self, chain: Chain) -> bool | None:
         """None where neither the address nor the body tells."""
         site = chain[0]
-        fields = {name for record, _ in _records(tuple(self._sent(site))) for name in record}
-        is_shaped = expression("model-bodies").search(" ".join(sorted(fields)))
-        if not is_shaped and "model" not in fields and _is_other_path(site):
+        if not _may_be_body(fields := self._fields(site)) and _is_other_path(site):
             return False
         urls = list(map(text_of, self._addresses(chain)))
         if len(chain) > 1:
@@ -106,11 +117,19 @@ class Requests:
         is_likely = any(map(expression("likely-model-endpoints").search, urls))
         if not is_likely and any(url.startswith("/") for url in urls):
             return False
-        return True if is_shaped or (is_likely and "model" in fields) else None
+        return True if _is_body(fields) or (is_likely and "model" in fields) else None
 
 
 def _records(values: tuple[Value, ...]) -> list[tuple[dict[str, Expr], Scope]]:
     return [(each.expr.fields, each.scope) for each in values if type(each) is Data and type(each.expr) is Record]
+
+
+def _is_body(fields: set[str]) -> bool:
+    return expression("model-bodies").search(" ".join(sorted(fields))) is not None
+
+
+def _may_be_body(fields: set[str]) -> bool:
+    return "model" in fields or _is_body(fields)
 
 
 def _is_other_path(site: Site) -> bool:
