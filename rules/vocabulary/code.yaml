@@ -33,7 +33,7 @@ model-endpoints:
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
   - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)|codex|awPredict|/converse|text-generation']
+model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
