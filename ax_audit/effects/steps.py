@@ -146,7 +146,7 @@ class Steps:
         if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
             return Step("agent")
         if step := self._catalogued(site, callees):
-            return None if _is_probe(site) else step
+            return None if is_probe(site) else step
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
@@ -264,7 +264,7 @@ def _only_constructs(callees: Callees) -> bool:
     return bool(callees.classes) and all(each.name == "__init__" for each in (*callees.functions, *callees.passed))
 
 
-def _is_probe(site: Site) -> bool:
+def is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     scope = site.scope
     names = (each.id for each in scope.parts(*site.arguments) if type(each) is Name)

@@ -12,6 +12,7 @@ from ax_audit.runs.loops import loops_in, recursion_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.runs.sequences import SHORTEST, sequence_in
+from ax_audit.runs.working import works
 
 
 class Runs:
@@ -70,7 +71,7 @@ class Runs:
         # A callback that calls the function around it starts the next task.
         again = (site for site in steps if set(self._program.calls.runs(site)) & set(site.scope.enclosing))
         left_out.update(again)
-        steps = [site for site in steps if site not in left_out]
+        steps = [site for site in steps if site not in left_out and works(self._program, site)]
         if len(steps) < SHORTEST or self._is_skipped(steps[0].scope):
             return steps
         return [site for site in steps if not self._passes_alone(site)]

@@ -12,6 +12,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Instance, functions_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, at_call
+from ax_audit.runs.working import works
 from ax_audit.syntax.facts import Const, Defined, Expr, Name, Record, Result, Text, This
 
 _ITERATOR_METHODS = ("__next__", "__anext__")
@@ -32,7 +33,7 @@ def loops_in(program: Program, scope: Scope) -> Iterator[Run]:
             None, (_loop(program, scope, loop, steps, may_iterate) for loop in scope.graph.loops.values())
         )
     for site in steps:
-        if (items := _fanned_out(program, site)) is not None:
+        if (items := _fanned_out(program, site)) is not None and works(program, site):
             run = at_call("fan-out", site)
             run.source = items
             yield run
@@ -47,7 +48,7 @@ def _loop(program: Program, scope: Scope, loop: Loop, steps: list[Site], may_ite
     block = loop.block
     # A helper that runs whichever function it is given is a fan-out at each of its calls.
     inside = [site for site in steps if loop.holds(site.node) and not _is_pooled(program, site)]
-    inside = [site for site in inside if scope.paths.may_lead_to(0, site.node)]
+    inside = [site for site in inside if scope.paths.may_lead_to(0, site.node) and works(program, site)]
     stream = _stream(program, scope, loop, steps)
     if block.kind == "for" and not inside and not stream and may_iterate:
         iterators = tuple(value for value in program.values.local.of(block.test, scope) if isinstance(value, Instance))
@@ -191,6 +192,9 @@ def _is_pool(program: Program, through: tuple[Site, ...]) -> bool:
     """Whether helpers call their parameter on item after item. One that retries gives it the same each time."""
     for site in through:
         loops = site.scope.paths.loops_around(site.node) if site.in_loop else []
+        # A loop with steps of its own is the run, and what it is given is a hook.
+        own = [each.node for each in program.steps.taken_in(site.scope) if program.steps.is_own(each)]
+        loops = [] if any(loop.holds(node) for loop in loops for node in own) else loops
         goes_on = any(site.scope.paths.leads_to(site.node, loop.latch) and _varies(site, loop) for loop in loops)
         if ((goes_on and through[-1].arguments) or _repeats(program, site)) and _is_pooled(program, site):
             return True
@@ -215,7 +219,7 @@ def recursion_in(program: Program, scope: Scope) -> Run | None:
         for site in steps
         if scope in closure(_entered(program, site, scope), lambda each: _onward(program, each, scope))
     ]
-    if not again:
+    if not again or not any(works(program, site) for site in steps):
         return None
     run = at_block(
         "recursion", scope, scope.body, scope.name, scope.sites, [s for s in steps if s not in again] or again

@@ -6,7 +6,7 @@ tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
 runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
-tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']
+tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'end_turn']
 tool-lists: ['(\w+_)?tools']
 tool-routers: [tools_condition]
 agents: ['(?!\w*(user|https?|proxy|ssh|socks|mock|keep_?alive|pool|retry|forever|super|global|tls)_?agent)(\w+_)?(sub)?agent\d?']
@@ -119,6 +119,9 @@ acknowledges: ['x?ack|basic_ack|acknowledge|complete_message']
 settles: [resolve, set_result]
 # As they are spelt: the keys of the messages that AWS delivers.
 deliveries: [Records, ReceiptHandle]
+plug-ins: ['(\w+_)?(hook|callback|listener|middleware|interceptor|guardrail|(pre|post)_?processor)s?(_\w+)?']
+cut-off: ['length|max_(output_)?tokens']
+outcomes: ['success|ok|status|reason']
 buttons: [button, form_submit_button]
 due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
 sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]

@@ -1,6 +1,7 @@
 """Picks the guard that skips a loop, recursion or sequence, if any does."""
 
 from ax_audit.catalog.lookup import named
+from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import places_in
@@ -9,14 +10,15 @@ from ax_audit.rule.guards.deadlines import has_short_deadline
 from ax_audit.rule.guards.probes import is_probe
 from ax_audit.rule.guards.recursions import recursion_guard
 from ax_audit.rule.guards.retries import retry_guard
-from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, surely_steps
+from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, runs_tools, surely_steps
 from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker
 from ax_audit.runs import amounts
+from ax_audit.runs.loops import loops_in
 from ax_audit.runs.passes import Pass, pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
 from ax_audit.runs.sequences import SHORTEST
-from ax_audit.syntax.facts import Const, Result
+from ax_audit.syntax.facts import Choice, Const, Op, Result
 
 
 def guard_of(program: Program, run: Run) -> Reason | None:
@@ -37,7 +39,7 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.INTERACTIVE
     if run.form == "recursion":
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
-    if is_worker(program, run, each):
+    if is_worker(program, run, each) or _starts_workers(program, run):
         return Reason.WORKER
     if _reads_stream(program, run):
         return Reason.STREAM
@@ -45,7 +47,42 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.POLL
     if guard := retry_guard(program, run, each):
         return guard
-    return Reason.SINGLE_STEP if is_probe(program, run, each) else _by_bound(program, run)
+    if is_probe(program, run, each) or _continues_reply(program, run, each) or _only_reports(program, run, each):
+        return Reason.SINGLE_STEP
+    return _by_bound(program, run, each)
+
+
+def _starts_workers(program: Program, run: Run) -> bool:
+    """`[create_task(serve(n)) for n in range(4)]`, where each takes jobs in a loop of its own."""
+    if not any(named("counts-up", site.name) for site in run.scope.sites_in(run.source)):
+        return False
+    functions = [way.function for site in run.steps for way in program.steps.below(site)]
+    loops = [loop for function in functions for loop in loops_in(program, function) if loop.form == "while"]
+    served = {site for loop in loops if is_worker(program, loop, pass_of(program, loop)) for site in loop.steps}
+    return bool(served) and all(served.issuperset(program.steps.taken_in(function)) for function in functions)
+
+
+def _continues_reply(program: Program, run: Run, each: Pass) -> bool:
+    """Whether a pass comes round only where the reply was cut off, to ask for the rest of it."""
+    cut_off = [
+        branch.yes if test.op == "==" else branch.no
+        for branch in run.scope.graph.branches
+        for test in (branch.test.options if type(branch.test) is Choice else [branch.test])
+        if type(test) is Op and test.op in ("==", "!=") and each.has_result(test)
+        if type(branch.test) is not Choice or branch.test.is_and == (test.op == "==")
+        if type(word := test.operands[-1]) is Const and named("cut-off", str(word.value))
+    ]
+    if not run.loop or not cut_off or each.has_items or runs_tools(program, run):
+        return False
+    return not run.scope.paths.passes_by(run.first_node, run.last_node, cut_off)
+
+
+def _only_reports(program: Program, run: Run, each: Pass) -> bool:
+    """A loop over a list with no model at work, where what is named for a tool call is far off and optional."""
+    if any(len(program.steps.path(site)) <= 2 or program.steps.on_model(site) for site in run.steps) or each.builds:
+        return False
+    is_list = each.has_items or any(change.how == "remove" for change in each.changes)
+    return is_list and not any(surely_steps(program, site) for site in run.steps)
 
 
 def _reads_stream(program: Program, run: Run) -> bool:
@@ -65,7 +102,7 @@ def _reads_chunk(program: Program, site: Site) -> bool:
     return any(isinstance(root, Result) and at.scope.module.sites[root.call].name == "getReader" for root, at in roots)
 
 
-def _by_bound(program: Program, run: Run) -> Reason | None:
+def _by_bound(program: Program, run: Run, each: Pass) -> Reason | None:
     if run.bound is None or run.bound > 2 or any(in_inner_loop(run, site) for site in run.steps):
         return None
     # What today's callers happen to give is no bound of the loop's own.
@@ -76,7 +113,16 @@ def _by_bound(program: Program, run: Run) -> Reason | None:
     total = run.bound * len(run.longest_path(run.steps))
     if total < 2:
         return Reason.SINGLE_STEP
-    return Reason.SHORT if total == 2 and all(is_plain(program, site) for site in run.steps) else None
+    is_short = total == 2 and all(is_plain(program, site) for site in run.steps)
+    return Reason.SHORT if is_short and not _is_merged(program, run, each) else None
+
+
+def _is_merged(program: Program, run: Run, each: Pass) -> bool:
+    """Whether a later step of the function is given what the passes gathered, which makes it one more of theirs."""
+    changes = [change for change in run.scope.own_changes if change.at > run.end]
+    gathered = closure(each.accumulated, lambda at: (it.place for it in changes if at in each.reads(*it.values)))
+    later = (site for site in program.steps.taken_in(run.scope) if site.call.start > run.end)
+    return any(each.reads(*site.arguments).intersection(gathered) for site in later)
 
 
 def _only_attends(program: Program, run: Run) -> bool:
@@ -98,7 +144,7 @@ def _only_attends(program: Program, run: Run) -> bool:
 def _repeats_upkeep(program: Program, run: Run) -> bool:
     """`add(question)`, one model call, `add(answer)`, where `add` asks for a summary only when the history is full."""
     used = run.scope.sites_in(*(each.value for each in run.scope.facts.binds))
-    others = [site for site in run.steps if not always_steps(program, site) and site not in used]
+    others = [site for site in run.steps if not surely_steps(program, site) and site not in used]
     usual = [site for site in run.steps if site not in others]
     return len(usual) == 1 and is_plain(program, usual[0]) and len({site.name for site in others}) == 1
 

@@ -5,7 +5,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.retries import FEW_ATTEMPTS
-from ax_audit.rule.guards.shapes import is_plain, runs_tools
+from ax_audit.rule.guards.shapes import is_blank, is_plain, runs_tools
 from ax_audit.runs import amounts
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.reasons import Reason
@@ -19,10 +19,12 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     has_tools = runs_tools(program, run)
     if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
         return Reason.RETRY
-    if not has_tools and all(_follows_blank(each, site) for site in calls):
+    if not has_tools and all(is_blank(each, scope, scope.module.facts.blocks[site.call.block].test) for site in calls):
         return Reason.RETRY
     steps = [site for site in run.steps if site not in run.again]
-    fans_out = len(run.longest_path(calls)) > 1 or any(site.scope is not scope or site.in_loop for site in calls)
+    fans_out = len(run.longest_path(calls)) > 1 or any(
+        site.scope is not scope or (site.in_loop and not _is_returned(site)) for site in calls
+    )
     pairs = (
         (one.node, other.node) for step in steps for each in run.again for one, other in ((step, each), (each, step))
     )
@@ -36,9 +38,20 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     # The same question again, or with only a count of attempts changed.
     given = [arg for site in calls for arg in site.arguments]
     changed = [arg for arg in given if not isinstance(arg, Name | Const) and not _counts(arg)]
-    is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params) - set(each.carried)
+    # A request that is put in order on each attempt is the same request.
+    is_counted = any(map(_counts, given))
+    moved = (
+        place
+        for place, changes in each.carried.items()
+        if not is_counted or place in each.results or any(it.how != "set" for it in changes)
+    )
+    is_same = not changed and places_in(scope.module.facts, given) <= set(scope.params).difference(moved)
     asked = each.made_from(each.reads(*(expr for site in steps for expr in site.operands)))
     return Reason.RETRY if steps and is_same and asked.isdisjoint(each.reads(*filter(_counts, given))) else None
+
+
+def _is_returned(site: Site) -> bool:
+    return any(type(way.value) is Result and way.value.call == site.index for way in site.scope.facts.exits)
 
 
 def _counts(expr: Expr) -> bool:
@@ -48,9 +61,8 @@ def _counts(expr: Expr) -> bool:
 def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
     """`if not reply: return ask(models[1:])`, or `if not is_valid(reply) and left: return ask(left - 1)` for a few."""
     scope = site.scope
-    is_returned = any(type(way.value) is Result and way.value.call == site.index for way in scope.facts.exits)
     tests = [part for test in scope.tests_around(site.call.block) for part in _conjuncts(test) if each.has_result(part)]
-    if not is_returned or not tests:
+    if not _is_returned(site) or not tests:
         return False
     left = (arg.operands[0] for arg in site.arguments if type(arg) is Op and arg.op == "-" and _counts(arg))
     limits = [scope.facts.params[scope.params[name]].default for name in each.reads(*left) & set(scope.params)]
@@ -60,17 +72,6 @@ def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
 
 def _conjuncts(test: Expr) -> tuple[Expr, ...]:
     return test.options if type(test) is Choice and test.is_and else (test,)
-
-
-def _follows_blank(each: Pass, site: Site) -> bool:
-    """Whether a call is made only `if not reply.strip()` or `if reply == ""`."""
-    test = site.scope.module.facts.blocks[site.call.block].test
-    if not isinstance(test, Op) or not each.has_result(test):
-        return False
-    last = test.operands[-1]
-    if isinstance(last, Result):
-        return test.op == "not" and site.scope.module.sites[last.call].name in ("strip", "trim")
-    return test.op == "==" and isinstance(last, Const) and last.value == ""
 
 
 def _mends_below(program: Program, scope: Scope, site: Site) -> bool:

@@ -11,6 +11,7 @@ from ax_audit.flow.expressions import children, last_name, place_of
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
+    is_blank,
     is_plain,
     is_tool_loop,
     mentions,
@@ -23,7 +24,7 @@ from ax_audit.rule.guards.shapes import (
 from ax_audit.runs.passes import Pass, kept_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Record, Result, Spread
 
 # So few passes are attempts. More are a conversation, if each builds on the last.
 FEW_ATTEMPTS = 5
@@ -59,7 +60,7 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     if len(steps) > 1 and (each.builds or not are_attempts or not all(is_plain(program, site) for site in steps)):
         return None
     grown = [place for place, changes in each.accumulated.items() if _goes_round(run, changes)]
-    if grown and run.form == "for" and not each.feeds_back and _returns_one(run, each, successes, grown):
+    if grown and run.form == "for" and _returns_one(run, each, successes, grown):
         return Reason.RETRY
     if any(_is_output(run, each, place) and not (are_attempts and place in each.step_inputs) for place in grown):
         return None
@@ -71,8 +72,14 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.RETRY if _checks_reply(run, each) and _is_counted(run, each) and not run.bound else None
     # With no result to take out, each pass leaves its work behind for the next: in files, or in an agent's workspace.
     is_work = each.has_items or each.feeds_back or any(runs_agent(program, site) for site in run.steps)
-    if is_work and not _is_taken_out(run, each, successes):
+    if not _is_taken_out(run, each, successes) and (is_work or _carries_out(program, run, each)):
         return None
+    if (
+        not each.feeds_back
+        and run.form == "while"
+        and any(is_blank(each, run.scope, part) for part in run.scope.parts(run.source))
+    ):
+        return Reason.RETRY
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
 
@@ -87,7 +94,21 @@ def _returns_one(run: Run, each: Pass, successes: list[int], grown: list[str]) -
     """Whether each success returns its own pass's result, so that what is gathered only tells of the failures."""
     exits = [run.scope.graph.events[node] for node in successes]
     values = [event.value for event in exits if isinstance(event, Exit) and event.how == "return"]
-    return len(values) == len(exits) and all(map(each.has_result, values)) and each.reads(*values).isdisjoint(grown)
+    if len(values) < len(exits) or not all(map(each.has_result, values)):
+        return False
+    # return { ...reply, tried }
+    returned = (change for place in each.reads(*values).intersection(grown) for change in each.accumulated[place])
+    is_whole = all(type(value) is Record and each.has_result(*value.rest) for value in values)
+    if is_whole and all(_notes_outcome(each, change) for change in returned):
+        return True
+    return not each.feeds_back and each.reads(*values).isdisjoint(grown)
+
+
+def _notes_outcome(each: Pass, change: Change) -> bool:
+    """`tried.push({ provider, success: reply.success, error: reply.error })` holds none of the work."""
+    note = change.values[-1]
+    keys = [key for key, value in note.fields.items() if each.has_result(value)] if type(note) is Record else []
+    return bool(keys) and all(named("outcomes", key) or named("bookkeeping", key) for key in keys)
 
 
 def _enters_attempt(run: Run, each: Pass) -> bool:
@@ -218,6 +239,21 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
         if is_used and not (are_attempts and takers & tested) and _has_effect(program, site):
             return True
     return False
+
+
+def _carries_out(program: Program, run: Run, each: Pass) -> bool:
+    """`if not perform(reply): break`, where the project's own function acts on each reply and says whether to go on."""
+    paths = run.scope.paths
+    # A loop that counts its errors is making attempts.
+    if any(
+        not paths.leads_to(0, it.node) for it in each.changes if it.place in each.counters and it.scope is run.scope
+    ):
+        return False
+    given = (site for site in run.sites if site not in each.steps and each.has_result(*site.arguments))
+    usual = (
+        site for site in given if paths.leads_to(run.first_node, site.node) and paths.leads_to(site.node, run.last_node)
+    )
+    return any(not named("logs", site.name) and _effects(program).of(program.calls.runs(site)) for site in usual)
 
 
 def _has_effect(program: Program, site: Site) -> bool:

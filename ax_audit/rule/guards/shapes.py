@@ -8,8 +8,9 @@ from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.runs.frameworks.conditions import is_one_step, is_several_steps, setups_started_by
+from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run, longest_path
-from ax_audit.syntax.facts import Const, Exit, Expr
+from ax_audit.syntax.facts import Const, Exit, Expr, Op, Result
 
 
 def mentions(topic: str, words: Iterable[str]) -> bool:
@@ -58,6 +59,16 @@ def stopping_tests(run: Run) -> list[Expr]:
     """The conditions on which the loop ends."""
     tests = [test for node in ways_out(run) for test in tests_before(run, node)]
     return [run.source, *tests] if run.form == "while" and run.source and not isinstance(run.source, Const) else tests
+
+
+def is_blank(each: Pass, scope: Scope, test: Expr | None) -> bool:
+    """`not reply.strip()` and `reply == ""`."""
+    if not isinstance(test, Op) or not each.has_result(test):
+        return False
+    last = test.operands[-1]
+    if isinstance(last, Result):
+        return test.op == "not" and scope.module.sites[last.call].name in ("strip", "trim")
+    return test.op == "==" and isinstance(last, Const) and last.value == ""
 
 
 def is_tool_loop(program: Program, run: Run) -> bool:

@@ -1,0 +1,100 @@
+"""Which steps do a task's work. The call graph says that a call may lead to a model, whoever makes it and however."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ax_audit.catalog.lookup import named, snake
+from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.steps import is_probe
+from ax_audit.flow.code import Scope, Site
+from ax_audit.flow.expressions import labels_of, last_name, places_in
+from ax_audit.resolve.calls import Way
+from ax_audit.resolve.kinds import Parameter
+from ax_audit.resolve.origins import Frame
+from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
+from ax_audit.syntax.facts import Const, Record
+
+
+class _Hop(NamedTuple):
+    """A call on the way down. `giver` is the last call before it that brought a function of its own."""
+
+    site: Site
+    frame: Frame
+    known: Literals
+    giver: Site | None
+
+
+@remembered
+def works(program: Program, step: Site) -> bool:
+    """Whether some way down from a step gets to a model or a tool, with what the calls on that way give."""
+    steps, seen = program.steps, set()
+
+    def onward(hop: _Hop) -> Iterator[_Hop]:
+        site = hop.site
+        giver = site if any(program.calls.is_function(arg, site.scope) for arg in site.arguments) else hop.giver
+        for function, through in _ways(program, hop):
+            is_called = not through and function in program.calls.callees(site).functions
+            known = literals_given(program, site, function, hop.known) if is_called else {}
+            if (state := (function, giver, *known.items())) not in seen:
+                seen.add(state)
+                frame = hop.frame.enter(site, function)
+                yield from (_Hop(each, frame, known, giver) for each in _nearest(program, function, known))
+
+    waiting = [iter([_Hop(step, Frame(step.scope), {}, None)])]
+    while waiting:
+        if (hop := next(waiting[-1], None)) is None:
+            waiting.pop()
+        elif not (is_probe(hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
+            if steps.direct(hop.site) or not steps.below(hop.site):
+                return True
+            waiting.append(onward(hop))
+    return False
+
+
+def _nearest(program: Program, function: Scope, known: Literals) -> list[Site]:
+    first = program.steps.path_in(function)[0]
+    return sorted(switched_on(function, program.steps.taken_in(function), known), key=lambda site: site is not first)
+
+
+def _ways(program: Program, hop: _Hop) -> list[Way]:
+    """A helper that keeps a function for later, in a field or a queue, runs for each caller what that one gave it."""
+    site, ways = hop.site, program.steps.below(hop.site)
+    held = program.values.local.of(site.call.callee, site.scope) if hop.giver else ()
+    kept = (each for each in held if type(each) is Parameter and not each.is_own(site.scope))
+    if not any(hop.frame.at(each.function).site for each in kept):
+        return ways
+    given = program.calls.callables(program.origins.settled(held, hop.frame), site)
+    return [way for way in ways if way.through or way.function in given] if given else ways
+
+
+def _is_own_request(program: Program, hop: _Hop) -> bool:
+    """`callTool(server, "list_files")`: a model has not chosen a tool whose name is written in the program."""
+    site = hop.site
+    if snake(site.name) != "call_tool" or (program.calls.callees(site).is_listed and not hop.known):
+        return False
+    records = [site.call.keywords, *(each.fields for each in site.call.args[:1] if type(each) is Record)]
+    # Before the name may come a server, and after it comes the input.
+    position = 1 if len(site.call.args) > 2 else 0
+    names = [*site.call.args[position : position + 1], *(each.get("name") for each in records)]
+    values = (literal(each, site.scope, hop.known) for each in names)
+    return any(type(each) is Const and type(each.value) is str for each in values)
+
+
+def _calls_hook(program: Program, site: Site) -> bool:
+    """`for hook in self.hooks: hook.run(event)`, over hooks of several kinds, of which the most ask no model."""
+    if not site.in_loop:
+        return False
+    scope, file = site.scope, site.scope.module.facts
+    binds = [bind for bind in scope.facts.binds if bind.how == "loop"]
+    around = list(scope.blocks_around(site.call.block))
+    items = {last_name(bind.target): bind.value for bind in binds if file.blocks[bind.block] in around}
+    if places_in(file, [site.call.callee]) & items.keys():
+        kinds = program.calls.callees(site).functions or program.calls.callees(site).passed
+        owners = (each for kind in kinds if kind.owner for each in program.calls.classes.lineage(kind.owner))
+        words = [*labels_of(file, items.values()), *(each.name for each in owners)]
+        is_rare = 2 * sum(map(program.steps.steps_in, kinds)) < len(kinds)
+        return is_rare and any(named("plug-ins", word) for word in words)
+    # if isinstance(hook, CommandHook): ... elif isinstance(hook, PromptHook): ...
+    tests = (each for each in scope.sites_in(*scope.tests_around(site.call.block)) if each.name == "isinstance")
+    classes = [last_name(each.call.args[-1]) for each in tests if places_in(file, each.call.args[:1]) & items.keys()]
+    return bool(classes) and all(named("plug-ins", each) for each in classes)
