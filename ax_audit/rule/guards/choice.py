@@ -144,7 +144,7 @@ def _only_attends(program: Program, run: Run) -> bool:
 def _repeats_upkeep(program: Program, run: Run) -> bool:
     """`add(question)`, one model call, `add(answer)`, where `add` asks for a summary only when the history is full."""
     used = run.scope.sites_in(*(each.value for each in run.scope.facts.binds))
-    others = [site for site in run.steps if not surely_steps(program, site) and site not in used]
+    others = [site for site in run.steps if not always_steps(program, site) and site not in used]
     usual = [site for site in run.steps if site not in others]
     return len(usual) == 1 and is_plain(program, usual[0]) and len({site.name for site in others}) == 1
 
