@@ -1,18 +1,18 @@
 """Steps that are taken by starting an agent's command line: `claude -p`, `codex exec`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ax_audit.catalog.lookup import commands, named, names_command
 from ax_audit.database import Database, closure, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import places_in
+from ax_audit.flow.expressions import last_name, places_in
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data
+from ax_audit.resolve.kinds import Data, Parameter, Value
 from ax_audit.resolve.origins import Frame, Origins
-from ax_audit.syntax.facts import Const, Expr, Items, Op, Result, Spread
+from ax_audit.syntax.facts import Const, Expr, Items, Op, Record, Result, Spread
 
 _WORD = re.compile(r"""&&|\|\|?|[;\n]|[^\s'"`;|&]+""")
 
@@ -25,10 +25,10 @@ class Commands:
         self._names_one = memo(lambda file: names_command(file.source.text))
         # args = [*args, "--json"] goes round, and adds no program.
         self._texts = database.query(self._find_texts, lambda text: text.partition(" ")[0])
-        self._running = memo(self._find_running)
+        self.running = memo(self._find_running)
 
     def runs_agent(self, site: Site) -> bool:
-        return site in self._running(self._calls.link(site.scope.module))
+        return site in self.running(self._calls.link(site.scope.module))
 
     def _find_running(self, index: Index) -> set[Site]:
         """A helper that starts any command takes no step. The call that spells an agent's command for it does."""
@@ -37,7 +37,26 @@ class Commands:
             return set()
         spawning = [site for site in index.sites if site.arguments and self._spawns(site)]
         helped = closure(filter(self._is_open, spawning), self._givers)
-        return {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
+        found = {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
+        return found | {site for site in spawning if site not in found and self._is_from_table(site)}
+
+    def _is_from_table(self, site: Site) -> bool:
+        """`spawn(engine.bin, engine.args(prompt))`, where most of the programs that it may be are agents."""
+        if not self._is_open(site):
+            return False
+        values, local = self._calls.values, self._calls.values.local
+        held = local.of(site.arguments[0], site.scope)
+        lists = ((each.expr, each.scope) for each in held if type(each) is Data)
+        held += tuple(first for each, home in lists if type(each) is Items for first in local.all(each.items[:1], home))
+        # A whole parameter is up to each caller.
+        fixed = (each for each in held if type(each) is not Parameter or each.path or not each.is_own(site.scope))
+        programs = _strings(values.settled(tuple(fixed)))
+        agents = [commands()[each] for each in programs if each in commands()]
+        if not agents or 2 * len(agents) < len(programs):
+            return False
+        given = _strings(closure(values.all(site.arguments, site.scope), lambda value: values.elements((value,))))
+        is_worked_out = any(type(each) is Result for each in site.call.args[1:2])
+        return is_worked_out or any(not given.isdisjoint(each.words) for each in agents)
 
     def _givers(self, site: Site) -> list[Site]:
         """The calls of the functions around a call, if it is given their parameters, whole or in a list or a text."""
@@ -55,11 +74,12 @@ class Commands:
 
     def _spawns(self, site: Site) -> bool:
         callees = self._calls.callees(site)
-        return (callees.is_open and named("spawns", site.name)) or callees.has_role("spawns")
+        is_named = named("spawns", site.name) or (site.name == "run" and last_name(site.receiver) == "commands")
+        return (callees.is_open and is_named) or callees.has_role("spawns")
 
     def _is_open(self, site: Site) -> bool:
         """Whether a call starts a program that its function's caller may name, or give the words of."""
-        texts = self._texts(site.arguments[0], Frame(site.scope, is_sealed=True))
+        texts = self._texts(site.arguments[0], Frame(site.scope, is_sealed=True)) or ("*",)
         programs = (word.rpartition("/")[2] for text in texts for word in _WORD.findall(text)[:1])
         return any("*" in each or each in commands() or named("launchers", each) for each in programs)
 
@@ -92,10 +112,17 @@ def _passes_on(function: Scope, site: Site) -> bool:
 
 def _parts_of(root: Expr, scope: Scope) -> tuple[Expr, ...]:
     """The pieces of a list or of a sum of lists; the name in `which("claude")` or in `getenv("BIN", "claude")`."""
+    if isinstance(root, Record):
+        return tuple(root.fields[name] for name in ("cmd", "command", "args") if name in root.fields)
     if isinstance(root, Result):
         site = scope.module.sites[root.call]
         return site.call.args[-1:] if named("same-command", site.name) else ()
     return root.items if isinstance(root, Items) else root.operands if isinstance(root, Op) and root.op == "+" else ()
+
+
+def _strings(values: Iterable[Value]) -> set[str]:
+    literals = (each.expr.value for each in values if type(each) is Data and type(each.expr) is Const)
+    return {each for each in literals if each and type(each) is str}
 
 
 def _text(template: Template) -> str:
@@ -104,14 +131,14 @@ def _text(template: Template) -> str:
 
 def _is_agent(line: str) -> bool:
     """Whether an agent's program stands where a command starts, and is told to work without a person."""
-    if not any(program in line for program in commands()):
-        return False
     words = _WORD.findall(line)
+    if words and words[0].endswith("*"):
+        words[0] = next((each.program for each in commands().values() if set(each.known_by) & set(words)), words[0])
     is_start = True
     for at, word in enumerate(words):
         program = word.rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
-        flags = commands().get(program) if is_start else None
-        if flags and not flags.isdisjoint(each.split("=")[0] for each in words[at:]):
+        command = commands().get(program) if is_start else None
+        if command and any(each.split("=")[0] in command.words for each in words[at:]):
             return True
         is_prefix = named("launchers", program) or word.startswith("-") or "=" in word or word.isdigit()
         is_start = word[0] in "&|;\n" or (is_start and is_prefix)

@@ -38,8 +38,9 @@ class Steps:
     def __init__(self, calls: Calls, origins: Origins, keys: Keys, database: Database) -> None:
         self._calls = calls
         self._keys = keys
+        self._declared = calls.project.settings.steps
         self._requests = Requests(calls, keys)
-        self._runs_agent = Commands(calls, origins, keys, database).runs_agent
+        self._commands = Commands(calls, origins, keys, database)
         self._direct: dict[Site, Step | None] = {}
         self._own = memo(self._find_own)
         self.below = memo(self._find_below)
@@ -67,7 +68,18 @@ class Steps:
         return Effect(self._calls, lambda index: [at for at, step in self._sources(index) if counts(step)], carries)
 
     def _find_sources(self, index: Index) -> list[tuple[Site, Step]]:
-        return [(site, step) for site in index.sites if (step := self.direct(site))]
+        special = self._requests.asking(index) | self._commands.running(index)
+        sites = (site for site in index.sites if site in special or self._may_step(site))
+        return [(site, step) for site in sites if (step := self.direct(site))]
+
+    def _may_step(self, site: Site) -> bool:
+        """A quick look that rules most calls out."""
+        callees = self._calls.callees(site)
+        if callees is BUILTIN:
+            return False
+        is_named = named("tool-dispatch", site.name) or site.name[:1].isupper()
+        is_unseen = callees.is_open or callees.is_listed or named("runs-agent", site.name)
+        return bool(is_unseen or is_named or self._declared or self._calls.handed_foreign(site))
 
     def _is_aside(self, site: Site) -> bool:
         """Whether a call builds an object, starts a service, tells listeners or shows a component: all no steps."""
@@ -143,19 +155,19 @@ class Steps:
         callees = self._calls.callees(site)
         if callees is BUILTIN or site.call.form == "jsx":
             return None
-        if is_declared(self._calls.project.settings.steps, site, callees) or self._runs_agent(site):
+        if self._commands.runs_agent(site) or (self._declared and is_declared(self._declared, site, callees)):
             return Step("agent")
         if step := self._catalogued(site, callees):
             return None if is_probe(site) else step
+        if _is_generated_call(site):
+            return Step("model")
         for handed in self._calls.handed_foreign(site):
             library, entry = handed.known.steps[0]
             return Step("tool" if entry.tool else "model", library)
-        # run_tool(["git", "status"]) starts a program.
-        is_command = any(isinstance(arg, Items) for arg in site.call.args[:1])
         if (
             named("tool-dispatch", site.name)
             and not site.name[:1].isupper()
-            and not is_command
+            and not _is_command(site)
             and not _holds_library(site, callees)
             and not _only_shows(site, callees)
         ):
@@ -207,6 +219,8 @@ class Steps:
     def _by_vocabulary(self, site: Site, callees: Callees) -> Step | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return Step("model", by_name=True)
+        if _sends_prompt(site):
+            return Step("model", by_name=True)
         if site.receiver is None:
             return None
         # A model client that the catalogue lacks.
@@ -220,7 +234,7 @@ class Steps:
             return Step("model", by_name=True)
         path = spell(site.scope.module.facts, site.call.callee)
         if expression("model-paths").search(path) or (
-            expression("likely-model-paths").search(path) and _names_model(site)
+            expression("likely-model-paths").search(path) and "model" in _options_of(site)
         ):
             return Step("model", by_name=True)
         if named("agents", receiver) and _may_task_agent(site, callees):
@@ -280,6 +294,13 @@ def is_probe(site: Site) -> bool:
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in caps)
 
 
+def _is_command(site: Site) -> bool:
+    """`run_tool(["git", "status"])` and `run_tool("git status")` start a program."""
+    first = site.call.args[0] if site.call.args else None
+    first = first.parts[0] if type(first) is facts.Text and first.parts else first
+    return type(first) is Items or (type(first) is Const and len(site.call.args) == 1 and " " in str(first.value))
+
+
 def _names_tool(site: Site) -> bool:
     """`callTool("list_files", ...)` is the program's own request: a model has not chosen it."""
     records = [site.call.keywords, *(each.fields for each in site.call.args[:1] if type(each) is Record)]
@@ -311,6 +332,8 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     placed = place_of(site.call.callee) if site.in_loop else None
     if not placed or not any(bind.how == "loop" for bind in site.scope.names.get(placed[0], ())):
         return False
+    if _is_threaded(site):
+        return False
     is_method = site.receiver is not None and all(each.parent and each.parent.is_class for each in calls.runs(site))
     is_added = any(
         type(each) is Parameter and not each.is_own(site.scope) and each.function.name != "__init__"
@@ -318,6 +341,14 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     )
     held = calls.values.local.of(site.receiver, site.scope) if site.receiver and not is_added else ()
     return not is_method and (is_added or (any(type(each) is Instance for each in held) and len(calls.runs(site)) > 2))
+
+
+def _is_threaded(site: Site) -> bool:
+    """`draft = stage(draft)`: each of the functions works on what the one before it made."""
+    results = (
+        each.target for each in site.scope.facts.binds if type(each.value) is Result and each.value.call == site.index
+    )
+    return any(place_of(result) == place_of(arg) for result in results for arg in site.arguments)
 
 
 def _left_running(scope: Scope) -> set[Site]:
@@ -331,10 +362,27 @@ def _is_asking(site: Site) -> bool:
     return ("prompt" in site.call.keywords or "messages" in site.call.keywords) and named("asking-verbs", site.name)
 
 
-def _names_model(site: Site) -> bool:
-    return "model" in site.call.keywords or any(
-        isinstance(arg, Record) and "model" in arg.fields for arg in site.call.args
+def _options_of(site: Site) -> set[str]:
+    return {*site.call.keywords, *(name for arg in site.call.args if isinstance(arg, Record) for name in arg.fields)}
+
+
+def _sends_prompt(site: Site) -> bool:
+    """`generateText({ model, prompt })` or `client.converse(modelId=..., messages=...)`, from wherever it comes."""
+    is_named = named("prompt-calls", site.name) and (site.receiver is not None or site.scope.defines(site.name))
+    return is_named and any(named("prompts-sent", option) for option in _options_of(site))
+
+
+def _is_generated_call(site: Site) -> bool:
+    """`b.ExtractResume(text)`, on a client that is generated from prompts, and is often not committed."""
+    if not site.name[:1].isupper() or not site.receiver or not (placed := place_of(site.receiver)):
+        return False
+    home = site.scope.declaring(placed[0])
+    modules = (
+        (each.value.module for each in home.names.get(placed[0], ()) if type(each.value) is facts.Imported)
+        if home
+        else ()
     )
+    return set(placed[1]) <= {"stream"} and any(map(expression("generated-clients").search, modules))
 
 
 def _holder(site: Site) -> str:

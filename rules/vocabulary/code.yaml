@@ -20,19 +20,38 @@ agent-verbs:
 models: ['(\w+_)?(llm|chat_model|language_model)(_\w+)?', '(\w+_)?(chain|crew|graph|runnable|agent_executor)']
 generates: ['a?(invoke|kickoff|predict|chat|complete|completion|generate|stream|ask)(_(async|text|response|content|chat|events|json))?']
 model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_call', '(run|execute|invoke)_agent', 'generate_content(_async|_stream)?', '(a?create|stream)_chat_completion']
+# Only where the call is also given one of `prompts-sent`.
+prompt-calls: ['(generate|stream)_(text|object)|do_(generate|stream)|converse(_stream)?|invoke_model\w*|use_model|a?completion']
+prompts-sent: ['messages|prompt|model_id']
+generated-clients: [baml_client]
 # Searched for in a call as it is written, in a URL, in a file's text and in its words.
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
 # Only where the call is also given a `model`.
 likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
 model-endpoints:
-  - /chat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
+  - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+# Only where the body also names a `model`.
+likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
+# Searched for in the sorted names of a request's fields.
+model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b']
+sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
+addresses: ['ur[li]|path|endpoint|host(name)?']
 other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
 model-request:
   - 'chat/completions'
   - '/v1/messages'
   - '/v1/responses'
   - '/v1/completions'
+  - '/responses'
+  - 'generationConfig'
+  - 'generateText'
+  - 'generateObject'
+  - 'streamText'
+  - 'modelId'
+  - 'useModel('
+  - 'baml_client'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -66,7 +85,7 @@ registers:
   - (add|remove|set|on)_(?!timeout|immediate|done_callback)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   - connect|click|change|upload|observe|(\w+_)?watch(_file)?|schedule_job
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
-bodies: [execute, start, pull, action, fn, operation]
+bodies: [execute, start, pull, action, fn, operation, try]
 runs-functions:
   - (p_)?map\w*|imap\w*|starmap\w*|(progress_)?apply(_async)?|submit|to_thread|run_(in_\w+|sync)|start_soon|then|for_each|flat_map|add_done_callback
   - (p_)?(limit|retry)\w*|back_?off|thread|process|run|do|start_active_span|with_\w+|\$?transaction|set_(timeout|immediate)
@@ -90,6 +109,8 @@ converts: ['loads?|parse\w*|safe_(load|parse)|\w*validate\w*|from_\w+|to_(dict|j
 counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
+instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
+injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
 writes-rows: ['a?(commit|flush|save|add|merge|put|replace|save_changes)']
