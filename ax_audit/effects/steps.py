@@ -158,7 +158,7 @@ class Steps:
         if self._commands.runs_agent(site) or (self._declared and is_declared(self._declared, site, callees)):
             return Step("agent")
         if step := self._catalogued(site, callees):
-            return None if is_probe(site) else step
+            return None if _is_probe(site) else step
         if _is_generated_call(site):
             return Step("model")
         for handed in self._calls.handed_foreign(site):
@@ -278,7 +278,7 @@ def _only_constructs(callees: Callees) -> bool:
     return bool(callees.classes) and all(each.name == "__init__" for each in (*callees.functions, *callees.passed))
 
 
-def is_probe(site: Site) -> bool:
+def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     scope = site.scope
     names = (each.id for each in scope.parts(*site.arguments) if type(each) is Name)

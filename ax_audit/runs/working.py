@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named, snake
 from ax_audit.effects.program import Program, remembered
-from ax_audit.effects.steps import is_probe
+from ax_audit.effects.steps import FEW_TOKENS
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of, last_name, places_in
 from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
-from ax_audit.syntax.facts import Const, Record
+from ax_audit.syntax.facts import Const, Items, Record
 
 
 class _Hop(NamedTuple):
@@ -44,7 +44,7 @@ def works(program: Program, step: Site) -> bool:
     while waiting:
         if (hop := next(waiting[-1], None)) is None:
             waiting.pop()
-        elif not (is_probe(hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
+        elif not (_only_greets(program, hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
             if steps.direct(hop.site) or not steps.below(hop.site):
                 return True
             waiting.append(onward(hop))
@@ -65,6 +65,16 @@ def _ways(program: Program, hop: _Hop) -> list[Way]:
         return ways
     given = program.calls.callables(program.origins.settled(held, hop.frame), site)
     return [way for way in ways if way.through or way.function in given] if given else ways
+
+
+def _only_greets(program: Program, site: Site) -> bool:
+    """`send(key, [{"role": "user", "content": "Hi"}], 1)` tests a key through the project's own wrapper."""
+    given = [part for arg in site.arguments for part in (arg.fields.values() if type(arg) is Record else [arg])]
+    turns = [turn for each in given if type(each) is Items for turn in each.items]
+    said = [turn.fields.get("content") if type(turn) is Record else None for turn in turns]
+    if len(said) != 1 or type(said[0]) is not Const or " " in str(said[0].value) or program.steps.direct(site):
+        return False
+    return any(type(each) is Const and type(each.value) is int and 0 < each.value <= FEW_TOKENS for each in given)
 
 
 def _is_own_request(program: Program, hop: _Hop) -> bool:
