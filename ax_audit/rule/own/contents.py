@@ -167,9 +167,12 @@ def sources_of(program: Program, write: Touch) -> list[Source]:
     return program.dependence.spelt_out(closure(found, supplied), only_ends=True)
 
 
-def is_upkeep(program: Program, write: Touch) -> bool:
-    """Whether a write stores only what was read: an inbox that is drained, or a file that is tidied."""
-    return {type(each.what) for each in sources_of(program, write)} == {Touch}
+def is_upkeep(program: Program, write: Touch, call: Site) -> bool:
+    """Whether a helper that `call` runs stores only what it has read itself, as when it drains an inbox."""
+    if not (below := write.sites[write.sites.index(call) + 1 :]):
+        return False
+    stored = program.suppliers.along(program.dependence.all(_data(program, write), write.site.scope), below)
+    return {type(each.what) for each in program.dependence.spelt_out(stored)} == {Touch}
 
 
 def is_result(source: Source) -> bool:

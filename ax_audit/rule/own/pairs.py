@@ -219,7 +219,7 @@ class Pairs:
         if site is None or in_tool or is_inside_step:
             return holds_result(self._program, write)
         is_own = site.scope in self._run.scopes()
-        if not is_own and is_upkeep(self._program, write):
+        if not is_own and is_upkeep(self._program, write, site):
             return False
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
         is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
