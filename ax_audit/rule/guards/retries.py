@@ -107,7 +107,10 @@ def _returns_one(run: Run, each: Pass, successes: list[int], grown: list[str]) -
 def _notes_outcome(each: Pass, change: Change) -> bool:
     """`tried.push({ provider, success: reply.success, error: reply.error })` holds none of the work."""
     note = change.values[-1]
-    keys = [key for key, value in note.fields.items() if each.has_result(value)] if type(note) is Record else []
+    fields = note.fields.items() if type(note) is Record else ()
+    keys = [
+        key for key, value in fields if each.calls_step(value) or each.reads(value) & each.results - each.loop_variables
+    ]
     return bool(keys) and all(named("outcomes", key) or named("bookkeeping", key) for key in keys)
 
 
