@@ -6,7 +6,7 @@ tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
 runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
-tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'stop_reason']
+tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'end_turn']
 tool-lists: ['(\w+_)?tools']
 tool-routers: [tools_condition]
 agents: ['(?!\w*(user|https?|proxy|ssh|socks|mock|keep_?alive|pool|retry|forever|super|global|tls)_?agent)(\w+_)?(sub)?agent\d?']
@@ -32,6 +32,8 @@ model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
   - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+# Some part of each of those, as a file spells it.
+model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
@@ -140,6 +142,9 @@ acknowledges: ['x?ack|basic_ack|acknowledge|complete_message']
 settles: [resolve, set_result]
 # As they are spelt: the keys of the messages that AWS delivers.
 deliveries: [Records, ReceiptHandle]
+plug-ins: ['(\w+_)?(hook|callback|listener|middleware|interceptor|guardrail|(pre|post)_?processor)s?(_\w+)?']
+cut-off: ['length|max_(output_)?tokens']
+outcomes: ['success|ok|status|reason']
 buttons: [button, form_submit_button]
 due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
 sleeps: ['(\w+_)?sleep(_\w+)?', delay, wait, set_timeout]
@@ -176,6 +181,7 @@ model-verbs:
   - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
 same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
 file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
+buffers: ['(bytes|string)_?io']
 file-reads: ['(load|read|parse|from)_(from_)?file']
 runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
 agent-classes: ['(?!\w*(user|https?|proxy)_?agent)(\w+_)?(agent|coder)']
@@ -214,13 +220,14 @@ bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|dur
 logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
 # Searched for in a path or a table's name.
 gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
-settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)', '\.(env|ini|toml)$']
+settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
 selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']
+selects-document: [doc, document]
 handles: ['self|this|db|database|session|conn|connection|client|tx|trx|objects|supabase|prisma|cursor|schema|models?']
 row-plumbing: ['id|\w+_id|where|data|rows|eq|filter|filter_by|select|update|from|set|table|execute|db|session|self|objects|all|query|prisma|']
-same-path: ['str|string|fspath|open|expanduser|abspath|realpath|normpath|normalize|absolute|as_posix|to_string|strip|trim|lower|create_write_stream|writer|dict_writer|file|dedent|text|sql']
+same-path: ['str|string|fspath|open|expanduser|abspath|realpath|normpath|normalize(_path)?|absolute|as_posix|to_string|strip|trim|lower|create_write_stream|writer|dict_writer|file|dedent|text|sql']
 path-builders: ['join|joinpath|resolve|(pure_|posix_)?path|url|with_suffix|with_name|with_stem|format|replace|concat|ref|doc|blob|bucket|from']
 path-editors: [with_suffix, format, replace, concat]
 base-classes: ['base\w*|\w*abc|session|protocol']
