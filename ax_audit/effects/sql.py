@@ -1,4 +1,4 @@
-"""The little that is needed of a SQL statement: its verb, its tables, and the columns that it sets or filters on."""
+"""What is needed of a SQL or Cypher statement: its verb, its tables, and the columns that it sets or filters on."""
 
 import re
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ _SOURCES = re.compile(rf"\b(?:from|join)\s+{_TABLE}", re.IGNORECASE)
 _ASSIGNED = re.compile(r"""(\w+)[`"]?\s*=""")
 _UNSEEN = re.compile(r"(?:\bset|,)\s+(\*)", re.IGNORECASE)
 _UPSERT = re.compile(r"\b(?:replace|upsert|merge|do\s+update|key\s+update)\b", re.IGNORECASE)
+_CYPHER = re.compile(r"\s*(?:UNWIND\s.*?)?(?:MATCH|MERGE|CREATE)\s*\(", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Statement:
 
 
 def parse(text: str) -> Statement | None:
+    if _CYPHER.match(text):
+        return _parse_cypher(text)
     head, *rest = re.split(r"\bwhere\b", text, maxsplit=1, flags=re.IGNORECASE)
     if written := _WRITE.match(text):
         table = written[1] or written[2] or written[3]
@@ -41,3 +44,19 @@ def parse(text: str) -> Statement | None:
         columns = tuple(re.findall(r"\w+", _SOURCES.split(text)[0]))
         return Statement(False, True, tuple(_SOURCES.findall(text)), frozenset(), "".join(rest), columns)
     return None
+
+
+def _parse_cypher(text: str) -> Statement:
+    """A node's label stands for a table, and its properties for columns."""
+    _, *parts = re.split(r"\b(MATCH|WHERE|SET|MERGE|CREATE|DELETE|RETURN|WITH)\b", text)
+    clauses: dict[str, str] = {}
+    for verb, body in zip(parts[::2], parts[1::2], strict=True):
+        clauses[verb] = clauses.get(verb, "") + body
+    tables = tuple(re.findall(r"\(\w*:`?(\w+)", text)) or ("nodes",)
+    condition = " ".join([*re.findall(r"\{.*?\}", clauses.get("MATCH", "")), clauses.get("WHERE", "")])
+    adds, removes = "MERGE" in clauses or "CREATE" in clauses, "DELETE" in clauses
+    assigned = _ASSIGNED.findall(clauses.get("SET", ""))
+    if adds or removes or "SET" in clauses:
+        sets = frozenset(() if adds or removes else assigned or "*")
+        return Statement(True, False, tables, sets, condition, tuple(assigned if adds else ()), removes)
+    return Statement(False, True, tables, frozenset(), condition, tuple(re.findall(r"\w+", clauses.get("RETURN", ""))))

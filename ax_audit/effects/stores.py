@@ -22,6 +22,8 @@ from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
 
+_CYPHER = (b"MATCH (", b"MERGE (")
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Access:
@@ -54,6 +56,7 @@ class Stores:
         self._keys = keys
         self.access = memo(lambda site: self._classify(site) if self._may_access(site) else None)
         self._as_write: Callable[[Access], Access] = memo(lambda access: replace(access, writes=True, reads=False))
+        self._has_statements = memo(lambda file: file.has_sql or any(each in file.source.text for each in _CYPHER))
         self._placed = memo(lambda site, kind: Access(site, kind, False, True))
 
     def access_from(self, site: Site, frame: Frame) -> Access | None:
@@ -77,7 +80,7 @@ class Stores:
             or bool(
                 distinctive_access(module.language, name) or project.settings.checkpoints or project.settings.resumes
             )
-            or (file.has_sql and named("sql-methods", name))
+            or (named("sql-methods", name) and self._has_statements(file))
             or _is_service_call(name)
             or named("in-thread", name)
             or named("file-writes", name)
@@ -123,8 +126,8 @@ class Stores:
         foreign = callees.foreign or (self._inherited(site) if callees.is_open else [])
         known = max((each for each in foreign if each.known.access), key=lambda each: len(each.sites), default=None)
         entry = known.known.access if known else None
-        has_sql = self._calls.project.files[site.scope.module.path].has_sql
-        if (has_sql and named("sql-methods", site.name)) or (entry and entry.does == "sql"):
+        file = self._calls.project.files[site.scope.module.path]
+        if (named("sql-methods", site.name) and self._has_statements(file)) or (entry and entry.does == "sql"):
             if statement := self._statement(site):
                 connection = known or next(iter(callees.foreign), None)
                 tables = frozenset(statement.tables)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name, places_in, words_of
 from ax_audit.flow.graph import Loop
@@ -12,7 +12,7 @@ from ax_audit.runs.run import Run
 
 def between(program: Program, run: Run) -> list[Site]:
     """The run's own calls, those that take each of its results as it comes, and those of a loop over what it yields."""
-    return [*(site for site in run.sites if _is_between(run, site)), *_collecting(run), *_consumers(program, run)]
+    return [*(site for site in run.sites if _is_between(run, site)), *collecting(run), *_consumers(program, run)]
 
 
 def _is_between(run: Run, site: Site) -> bool:
@@ -38,7 +38,7 @@ def _inside(scope: Scope, loops: list[Loop]) -> Iterator[Site]:
             yield site
 
 
-def _collecting(run: Run) -> Iterator[Site]:
+def collecting(run: Run) -> Iterator[Site]:
     """The body of a loop that takes each of a fan-out's results as it comes."""
     scope = run.scope
     if run.kind != "loop":
@@ -101,9 +101,15 @@ def on_exit(program: Program, site: Site) -> list[Scope]:
     managers = scope.sites_in(*(block.test for block in scope.blocks_around(site.call.block) if block.kind == "with"))
     functions = [function for each in managers for function in program.calls.callees(each).functions]
     functions += [each for made in functions if made.owner for each in made.owner.children if "exit__" in each.name]
-    for each in scope.sites:
-        words = (
-            words_of(scope.module.facts, [each.receiver, *each.call.args[:1]]) if named("exit-hooks", each.name) else ()
-        )
-        functions += program.calls.given(each) if any(named("exits", word) for word in words) else ()
-    return functions
+    return functions + _exit_handlers(program, scope)
+
+
+@remembered
+def _exit_handlers(program: Program, scope: Scope) -> list[Scope]:
+    return [
+        function
+        for site in scope.sites
+        if named("exit-hooks", site.name)
+        if any(named("exits", word) for word in words_of(scope.module.facts, [site.receiver, *site.call.args[:1]]))
+        for function in program.calls.given(site)
+    ]

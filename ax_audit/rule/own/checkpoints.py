@@ -22,6 +22,7 @@ from ax_audit.rule.own.deciders import (
     left_out,
     loaded_for,
     loaded_instead,
+    refused_by,
     tests_at,
     tests_of,
 )
@@ -29,6 +30,7 @@ from ax_audit.rule.own.leads import Leads
 from ax_audit.rule.own.pairs import Pair, Pairs
 from ax_audit.rule.own.records import best_record, has_result
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
+from ax_audit.runs.frameworks.graphs import graph_of
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -65,6 +67,7 @@ class Checkpoints:
             pairs := [pair for each in transcripts for pair in self._pairs.deciding(each)]
             or self._enough(steps, ())
             or self._loaded_instead()
+            or self._fed_to_node()
             or self._by_trails(steps)
         ):
             return None
@@ -112,6 +115,18 @@ class Checkpoints:
     def _loaded_instead(self) -> list[Pair]:
         run = self._run
         return self._pairs.deciding(loaded_instead(self._program, run, self._pass.carried)) if run.loop else []
+
+    def _fed_to_node(self) -> list[Pair]:
+        """A graph with one model node is a conversation, and its input is that conversation's history."""
+        program, setup = self._program, self._run.setup
+        if not setup or not setup.runner.nodes:
+            return []
+        graph = graph_of(setup)
+        nodes = [each for each in graph.functions if any(map(program.steps.on_model, program.steps.taken_in(each)))]
+        if sum(map(graph.nodes_of, nodes)) != 1:
+            return []
+        given = (history_in(program, [expr], frame.scope) for expr, frame in setup.arguments((0,)))
+        return [pair for each in given for pair in self._pairs.deciding(each) if pair.write.sites[0].scope in nodes]
 
     def _enough(self, steps: list[Site], chain: Chain) -> list[Pair]:
         """A cache inside one step does not keep the others. A step that is taken only now and then counts for half."""
@@ -205,6 +220,8 @@ class Checkpoints:
             spared = left_out(program, site) if self._pass.has_items and run.kind == "loop" else []
             found = self._pairs.deciding({Role.TEST: [*spared, *loaded_for(program, site)]}, chain)
             found = [pair for pair in found if has_result(program, run, pair.write)]
+        if not found and is_writer and len(chain) > 1 and self._pass.has_items:
+            found = self._pairs.deciding({Role.TEST: refused_by(program, site, chain[0], run)}, chain)
         if not found and self._on_trails and (is_top or is_near or has_history or is_writer):
             exprs = tests_at(program, site, run if is_top else None)
             exprs[Role.HISTORY] = list(site.arguments) if has_history else []

@@ -117,9 +117,9 @@ def _varies(scope: Scope, name: str) -> bool:
 
 def is_settings(touch: Touch) -> bool:
     """Configuration, credentials or a lock, which decide much and record no work."""
-    names = [*(text_of(key).rpartition("/")[2] for key in touch.keys), *touch.tables]
-    names = [name for name in names if name != "*"]
-    return bool(names) and all(expression("settings-places").search(name.lower()) for name in names)
+    names = [name for key in touch.keys if (name := text_of(key).rpartition("/")[2]) != "*"]
+    names += (name for name in touch.tables if not named("settings-tables", name))
+    return bool(names or touch.tables) and all(expression("settings-places").search(name.lower()) for name in names)
 
 
 def is_request(touch: Touch) -> bool:

@@ -254,6 +254,16 @@ def left_out(program: Program, step: Site) -> list[Source]:
     return found
 
 
+def refused_by(program: Program, step: Site, call: Site, run: Run) -> list[Source]:
+    """`if row.status != "new": raise`, before a step, where the run catches the error of its `call` and goes on."""
+    scope = step.scope
+    if not any(each.kind == "try" and run.holds(each.start) for each in call.scope.blocks_around(call.call.block)):
+        return []
+    forks = (each for each, other in scope.paths.deciding(step.node) if each.block and not scope.paths.completes(other))
+    sources = program.dependence.all([each.test for each in forks if not _stops(scope, each)], scope)
+    return [each for each in sources if any(named("status-fields", member) for member in each.path)]
+
+
 def _reads(program: Program, exprs: Iterable[Expr | None], scope: Scope) -> list[Source]:
     """The contents of stores that a function loads for itself."""
     sources = program.dependence.spelt_out(program.dependence.all(exprs, scope), only_ends=True)

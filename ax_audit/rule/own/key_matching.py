@@ -76,7 +76,7 @@ def _agree(mine: _Path, other: _Path) -> bool:
     if mine.words != other.words or not mine.folder:
         return False
     if mine.leaf == other.leaf and len(mine.holes) > 2:
-        return bool(mine.words) or mine.holes[:1] == other.holes[:1]
+        return bool(mine.words) or (mine.folder == other.folder and mine.holes[:1] == other.holes[:1])
     return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
 
 
@@ -91,7 +91,6 @@ def _leaves_agree(written: _Path, read: _Path) -> bool:
         return read.is_item or (written.leaf == "*" and written.holes[-1:] == read.holes[-1:])
     if written.leaf == "*" and written.words:
         return True
-    extension = "".join(_EXTENSION.findall(written.leaf))
     if read.is_glob:
         return fnmatchcase(written.leaf, read.leaf)
-    return read.leaf == f"*{extension}" and written.leaf == read.leaf
+    return "*" in read.leaf and written.leaf == read.leaf

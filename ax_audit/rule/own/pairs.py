@@ -37,11 +37,12 @@ from ax_audit.rule.own.deciders import (
 )
 from ax_audit.rule.own.key_matching import same_key
 from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
-from ax_audit.rule.own.records import has_result, is_model_chosen
+from ax_audit.rule.own.records import has_result, is_model_chosen, marks_event
+from ax_audit.rule.own.resets import is_refilled, is_reset
 from ax_audit.rule.own.watchers import states_set, watchers
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Const, Name
+from ax_audit.syntax.facts import Name
 
 
 class Pair(NamedTuple):
@@ -185,10 +186,10 @@ class Pairs:
             write = self.writes[at].touch
             if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
-            elif changes(self._program, write, decider) and not _is_scratch(write, decider.read):
+            elif changes(self._program, write, decider) and not is_refilled(write, decider.read):
                 if self._is_checkpoint(at, decider.role) and not self._is_loaders_own(write, decider.read):
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
-        if not found or self._is_emptied(decider.read):
+        if not found or is_reset(self._program, self._run, decider.read):
             return []
         if (decider.role is Role.HISTORY or self._follows_step(decider.read)) and is_model_chosen(
             self._program, decider.read
@@ -199,14 +200,19 @@ class Pairs:
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
         write, in_tool = self.writes[at]
-        if is_settings(write):
+        # What a tool stores can take an item off a list, but spares a conversation none of its turns.
+        if is_settings(write) or (in_tool and (role is Role.HISTORY or self.is_conversation or self._run.setup)):
+            return False
+        if self.is_conversation and marks_event(self._program, self._run, write):
             return False
         # Far from the run, a write's place between two steps says nothing.
-        if self._program.writes.is_remote(write) and not holds_result(self._program, write):
-            return False
-        # What a tool stores can take an item off a list, but spares a conversation none of its turns.
-        if role is Role.HISTORY or (in_tool and (self.is_conversation or self._run.setup)):
-            return not in_tool and (has_result(self._program, self._run, write) or self._saves_view(write))
+        return self._is_progress(write, in_tool, role) and (
+            not self._program.writes.is_remote(write) or holds_result(self._program, write)
+        )
+
+    def _is_progress(self, write: Touch, in_tool: bool, role: Role) -> bool:
+        if role is Role.HISTORY:
+            return has_result(self._program, self._run, write) or self._saves_view(write)
         if write.sites[0].scope in watchers(self._program, self._run):
             return True
         steps, site = self._program.steps, next(reversed(stepping(self._program, write)), None)
@@ -270,37 +276,7 @@ class Pairs:
         keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
         return any(same_key(self._program, key, other) for key in keys for other in read.keys)
 
-    def _is_emptied(self, read: Touch) -> bool:
-        """Whether each start wipes the store before it reads it: `write_text("")`, `DELETE FROM results`."""
-        run, decider = self._run, Decider(read, (), Role.TEST)
-        reader = read.site_in(run.scope)
-        until = min(run.first_node, reader.node) if reader else 0
-        earlier = [
-            site for site in run.scope.sites if site.node < until and run.scope.paths.dominates(site.node, until)
-        ]
-        return any(
-            _wipes(write)
-            and changes(self._program, write, decider)
-            and all(site.scope.paths.dominates(site.node, site.scope.graph.end) for site in write.sites[1:])
-            for write, _ in self._program.writes.under(earlier)
-        )
-
 
 @remembered
 def _homes(program: Program, scopes: tuple[Scope, ...]) -> frozenset[Scope]:
     return program.suppliers.homes([*scopes, *(each for each in scopes[-1].module.top.children if each.is_class)])
-
-
-def _wipes(write: Touch) -> bool:
-    if statement := write.access.statement:
-        return statement.removes
-    content = [arg for arg in write.site.call.args if arg not in write.access.key][:1]
-    return write.access.replaces and all(isinstance(each, Const) for each in content)
-
-
-def _is_scratch(write: Touch, read: Touch) -> bool:
-    """A file that is always filled just before it is read holds nothing of an earlier run."""
-    for reader in read.sites if write.access.replaces else ():
-        if (writer := write.site_in(reader.scope)) and writer is not reader:
-            return reader.scope.paths.dominates(writer.node, reader.node)
-    return False

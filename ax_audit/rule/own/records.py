@@ -9,6 +9,8 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import children
 from ax_audit.resolve.kinds import Parameter
+from ax_audit.rule.guards.shapes import on_every_pass
+from ax_audit.rule.own.between import collecting
 from ax_audit.rule.own.contents import (
     holds_result,
     is_deep,
@@ -36,6 +38,7 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
             is_log(write)
             or is_settings(write)
             or is_scratch(write)
+            or (not each.has_items and marks_event(program, run, write))
             or is_seed(program, write)
             or _is_wrappers_own(program, run, write)
             or (
@@ -52,10 +55,12 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         site = _call_in(run, write)
         is_given = _is_given_result(program, run, site)
         if (is_given and _shows_no_step(sources)) or (
-            any(map(is_result, sources)) and (is_given or not site or site in each.steps or is_own)
+            any(map(is_result, sources))
+            and (is_given or not site or site in each.steps or is_own or site in collecting(run))
         ):
             if (
                 each.has_items
+                or not site
                 or run.kind != "loop"
                 or write.access.kind != "file"
                 or not is_model_chosen(program, write)
@@ -74,6 +79,22 @@ def has_result(program: Program, run: Run, write: Touch) -> bool:
     return holds_result(program, write) or (
         _is_given_result(program, run, _call_in(run, write)) and _shows_no_step(sources_of(program, write))
     )
+
+
+def marks_event(program: Program, run: Run, write: Touch) -> bool:
+    """`trimmed = trim(history)` and `if trimmed.changed: save(trimmed)`, before a turn's step, record no turn."""
+    site, scope = write.site_in(run.scope), run.scope
+    if not site or not run.loop or site in run.steps or not run.holds(site.call.start):
+        return False
+    each, paths = pass_of(program, run), scope.paths
+    asking = (step for step in run.steps if step.scope is scope and program.steps.on_model(step))
+    turn = [step for step in asking if on_every_pass(run, step)]
+    if not turn or any(paths.may_lead_to(step.node, site.node) for step in turn):
+        return False
+    tests = (branch.test for branch, _ in paths.deciding(site.node, run.first_node) if branch.block)
+    subjects = each.reads(*tests) & each.reads(*site.arguments) - each.carried.keys()
+    values = (value for change in each.changes if change.place in subjects for value in change.values)
+    return any(program.calls.callees(call).functions for call in scope.sites_in(*values))
 
 
 def _call_in(run: Run, write: Touch) -> Site | None:

@@ -26,7 +26,9 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
         return None
     step = run.steps[0]
     reads = _work_lists(program, run) if step.scope is run.scope else []
-    writes = [write for write, _ in program.writes.under(run.sites)] if reads else []
+    # A list that no store gave has no runs to recover, whatever each pass then looks up.
+    is_stored = any(read.sites[0] not in run.sites for read in reads)
+    writes = [write for write, _ in program.writes.under(run.sites)] if is_stored else []
     kept = [read for read in reads if any(is_same_store(program, write, read) for write in writes)]
     if not kept or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
         return None
