@@ -4,7 +4,7 @@ No answer depends on which question came first. That is what gives a file the sa
 """
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple, cast
 
@@ -156,6 +156,16 @@ def closure(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node
                 seen[other] = None
                 found.append(other)
     return found
+
+
+def spreading(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
+    """`closure`, for a search that may end early."""
+    found = list(seen := dict.fromkeys(starts))
+    for node in found:
+        yield node
+        fresh = {other: None for other in following(node) if other not in seen}
+        seen |= fresh
+        found += fresh
 
 
 class Reachable(Generic[_Node, _Item]):

@@ -87,14 +87,13 @@ class Effect:
         self._climb(list(rare.items()), votes, set(rare))
 
     def _climb(self, level: list[tuple[Site, Scope | None]], votes: dict[Site, list[Scope]], rare: set[Site]) -> None:
-        """One of many handlers may have the effect. Behind a second such choice, a test or a guess, it is far-fetched."""
+        """One of many handlers may have the effect. By a guess, or behind a test or a second choice, it is unlikely."""
         while level:
             self._sites.update(level[::-1])
             reached = []
             for site, callee in sorted(level, key=lambda each: each[0].order):
-                is_likely = (
-                    not self._calls.callees(site).is_guessed if site in rare else not (rare and is_optional(site))
-                )
+                is_guessed = site in rare and self._calls.callees(site).is_guessed
+                is_likely = not is_guessed and (not rare or site in rare or not is_optional(site))
                 if is_likely and site.scope not in self._ways:
                     self._ways[site.scope] = _Way(self._ways[callee].distance + 1 if callee else 0, site, callee)
                     reached.append(site.scope)

@@ -1,6 +1,6 @@
 """One finding for each fix: a run that is reached only from inside other runs belongs to them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from ax_audit.database import closure, memo
@@ -33,6 +33,7 @@ class Folding:
         self._runs = runs
         self._is_unit = is_unit
         self.parents = memo(self._find_parents)
+        self._entered = memo(lambda scope: self._entered_by(program.steps.taken_in(scope)))
         self._parts = memo(self._find_parts)
         self._peers = memo(self._find_peers)
 
@@ -44,11 +45,8 @@ class Folding:
             steps = program.steps.taken_in(scope)
             return [site for site in steps if site in top.sites] if scope is top.scope else steps
 
-        def entered(scope: Scope) -> Iterator[Scope]:
-            for site in sites_of(scope):
-                yield from (way.function for way in program.steps.below(site))
-                # A function that takes its steps on a client that it is given.
-                yield from filter(program.steps.taken_in, program.calls.callees(site).functions)
+        def entered(scope: Scope) -> list[Scope]:
+            return self._entered_by(sites_of(scope)) if scope is top.scope else self._entered(scope)
 
         nodes = graph_of(top.setup).functions if top.setup else []
         scopes = closure([*top.scopes(), *nodes], entered)
@@ -56,6 +54,14 @@ class Folding:
         found = [*(self._peers(top.setup) if top.setup else ()), *self._set_up_at(makers)]
         found += (run for scope in scopes for run in self._runs.of(scope))
         return [run for run in dict.fromkeys(found) if run is not top and not run.guard]
+
+    def _entered_by(self, sites: list[Site]) -> list[Scope]:
+        steps, found = self._program.steps, list[Scope]()
+        for site in sites:
+            found += (way.function for way in steps.below(site))
+            # A function that takes its steps on a client that it is given.
+            found += filter(steps.taken_in, self._program.calls.callees(site).functions)
+        return list(dict.fromkeys(found))
 
     def _find_parents(self, run: Run) -> list[Run]:
         """The runs that every way into this one passes through last, or none if one way passes through none."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.schema import Engine, Library, Marks, Patterns
-from ax_audit.database import closure, memo
+from ax_audit.database import memo, spreading
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
@@ -82,8 +82,8 @@ class Engines:
 
         if not self._engines_in(self._program.project.group(scope.module)) and not self._nearest(scope):
             return None
-        ends = [self._nearest(each) for each in closure([scope], self._callers) if not self._callers(each)]
-        return ends[0] if ends and all(ends) else None
+        ends = (self._nearest(each) for each in spreading([scope], self._callers) if not self._callers(each))
+        return first if (first := next(ends, None)) and all(ends) else None
 
     def _nearest(self, scope: Scope) -> Role | None:
         return next(filter(None, map(self._role, scope.enclosing)), None)

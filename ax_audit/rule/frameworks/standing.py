@@ -26,13 +26,16 @@ class FrameworkRuns:
         self._result = result
         self._run = memo(self._find_run)
         self._ways = memo(self._find_ways)
+        self.placed_in = memo(self._find_placed)
         self.set_up_at = memo(self._find_runs)
 
-    def placed_in(self, scope: Scope) -> list[Run]:
+    def _find_placed(self, scope: Scope) -> list[Run]:
         found: list[Run] = []
         for site in scope.sites:
-            builds = any(each.builds for each in self._program.calls.callees(site).known)
-            roots = [site] if builds else reached_from(self._program, site)
+            callees = self._program.calls.callees(site)
+            builds = callees.is_listed and any(each.builds for each in callees.known)
+            if not (roots := [site] if builds else reached_from(self._program, site)):
+                continue
             runs = [run for root in roots for run in self.set_up_at(root) if run.sites[0] is site]
             # A factory may build its object in several branches, and one call of it is still one run.
             found += sorted(runs, key=self._rank)[:1] if len(runs) > 1 else runs

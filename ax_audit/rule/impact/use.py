@@ -1,17 +1,19 @@
 """What starts a run, and whether it is part of the product at all."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from posixpath import basename
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import closure
+from ax_audit.database import spreading
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.index import Index
 from ax_audit.rule.impact.size import Signal
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Imported, Name, Result
+from ax_audit.syntax.facts import Attr, Imported, Items, Name, Record, Result
 
 _COMPONENTS = (".tsx", ".jsx", ".vue", ".svelte")
 # Their markup is not read, and calls their functions.
@@ -34,13 +36,18 @@ def _places(module: Module) -> list[str]:
 
 def of_use(program: Program, run: Run) -> Iterator[Signal]:
     starts = (run.setup.starts if run.setup else []) or run.sites or run.steps
-    above = closure((site.scope for site in starts), lambda scope: _users(program, scope))
-    tops = [scope for scope in above if not _users(program, scope)]
-    if tops and all(_is_unused(program, scope) for scope in tops):
-        yield -3 if len(above) == 1 else -2, f"no code outside tests calls `{tops[0].symbol}`"
+    own = {site.scope: None for site in starts}
+    tops = (scope for scope in spreading(own, partial(_users, program)) if not _users(program, scope))
+    if (top := next(tops, None)) and all(_is_unused(program, scope) for scope in chain([top], tops)):
+        yield -3 if list(own) == [top] else -2, f"no code outside tests calls `{top.symbol}`"
         return
+
     # Showing a component does not run its handlers.
-    ways = closure(starts, lambda site: (each for each in program.calls.callers(site.scope) if each.call.form != "jsx"))
+    def calls_of(scope: Scope) -> list[Site]:
+        return [each for each in program.calls.callers(scope) if each.call.form != "jsx"]
+
+    scopes = spreading((site.scope for site in starts), lambda scope: (each.scope for each in calls_of(scope)))
+    ways = chain(starts, chain.from_iterable(map(calls_of, scopes)))
     entries = ((site.scope.module, _entry(program, site, site in starts)) for site in ways)
     if entry := next((words for module, words in entries if words and not place_named("experiments", module)), None):
         yield 1, entry
@@ -75,8 +82,10 @@ def _is_script(program: Program, site: Site, is_start: bool) -> bool:
     return not is_imported and (is_start or not program.calls.handed(site))
 
 
+@remembered
 def _users(program: Program, scope: Scope) -> list[Scope]:
-    callers = [site.scope for site in program.calls.callers(scope) if scope not in site.scope.enclosing]
+    calling = dict.fromkeys(site.scope for site in program.calls.callers(scope))
+    callers = [each for each in calling if scope not in each.enclosing]
     is_nested = scope.parent is not None and scope.parent.parent is not None and not scope.parent.is_class
     return callers or ([scope.parent] if scope.parent and is_nested else [])
 
@@ -107,10 +116,12 @@ def _mentioned(program: Program, index: Index) -> set[str]:
         waiting = [operand for site in scope.sites for operand in site.operands]
         waiting += filter(None, [bind.value for bind in scope.facts.binds] + [each.value for each in scope.facts.exits])
         for expr in waiting:
-            if isinstance(expr, Name | Attr):
-                names.add(last_name(expr))
-            elif isinstance(expr, Imported):
-                names.update([expr.name] if is_front else [])
-            else:
-                waiting += getattr(expr, "items", None) or getattr(expr, "fields", {}).values()
+            if type(expr) is Name:
+                names.add(expr.id)
+            elif type(expr) is Attr or (type(expr) is Imported and is_front):
+                names.add(expr.name)
+            elif type(expr) is Items:
+                waiting += expr.items
+            elif type(expr) is Record:
+                waiting += expr.fields.values()
     return names
