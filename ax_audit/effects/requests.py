@@ -1,17 +1,16 @@
 """Which HTTP requests go to a model, by their address or by the shape of their body."""
 
-from collections.abc import Iterator
-
 from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure, memo
+from ax_audit.effects.bodies import Bodies
 from ax_audit.effects.keys import Keys, Template, is_given, text_of
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Data, Parameter, Value
+from ax_audit.resolve.kinds import Data, Value
 from ax_audit.resolve.origins import Frame, frame_along
 from ax_audit.resolve.routes import serves_routes
-from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result, Text
+from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Name, Record, Result, Text
 
 
 class Requests:
@@ -21,6 +20,7 @@ class Requests:
         self._calls = calls
         self._keys = keys
         self._addresses = memo(lambda chain: self._addresses_at(chain[-1], frame_along(chain, is_sealed=True)))
+        self._bodies = Bodies(calls)
         self._is_model = memo(self._find_is_model)
         self.asking = memo(self._find_asking)
 
@@ -39,12 +39,12 @@ class Requests:
         has_address = any(expression("model-addresses").search(file.source.text.decode("latin-1")) for file in asking)
 
         def is_model(chain: Chain) -> bool | None:
-            return self._is_model(chain) if has_address or _may_be_body(self._fields(chain[0])) else None
+            return self._is_model(chain) if has_address or _may_be_body(self._bodies.fields(chain)) else None
 
         def callers(chain: Chain) -> list[Chain]:
             if is_model(chain) is not None:
                 return []
-            if not (self._is_up_to_caller(chain) if has_address else self._sends_parameter(chain[0])):
+            if not (self._is_up_to_caller(chain) if has_address else self._bodies.is_given(chain)):
                 return []
             givers = [
                 site for site in self._calls.values.givers.get(chain[0].scope, ()) if (site, chain[-1]) not in seen
@@ -57,7 +57,7 @@ class Requests:
 
     def _is_request(self, site: Site) -> bool:
         is_sent = site.name not in ("get", "head") and bool(site.arguments)
-        is_sent &= site.name != "fetch" or len(site.arguments) > 1
+        is_sent &= site.name != "fetch" or any(map(_may_hold_body, site.arguments[1:]))
         return is_sent and any(
             each.access and each.access.does == "request" for each in self._calls.callees(site).known
         )
@@ -69,6 +69,8 @@ class Requests:
         is_named = named("sends-request", site.name) and (site.receiver or site.scope.defines(site.name))
         if not is_named and not any(map(_says_post, given)):
             return False
+        if site.name == "fetch" and len(given) > 1 and not any(map(_may_hold_body, given[1:])):
+            return False
         callees, file = self._calls.callees(site), self._calls.project.files[site.scope.module.path]
         is_path = type(given[0]) is Const and str(given[0].value).startswith("/")
         is_seen = callees.functions or callees.passed or callees.classes
@@ -77,15 +79,7 @@ class Requests:
     def _is_up_to_caller(self, chain: Chain) -> bool:
         addresses = self._addresses(chain)
         is_unknown = all(text_of(each) == "*" for each in addresses)
-        return any(map(is_given, addresses)) or (is_unknown and self._sends_parameter(chain[0]))
-
-    def _sends_parameter(self, site: Site) -> bool:
-        return any(
-            type(each) is Parameter and not each.path and each.function is site.scope for each in self._sent(site)
-        )
-
-    def _fields(self, site: Site) -> set[str]:
-        return {name for record, _ in _records(tuple(self._sent(site))) for name in record}
+        return any(map(is_given, addresses)) or (is_unknown and self._bodies.is_given(chain))
 
     def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
         args = site.call.args[:2]
@@ -94,15 +88,10 @@ class Requests:
         given += ((each[name], home) for each, home in records for name in each if named("addresses", name))
         return [key for address, home in given for key in self._keys.of(address, frame.at(home))]
 
-    def _sent(self, site: Site) -> Iterator[Value]:
-        for part in site.scope.parts(*site.arguments):
-            if isinstance(part, Name | Attr | Record | Result):
-                yield from self._calls.values.local.of(part, site.scope)
-
     def _find_is_model(self, chain: Chain) -> bool | None:
         """None where neither the address nor the body tells."""
         site = chain[0]
-        if not _may_be_body(fields := self._fields(site)) and _is_other_path(site):
+        if not _may_be_body(fields := self._bodies.fields(chain)) and _is_other_path(site):
             return False
         urls = list(map(text_of, self._addresses(chain)))
         if len(chain) > 1:
@@ -117,6 +106,8 @@ class Requests:
         is_likely = any(map(expression("likely-model-endpoints").search, urls))
         if not is_likely and any(url.startswith("/") for url in urls):
             return False
+        if not is_likely and _is_body(fields) and _ignores_reply(chain[-1]):
+            return False
         return True if _is_body(fields) or (is_likely and "model" in fields) else None
 
 
@@ -125,7 +116,9 @@ def _records(values: tuple[Value, ...]) -> list[tuple[dict[str, Expr], Scope]]:
 
 
 def _is_body(fields: set[str]) -> bool:
-    return expression("model-bodies").search(" ".join(sorted(fields))) is not None
+    """A log of a model call has the fields of its request too, and also says how it went."""
+    is_request = expression("model-bodies").search(" ".join(sorted(fields))) is not None
+    return is_request and not any(named("call-reports", name) for name in fields)
 
 
 def _may_be_body(fields: set[str]) -> bool:
@@ -143,3 +136,29 @@ def _is_other_path(site: Site) -> bool:
 def _says_post(arg: Expr) -> bool:
     method = arg.fields.get("method") if type(arg) is Record else arg
     return type(method) is Const and method.value in ("POST", "post")
+
+
+def _may_hold_body(options: Expr) -> bool:
+    return type(options) is not Record or "body" in options.fields or bool(options.rest)
+
+
+def _ignores_reply(site: Site) -> bool:
+    """A logger looks at no more than the status."""
+    scope = site.scope
+    binds = (each for each in scope.facts.binds if type(each.value) is Result and each.value.call == site.index)
+    targets = [each.target for each in binds]
+    if Defined in map(type, site.arguments) or any(type(each) is not Name for each in targets):
+        return False
+    names = {each.id for each in targets if type(each) is Name}
+
+    def is_reply(expr: Expr) -> bool:
+        return (type(expr) is Name and expr.id in names) or (type(expr) is Result and expr.call == site.index)
+
+    family = scope.family()
+    uses = [each.value for home in family for each in home.facts.binds]
+    uses += (each.value for home in family for each in home.facts.exits)
+    uses += (each for home in family for call in home.sites for each in (call.call.callee, *call.arguments))
+    parts = set(scope.parts(*uses))
+    statuses = {each.of for each in parts if type(each) is Attr and named("reply-statuses", each.name)}
+    kept = {each.value for each in scope.facts.binds if each.target in targets}
+    return all(each in statuses or each in kept for each in parts if is_reply(each))

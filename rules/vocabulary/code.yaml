@@ -38,6 +38,10 @@ model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anth
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
 model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b']
+call-reports: ['responses?|(response|output|completion)_(obj(ect)?|text|body)|outputs?|completion|choices|result|usage|(\w+_)?cost|latency(_ms)?|duration(_ms)?|(start|end)_time|timestamp|event(_type)?|status(_code)?|error|exception']
+reply-statuses: ['ok|status(_code|_text)?|raise_for_status|is_(success|error)|reason']
+request-bodies: ['body|json|data|content|payload']
+encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
 other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
