@@ -27,6 +27,7 @@ from ax_audit.rule.own.deciders import (
     tests_of,
 )
 from ax_audit.rule.own.leads import Leads
+from ax_audit.rule.own.options import is_switched_off
 from ax_audit.rule.own.pairs import Pair, Pairs
 from ax_audit.rule.own.records import best_record, has_result
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
@@ -48,9 +49,8 @@ class Checkpoints:
         self._run = run
         self._pass = pass_of(program, run)
         self._cached = cache_writes(program, program.calls.link(run.scope.module))
-        self.writes = [
-            write for write in writes if write.touch.site not in self._cached and not is_seed(program, write.touch)
-        ]
+        made = (each for each in writes if each.touch.site not in self._cached and not is_seed(program, each.touch))
+        self.writes = [each for each in made if not is_switched_off(program, each.touch)]
         self._pairs = Pairs(program, run, self.writes)
         self._leads = Leads(program, run, self._pairs)
         self.stops = self._pairs.stops

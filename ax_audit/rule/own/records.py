@@ -54,10 +54,8 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
         sources = sources_of(program, write)
         site = _call_in(run, write)
         is_given = _is_given_result(program, run, site)
-        if (is_given and _shows_no_step(sources)) or (
-            any(map(is_result, sources))
-            and (is_given or not site or site in each.steps or is_own or site in collecting(run))
-        ):
+        is_near = is_given or is_own or not site or site in each.steps or site in collecting(run)
+        if (is_given and _shows_no_step(sources)) or (is_near and any(map(is_result, sources))):
             if (
                 each.has_items
                 or not site

@@ -26,9 +26,7 @@ def resumes_cancelled(program: Program, run: Run) -> Outcome | None:
         return None
     step = run.steps[0]
     reads = _work_lists(program, run) if step.scope is run.scope else []
-    # A list that no store gave has no runs to recover, whatever each pass then looks up.
-    is_stored = any(read.sites[0] not in run.sites for read in reads)
-    writes = [write for write, _ in program.writes.under(run.sites)] if is_stored else []
+    writes = [write for write, _ in program.writes.under(run.sites)] if reads else []
     kept = [read for read in reads if any(is_same_store(program, write, read) for write in writes)]
     if not kept or not _takes_unfinished(selection := _selection(program, run, run.source, reads)):
         return None
@@ -46,7 +44,8 @@ def _work_lists(program: Program, run: Run) -> list[Touch]:
     reads = (
         each.what
         for each in program.dependence.spelt_out((*sources, *given), only_ends=True)
-        if isinstance(each.what, Touch)
+        # A pass that only asks whether its item's row is still there selects nothing by it.
+        if isinstance(each.what, Touch) and (each.path or not each.what.tables or each.what.sites[0] not in run.sites)
     )
     return list(dict.fromkeys(map(program.touches.settled, reads)))
 
