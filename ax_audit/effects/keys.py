@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 from math import prod
 
@@ -122,8 +123,11 @@ class Keys:
                 Const(value=str(between)),
             ):
                 return self.joined(parts, frame, between, depth)
-            case ("join", Const(), _):
-                return []
+            case ("join", Const(value=between), _):
+                # def join(*parts): return "/".join(each.strip("/") for each in parts)
+                is_joiner = between == "/" and [each.kind for each in frame.scope.facts.params] == ["rest"]
+                call, above = frame.site, frame.above
+                return self.joined(call.call.args, above, "/", depth) if is_joiner and call and above else []
             case ("get", Name() | Attr() as table, *_) if listed := self._listed(table, frame, depth):
                 return listed
         callees = self._calls.callees(site)
@@ -202,5 +206,9 @@ def role_in(template: Template) -> str:
 
 def text_of(template: Template) -> str:
     """The template with `*` for each hole."""
-    text = "".join(part if isinstance(part, str) else "*" for part in template)
+    return _tidied("".join([part if type(part) is str else "*" for part in template]))
+
+
+@cache
+def _tidied(text: str) -> str:
     return re.sub(r"/+", "/", re.sub(r"(\*|\{\w*\}|%[sd])+", "*", text)).removeprefix("./")

@@ -200,8 +200,10 @@ class Pairs:
     def _find_is_checkpoint(self, at: int, role: Role) -> bool:
         """Whether a write holds a step's result, or else the run's progress. Another feature's cache holds neither."""
         write, in_tool = self.writes[at]
+        if is_settings(write) or (in_tool and write.access.kind == "service"):
+            return False
         # What a tool stores can take an item off a list, but spares a conversation none of its turns.
-        if is_settings(write) or (in_tool and (role is Role.HISTORY or self.is_conversation or self._run.setup)):
+        if in_tool and (role is Role.HISTORY or self.is_conversation or self._run.setup):
             return False
         if self.is_conversation and marks_event(self._program, self._run, write):
             return False

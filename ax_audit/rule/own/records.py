@@ -117,12 +117,12 @@ def _is_wrappers_own(program: Program, run: Run, write: Touch) -> bool:
     below = write.sites[write.sites.index(own) if own else 0 :]
     homes = units(way := [site for site in stepping(program, write) if site in below])
     entered = (site.scope for site in way if units([site]) != homes[:1])
-    is_aside = any(is_one_of_many(program, site) for site in below[:-1])
+    is_aside = any(_is_one_of_many(program, site) for site in below[:-1])
     is_shared = any(len(program.calls.callers(each)) > 2 for each in entered)
     return is_deep(way) or is_aside or (is_shared and not _is_for_item(program, run, write))
 
 
-def is_one_of_many(program: Program, site: Site) -> bool:
+def _is_one_of_many(program: Program, site: Site) -> bool:
     """Whether a call takes its step through any of several implementations."""
     return program.steps.at(site) and len(program.steps.below(site)) > 2
 

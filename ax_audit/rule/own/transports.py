@@ -107,12 +107,11 @@ def _below(program: Program, site: Site) -> list[Site]:
 def cache_writes(program: Program, index: Index) -> frozenset[Site]:
     """Where caches write. Those writes hold no run's progress but through `replaying`."""
     calls = program.calls
-    steps = (
-        site
-        for site in index.sites
-        if calls.handed_foreign(site) or any(each.steps or each.starts for each in calls.callees(site).known)
+    steps = (site for site in index.sites if calls.handed_foreign(site))
+    listed = (
+        site for site in calls.catalogued(index) if any(at.steps or at.starts for at in calls.callees(site).known)
     )
-    own = {each.write.site for site in steps for each in _caches_at(program, site)}
+    own = {each.write.site for site in (*steps, *listed) for each in _caches_at(program, site)}
     own.update(each.cache.write.site for each in _hooks(program, index))
     return frozenset(own).union(cache_writes(program, index.base) if index.base else ())
 

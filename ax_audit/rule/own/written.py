@@ -11,7 +11,7 @@ from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints
 from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
-from ax_audit.rule.own.records import best_record, is_one_of_many
+from ax_audit.rule.own.records import best_record
 from ax_audit.rule.own.watchers import unprompted
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -72,7 +72,7 @@ def write_at_end(
         found = program.calls.callers(scope) if is_handed_back else []
         # What the caller of one of many implementations saves is not seen to be this one's.
         sure = (site for site in found if not program.calls.callees(site).is_guessed)
-        return [(site,) for site in sure if not is_one_of_many(program, site)]
+        return [(site,) for site in sure if sum(not way.through for way in program.steps.below(site)) <= 2]
 
     for calls in closure([tuple(steps)], callers):
         if calls[0] in steps:

@@ -44,8 +44,7 @@ def _work_lists(program: Program, run: Run) -> list[Touch]:
     reads = (
         each.what
         for each in program.dependence.spelt_out((*sources, *given), only_ends=True)
-        # A pass that only asks whether its item's row is still there selects nothing by it.
-        if isinstance(each.what, Touch) and (each.path or not each.what.tables or each.what.sites[0] not in run.sites)
+        if isinstance(each.what, Touch)
     )
     return list(dict.fromkeys(map(program.touches.settled, reads)))
 

@@ -114,7 +114,11 @@ def _sending(program: Program) -> Effect:
 
 def _is_send(program: Program, site: Site) -> bool:
     callees = program.calls.callees(site)
-    if callees.has_role("sends") or (callees.is_open and named("sends", site.name)):
+    if callees.is_open and named("sends", site.name):
+        return True
+    if not callees.is_listed:
+        return False
+    if callees.has_role("sends"):
         return True
     if not any(known.access and known.access.does == "request" for known in callees.known):
         return False

@@ -99,7 +99,8 @@ def _read_fields(found: Selection, fields: dict[str, Expr], frame: Frame, is_ref
 
 def _read_call(program: Program, found: Selection, site: Site, term: Term) -> Iterator[Term]:
     expr, frame, is_refused = term
-    if program.steps.direct(site):
+    # A table's definition lists every status, and selects none.
+    if program.steps.direct(site) or (is_constant(frame) and named("declares-columns", site.name)):
         return
     if (access := program.stores.access(site)) and access.reads and access.statement:
         is_bound_refused = _read_sql(found, access.statement.condition, is_refused)
