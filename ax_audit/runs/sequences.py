@@ -6,7 +6,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import place_of, places_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, longest_path
-from ax_audit.syntax.facts import Choice, Const, Exit, Expr, Name, Op, Result
+from ax_audit.syntax.facts import Choice, Const, Exit, Expr, Name, Op, Record, Result
 
 SHORTEST = 3
 
@@ -18,7 +18,9 @@ def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None
     if len(on_models) < SHORTEST:
         return None
     targets = {site: _target(site) for site in on_models}
-    buttons = {site: button_before(program, site) for site in on_models if not _is_fallback(site, targets)}
+    counted = (site for site in on_models if not _is_fallback(site, targets))
+    counted = (site for site in counted if site is on_models[-1] or not _is_dispatch(program, site, targets[site]))
+    buttons = {site: button_before(program, site) for site in counted}
     # One press of a button takes the steps behind that button, and no other's.
     pressed = ([site for site in buttons if buttons[site] in (None, each)] for each in dict.fromkeys(buttons.values()))
     taken = max((longest_path(scope, sites) for sites in pressed), key=len, default=[])
@@ -39,6 +41,31 @@ def button_before(program: Program, step: Site) -> Site | None:
         if buttons := [site for site in hop.scope.sites_in(*arms) if named("buttons", site.name)]:
             return buttons[-1]
     return None
+
+
+def _is_dispatch(program: Program, site: Site, target: str) -> bool:
+    """`if (await handle(command)) return`, where a handler that takes a step says that the command was its own."""
+    scope = site.scope
+    branch = next((each for each in scope.graph.branches if each.node >= site.node), None)
+    if not branch or not (site in _alternatives(scope, branch.test) or place_of(branch.test) == (target, ())):
+        return False
+    later = (each for each in program.steps.taken_in(scope) if each.node > branch.node)
+    if any(scope.paths.leads_to(branch.yes, each.node) for each in later):
+        return False
+    handlers = [way.function for way in program.steps.below(site)]
+    return bool(handlers) and all(_claims(program, each) for each in handlers)
+
+
+def _claims(program: Program, handler: Scope) -> bool:
+    """Whether each return after a step gives something that is plainly true."""
+    paths, steps = handler.paths, program.steps.taken_in(handler)
+    exits = ((node, each) for node, each in enumerate(handler.graph.events) if type(each) is Exit)
+    values = [
+        each.value
+        for node, each in exits
+        if each.how == "return" and any(paths.leads_to(step.node, node) for step in steps)
+    ]
+    return bool(values) and all(type(each) is Record or (type(each) is Const and each.value) for each in values)
 
 
 def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:

@@ -12,7 +12,7 @@ from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
-from ax_audit.syntax.facts import Const, Items, Record
+from ax_audit.syntax.facts import Const, Items, Name, Record, Result
 
 
 class _Hop(NamedTuple):
@@ -80,6 +80,8 @@ def _only_greets(program: Program, site: Site) -> bool:
 def _is_own_request(program: Program, hop: _Hop) -> bool:
     """`callTool(server, "list_files")`: a model has not chosen a tool whose name is written in the program."""
     site = hop.site
+    if _is_picked_by_name(site) and _may_not_step(program, site):
+        return True
     if snake(site.name) != "call_tool" or (program.calls.callees(site).is_listed and not hop.known):
         return False
     records = [site.call.keywords, *(each.fields for each in site.call.args[:1] if type(each) is Record)]
@@ -88,6 +90,21 @@ def _is_own_request(program: Program, hop: _Hop) -> bool:
     names = [*site.call.args[position : position + 1], *(each.get("name") for each in records)]
     values = (literal(each, site.scope, hop.known) for each in names)
     return any(type(each) is Const and type(each.value) is str for each in values)
+
+
+def _is_picked_by_name(site: Site) -> bool:
+    """`tool = registry.getTool("glob")`, and then `tool.execute()`."""
+    scope = site.scope
+    values = [each.value for each in scope.names.get(site.receiver.id, ())] if type(site.receiver) is Name else []
+    calls = [scope.module.sites[each.call] for each in values or [site.receiver] if type(each) is Result]
+    names = [each.call.args[0] for each in calls if snake(each.name) == "get_tool" and each.call.args]
+    return bool(names) and all(type(each) is Const for each in names)
+
+
+def _may_not_step(program: Program, site: Site) -> bool:
+    """Whether the way down leads through a call of one among several functions, of which at most half take a step."""
+    choices = (program.calls.callees(hop).functions for hop in program.steps.path(site)[:-1])
+    return any(len(kinds) > 1 and 2 * sum(map(program.steps.steps_in, kinds)) <= len(kinds) for kinds in choices)
 
 
 def _calls_hook(program: Program, site: Site) -> bool:
@@ -104,6 +121,10 @@ def _calls_hook(program: Program, site: Site) -> bool:
         words = [*labels_of(file, items.values()), *(each.name for each in owners)]
         is_rare = 2 * sum(map(program.steps.steps_in, kinds)) < len(kinds)
         return is_rare and any(named("plug-ins", word) for word in words)
+    # for (const rule of this.checkers) runner.run(rule)
+    given = (items[name] for name in places_in(file, site.arguments) & items.keys())
+    if any(named("plug-ins", word) for word in labels_of(file, given)) and _may_not_step(program, site):
+        return True
     # if isinstance(hook, CommandHook): ... elif isinstance(hook, PromptHook): ...
     tests = (each for each in scope.sites_in(*scope.tests_around(site.call.block)) if each.name == "isinstance")
     classes = [last_name(each.call.args[-1]) for each in tests if places_in(file, each.call.args[:1]) & items.keys()]

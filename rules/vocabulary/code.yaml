@@ -73,7 +73,7 @@ step-hints:
 
 # Calls
 plain-methods:
-  - strip|lstrip|rstrip|lower|upper|startswith|endswith|splitlines|isdigit|trim(_start|_end)?|to_(lower|upper)_case
+  - strip|lstrip|rstrip|remove(pre|suf)fix|lower|upper|startswith|endswith|splitlines|isdigit|trim(_start|_end)?|to_(lower|upper)_case
   - starts_with|ends_with|to_fixed|pad_(start|end)|char_at|substring|index_of|debug|isoformat|encode|decode
   - append|push|extend|keys|values|items|entries|includes|join|split|warn|warning|error|info|get|add|update|pop|copy
   - set|has|format|replace|remove|log|match|test|slice|stringify|sort|filter|find|some|every|concat|to_string|setdefault
@@ -142,7 +142,7 @@ acknowledges: ['x?ack|basic_ack|acknowledge|complete_message']
 settles: [resolve, set_result]
 # As they are spelt: the keys of the messages that AWS delivers.
 deliveries: [Records, ReceiptHandle]
-plug-ins: ['(\w+_)?(hook|callback|listener|middleware|interceptor|guardrail|(pre|post)_?processor)s?(_\w+)?']
+plug-ins: ['(\w+_)?(hook|callback|listener|middleware|interceptor|guardrail|checker|(pre|post)_?processor)s?(_\w+)?']
 cut-off: ['length|max_(output_)?tokens']
 outcomes: ['success|ok|status|reason']
 buttons: [button, form_submit_button]

@@ -8,10 +8,11 @@ from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
 from ax_audit.rule.guards.probes import is_probe
+from ax_audit.rule.guards.queues import serves_list, takes_turns
 from ax_audit.rule.guards.recursions import recursion_guard
 from ax_audit.rule.guards.retries import retry_guard
 from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, runs_tools, surely_steps
-from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker
+from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker, works_off_batch
 from ax_audit.runs import amounts
 from ax_audit.runs.loops import loops_in
 from ax_audit.runs.passes import Pass, pass_of
@@ -37,9 +38,11 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.SINGLE_STEP if _are_unrelated(program, run, each) else None
     if is_interactive(program, run, each):
         return Reason.INTERACTIVE
+    if serves_list(program, run, each) or (run.form == "recursion" and not each.builds and takes_turns(program, run)):
+        return Reason.WORKER
     if run.form == "recursion":
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
-    if is_worker(program, run, each) or _starts_workers(program, run):
+    if (is_worker(program, run, each) and not works_off_batch(program, run, each)) or _starts_workers(program, run):
         return Reason.WORKER
     if _reads_stream(program, run):
         return Reason.STREAM
@@ -143,7 +146,9 @@ def _only_attends(program: Program, run: Run) -> bool:
 
 def _repeats_upkeep(program: Program, run: Run) -> bool:
     """`add(question)`, one model call, `add(answer)`, where `add` asks for a summary only when the history is full."""
-    used = run.scope.sites_in(*(each.value for each in run.scope.facts.binds))
+    used = run.scope.sites_in(
+        *(each.value for each in run.scope.facts.binds), *(each.test for each in run.scope.graph.branches)
+    )
     others = [site for site in run.steps if not always_steps(program, site) and site not in used]
     usual = [site for site in run.steps if site not in others]
     return len(usual) == 1 and is_plain(program, usual[0]) and len({site.name for site in others}) == 1

@@ -155,7 +155,10 @@ def _counts_attempts(program: Program, run: Run) -> bool:
     scope = run.scope
     tests = [run.source, *(each.test for each in scope.graph.branches if run.first_node <= each.node <= run.last_node)]
     if run.form == "for":
-        limits = [arg for site in scope.sites_in(run.source) if named("counts-up", site.name) for arg in site.arguments]
+        # attempts = list(range(1, MAX_RETRIES))
+        held = (bind.value for bind in (scope.reaching(run.source, scope)[0] if type(run.source) is Name else ()))
+        ranges = (site for site in scope.sites_in(run.source, *held) if named("counts-up", site.name))
+        limits = [arg for site in ranges for arg in site.arguments]
     else:
         orders = (part for part in scope.parts(*tests) if isinstance(part, Op) and part.op in ("<", "<=", ">", ">="))
         counted = _counters(run)

@@ -191,6 +191,35 @@ def is_worker(program: Program, run: Run, each: Pass) -> bool:
     return (is_async and (replies or mentions("channels", names))) or mentions("due-jobs", names)
 
 
+def works_off_batch(program: Program, run: Run, each: Pass) -> bool:
+    """Whether a loop ends with the last item of a queue in memory, and the function that starts it waits for that."""
+    takes = [site for site in run.sites if run.form == "while" and _takes_job(program, site)]
+    if not takes or not all(_last_take(program, site).name in ("get", "get_nowait") for site in takes):
+        return False
+    scope = run.scope
+    taken = {change.place for change in each.changes if set(takes) & set(scope.sites_in(*change.values))}
+    tests = stopping_tests(run)
+    is_drained = any(site.name in ("empty", "qsize") for site in scope.sites_in(*tests)) or any(
+        site.name == "get_nowait" and not scope.paths.may_lead_to(handler, run.last_node)
+        for site in takes
+        for handler in scope.graph.handlers.get(site.node, ())[:1]
+    )
+    starts = (site for site in program.calls.callers(scope) if not site.scope.module.is_test)
+    return (is_drained or bool(each.reads(*tests) & taken)) and any(map(_is_joined, starts))
+
+
+def _last_take(program: Program, site: Site) -> Site:
+    takers = (each for each in program.calls.runs(site) if _taking(program).distance(each) is not None)
+    return next((_taking(program).path(each)[-1] for each in takers), site)
+
+
+def _is_joined(start: Site) -> bool:
+    """`await gather(*workers)` or `queue.join()`, after several workers are started."""
+    later = (site for site in start.scope.sites if site.index > start.index)
+    joins = (site for site in later if site.name == "gather" or (site.name == "join" and not site.arguments))
+    return start.in_loop and any(joins)
+
+
 def _starts_job(run: Run, values: tuple[Expr, ...]) -> bool:
     return any(named("submits", site.name) for site in run.scope.sites_in(*values))
 
@@ -252,7 +281,7 @@ def _runs_queued_functions(run: Run) -> bool:
 
 
 def is_poll(program: Program, run: Run, each: Pass) -> bool:
-    if run.form != "while" or not any(named("sleeps", site.name) for site in run.all_sites()):
+    if run.form != "while" or not any(map(_sleeps, run.all_sites())):
         return False
     if not any(map(program.steps.on_model, run.steps)):
         return any(named("polls", site.name) for site in run.sites)
@@ -260,11 +289,24 @@ def is_poll(program: Program, run: Run, each: Pass) -> bool:
     if each.builds or each.counters or drains or runs_tools(program, run):
         return False
     stops = stopping_tests(run)
+    if _turns_pages(each, stops):
+        return False
     if each.has_result(*stops):
         asked = [*(site.name for site in run.steps), *labels_of(run.scope.module.facts, stops)]
         return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
     sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
     return any(on_every_pass(run, site) for site in sleeps) or not ways_out(run)
+
+
+def _sleeps(site: Site) -> bool:
+    """`asyncio.sleep(0)` only lets other tasks run."""
+    return named("sleeps", site.name) and [getattr(arg, "value", None) for arg in site.arguments] != [0]
+
+
+def _turns_pages(each: Pass, stops: list[Expr]) -> bool:
+    """Whether a position moves on, and the loop ends where it finds nothing more for its step."""
+    moved = {change.place for change in each.changes if change.how == "update"}
+    return bool(each.made_from(each.reads(*stops) & each.step_inputs - moved - each.results) & moved)
 
 
 def is_on_timer(program: Program, run: Run, each: Pass) -> bool:
