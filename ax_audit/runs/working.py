@@ -12,7 +12,7 @@ from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
-from ax_audit.syntax.facts import Const, Items, Name, Record, Result
+from ax_audit.syntax.facts import Const, Items, Name, Op, Record, Result
 
 
 class _Hop(NamedTuple):
@@ -121,10 +121,13 @@ def _calls_hook(program: Program, site: Site) -> bool:
         words = [*labels_of(file, items.values()), *(each.name for each in owners)]
         is_rare = 2 * sum(map(program.steps.steps_in, kinds)) < len(kinds)
         return is_rare and any(named("plug-ins", word) for word in words)
-    # for (const rule of this.checkers) runner.run(rule)
-    given = (items[name] for name in places_in(file, site.arguments) & items.keys())
-    if any(named("plug-ins", word) for word in labels_of(file, given)) and _may_not_step(program, site):
-        return True
+    # for (const hook of hooks) if (hook.type === "prompt") run(hook), or where `run` makes that choice
+    given = places_in(file, site.arguments) & items.keys()
+    if any(named("plug-ins", word) for word in labels_of(file, (items[name] for name in given))):
+        parts = scope.parts(*scope.tests_around(site.call.block))
+        cases = (each.operands[0] for each in parts if type(each) is Op and each.op == "==")
+        if places_in(file, cases) & given or _may_not_step(program, site):
+            return True
     # if isinstance(hook, CommandHook): ... elif isinstance(hook, PromptHook): ...
     tests = (each for each in scope.sites_in(*scope.tests_around(site.call.block)) if each.name == "isinstance")
     classes = [last_name(each.call.args[-1]) for each in tests if places_in(file, each.call.args[:1]) & items.keys()]

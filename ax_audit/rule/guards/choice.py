@@ -2,8 +2,8 @@
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
-from ax_audit.effects.program import Program
-from ax_audit.flow.code import Site
+from ax_audit.effects.program import Program, remembered
+from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
@@ -40,6 +40,8 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.INTERACTIVE
     if serves_list(program, run, each) or (run.form == "recursion" and not each.builds and takes_turns(program, run)):
         return Reason.WORKER
+    if _restarts_worker(program, run, each):
+        return Reason.WORKER
     if run.form == "recursion":
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
     if (is_worker(program, run, each) and not works_off_batch(program, run, each)) or _starts_workers(program, run):
@@ -60,9 +62,30 @@ def _starts_workers(program: Program, run: Run) -> bool:
     if not any(named("counts-up", site.name) for site in run.scope.sites_in(run.source)):
         return False
     functions = [way.function for site in run.steps for way in program.steps.below(site)]
-    loops = [loop for function in functions for loop in loops_in(program, function) if loop.form == "while"]
+    return bool(functions) and not any(_unserved(program, function) for function in functions)
+
+
+def _restarts_worker(program: Program, run: Run, each: Pass) -> bool:
+    """`while (wanted) await drain()`, which hands over nothing, and whose every step is some queued job's."""
+    steps = [site for site in run.steps if site not in run.again]
+    if run.form not in ("while", "recursion") or not steps or any(site.arguments for site in steps) or each.builds:
+        return False
+
+    def onward(site: Site) -> list[Site]:
+        ways = () if site.arguments else program.steps.below(site)
+        return [step for way in ways for step in _unserved(program, way.function)]
+
+    reached = closure(steps, onward)
+    is_served = all(not site.arguments and program.steps.below(site) for site in reached)
+    return is_served and not all(map(onward, reached))
+
+
+@remembered
+def _unserved(program: Program, function: Scope) -> list[Site]:
+    """The steps that a function takes outside its loops over jobs."""
+    loops = (loop for loop in loops_in(program, function) if loop.form == "while" and not loop.guard)
     served = {site for loop in loops if is_worker(program, loop, pass_of(program, loop)) for site in loop.steps}
-    return bool(served) and all(served.issuperset(program.steps.taken_in(function)) for function in functions)
+    return [site for site in program.steps.taken_in(function) if site not in served]
 
 
 def _continues_reply(program: Program, run: Run, each: Pass) -> bool:

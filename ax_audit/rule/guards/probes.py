@@ -9,21 +9,22 @@ from ax_audit.resolve.origins import Origin, frame_along
 from ax_audit.rule.guards.shapes import is_plain
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Const, Items, Name, Record
+from ax_audit.syntax.facts import Const, Items, Name, Record, Result
 
 # Longer words than these set a task.
 _GREETING = 100
 
 
 def is_probe(program: Program, run: Run, each: Pass) -> bool:
-    """Whether each item is sent the same few words, under a handler for those that do not answer."""
+    """Whether each item is sent the same few words, under a handler or with the answer dropped."""
     if not each.has_items or len(run.steps) > 1 or not is_plain(program, run.steps[0]):
         return False
     path = program.steps.path(run.steps[0])
     inside = (hop for hop in path if hop.scope in run.scopes())
     blocks = (block for hop in inside for block in hop.scope.blocks_around(hop.call.block))
     is_tried = any(block.kind == "try" and run.holds(block.start) for block in blocks)
-    return is_tried and _is_greeting(program, path)
+    is_dropped = not each.results and not any(each.calls_step(*site.operands) for site in run.all_sites())
+    return (is_tried or is_dropped) and (_is_greeting(program, path) or _is_greeting(program, path[:1]))
 
 
 def _is_greeting(program: Program, path: list[Site]) -> bool:
@@ -38,6 +39,9 @@ def _is_greeting(program: Program, path: list[Site]) -> bool:
         if home and type(expr) is Name and any(change.members for change in home.changes_to(expr.id)):
             return []
         parts = children(expr) if isinstance(expr, Items | Record) else ()
+        # Message(role=Role.USER, content="Hi")
+        if type(expr) is Result and (made := at.scope.module.sites[expr.call]).name[:1].isupper():
+            return [(made.call.keywords["content"], at)] if "content" in made.call.keywords else []
         return [*program.origins.of(expr, at), *((part, at) for part in parts)]
 
     ends = [origin[0] for origin in closure([(each, frame) for each in prompts], sources) if not sources(origin)]

@@ -235,6 +235,8 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
             continue
         if not (paths.leads_to(run.first_node, site.node) and paths.leads_to(site.node, run.last_node)):
             continue
+        if _follows_error(site):
+            continue
         if are_attempts and all(site.node < step.node for step in run.steps):
             continue
         takers = {change.place for change in each.changes if site in run.scope.sites_in(*change.values)}
@@ -245,6 +247,12 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
         if is_used and not (are_attempts and takers & tested) and _has_effect(program, site):
             return True
     return False
+
+
+def _follows_error(site: Site) -> bool:
+    """Under `if (!response.ok)` there is no reply to act on."""
+    tests = site.scope.tests_around(site.call.block)
+    return any(type(each) is Op and each.op == "not" and getattr(each.operands[0], "name", "") == "ok" for each in tests)
 
 
 def _carries_out(program: Program, run: Run, each: Pass) -> bool:
