@@ -1,5 +1,7 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
+from collections.abc import Callable
+
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
@@ -24,6 +26,8 @@ from ax_audit.runs.run import Run
 from ax_audit.runs.sequences import button_before
 from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result
 
+_TERMINAL_METHODS = ("once", "on", "read", "readline")
+
 
 def _prompts(program: Program, site: Site) -> bool:
     """Whether a call itself waits for a person."""
@@ -36,7 +40,7 @@ def _prompts(program: Program, site: Site) -> bool:
 
 def _is_given_terminal(site: Site) -> bool:
     """`to_thread(input)`, and `stdin.once("data", resolve)`."""
-    if site.name in ("once", "on", "read", "readline"):
+    if site.name in _TERMINAL_METHODS:
         return _is_terminal(site.receiver, site.scope)
     return named("runs-functions", site.name) and any(
         type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args
@@ -47,6 +51,12 @@ def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
     """`sys.stdin`, or an imported `stdin`. A variable of that name may hold anything."""
     is_variable = scope.declaring("stdin") and not scope.defines("stdin")
     return "stdin" in (labels_of if is_variable else words_of)(scope.module.facts, [expr])
+
+
+def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
+    """The calls of a known library, and those with an apt name."""
+    names, callees = set(filter(is_apt, {site.name for site in index.sites})), program.calls.callees
+    return [site for site in index.sites if site.name in names or callees(site).is_listed]
 
 
 def _is_sure(site: Site) -> bool:
@@ -61,9 +71,12 @@ def _is_sure(site: Site) -> bool:
 def _waiting(program: Program) -> tuple[Effect, Effect]:
     """The functions that always wait for a person, and those with no step that may."""
 
+    def is_apt(name: str) -> bool:
+        return name in _TERMINAL_METHODS or named("waits", name) or named("runs-functions", name)
+
     @memo
     def sources(index: Index) -> list[Site]:
-        return [site for site in index.sites if _prompts(program, site)]
+        return [site for site in _candidates(program, index, is_apt) if _prompts(program, site)]
 
     def is_sure(site: Site) -> bool:
         return len(program.calls.callees(site).functions) < 2 and _is_sure(site)
@@ -264,8 +277,12 @@ def _taking(program: Program) -> Effect:
     def hands_on(site: Site) -> bool:
         return any(each.value and each.how != "raise" for each in site.scope.facts.exits) and _is_sure(site)
 
+    def is_apt(name: str) -> bool:
+        return named("takes-job", name) or named("takes-job", f"queue_{snake(name)}")
+
     def sources(index: Index) -> list[Site]:
-        return [site for site in index.sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
+        sites = _candidates(program, index, is_apt)
+        return [site for site in sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
 
     return Effect(program.calls, sources, hands_on)
 
