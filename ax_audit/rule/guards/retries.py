@@ -252,9 +252,8 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
 def _follows_error(site: Site) -> bool:
     """Under `if (!response.ok)` there is no reply to act on."""
     tests = site.scope.tests_around(site.call.block)
-    return any(
-        type(each) is Op and each.op == "not" and getattr(each.operands[0], "name", "") == "ok" for each in tests
-    )
+    denied = (each.operands[0] for each in tests if type(each) is Op and each.op == "not")
+    return any(type(each) is Attr and each.name == "ok" for each in denied)
 
 
 def _carries_out(program: Program, run: Run, each: Pass) -> bool:
