@@ -55,8 +55,8 @@ def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
 
 def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
     """The calls of a known library, and those with an apt name."""
-    names, callees = set(filter(is_apt, {site.name for site in index.sites})), program.calls.callees
-    return [site for site in index.sites if site.name in names or callees(site).is_listed]
+    names, listed = set(filter(is_apt, {site.name for site in index.sites})), set(program.calls.catalogued(index))
+    return [site for site in index.sites if site.name in names or site in listed]
 
 
 def _is_sure(site: Site) -> bool:
