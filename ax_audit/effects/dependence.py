@@ -172,19 +172,20 @@ class Dependence:
             return [Source(field, path) for field in self._globals(home, name.id)]
         binds, may_be_given = home.reaching(name, scope)
         changes, lent = self._alterations.of(home, name.id, path[:1])
+        if not (changes or lent or len(binds) > 1):
+            return self._find_held(home, name.id, path, binds, may_be_given, ())
         earlier = None
         # The order of very many is left aside, and their members too, so that all uses share one answer.
         if len(changes) + len(lent) <= MOST_CHANGES:
             earlier = tuple(at for at in changes if scope is not home or at.scope is not home or may_precede(at, name))
-        find = self._held if changes or lent or len(binds) > 1 else self._find_held
-        return find(home, name.id, path, tuple(binds), may_be_given, earlier)
+        return self._held(home, name.id, path, tuple(binds), may_be_given, earlier)
 
     def _find_held(
         self,
         home: Scope,
         name: str,
         path: Path,
-        binds: tuple[Bind, ...],
+        binds: Sequence[Bind],
         may_be_given: bool,
         changes: tuple[Change, ...] | None,
     ) -> Sources:
@@ -323,24 +324,32 @@ class Dependence:
                 tests = self.conditions(function, node)
                 yield from tests if type(each.value) is Const else selecting(tests)
 
-    def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]:
-        """A callee's sources, in terms of the function that holds the call."""
+    def filled_in(
+        self, sources: Sources, function: Scope, site: Site, filled: set[object] | None = None
+    ) -> Iterator[Source]:
+        """A callee's sources, in terms of the function that holds the call. Its other callees share `filled`."""
+        filled = set() if filled is None else filled
         for source in sources:
             what = source.what
             if type(what) is Parameter and what.function is function:
-                found = self.given(what, site, source.path)
-                yield from choosing(found) if source.selects else found
+                if (key := (*(given := self._arguments(what, site)), source.path, source.selects)) not in filled:
+                    filled.add(key)
+                    found = self.all(given, site.scope, source.path)
+                    yield from choosing(found) if source.selects else found
             elif type(what) is Touch and what.is_open and what.sites[0].scope is function:
                 yield Source(self._touches.lifted(what, site), source.path, source.selects)
             else:
                 yield source
 
     def given(self, parameter: Parameter, site: Site, path: Path) -> Sources:
+        return self.all(self._arguments(parameter, site), site.scope, path)
+
+    def _arguments(self, parameter: Parameter, site: Site) -> Sequence[Expr | None]:
         function = parameter.function
         if parameter.name == THIS:
-            return self.all([site.receiver], site.scope, path) if function.name != "__init__" else ()
+            return [site.receiver] if function.name != "__init__" else ()
         is_handed = self._calls.values.givers.get(function, {}).get(site, False)
-        return self.all(self._local.arguments(site, function, parameter.name, is_handed), site.scope, path)
+        return self._local.arguments(site, function, parameter.name, is_handed)
 
 
 def _holder(expr: Expr, scope: Scope) -> Expr:

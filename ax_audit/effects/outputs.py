@@ -25,7 +25,7 @@ class Depending(Protocol):
     def of(self, expr: Expr, scope: Scope, path: Path = ()) -> Sources: ...
     def all(self, exprs: Iterable[Expr | None], scope: Scope, path: Path = ()) -> list[Source]: ...
     def whole(self, parts: Sequence[Expr], scope: Scope) -> list[Source]: ...
-    def filled_in(self, sources: Sources, function: Scope, site: Site) -> Iterator[Source]: ...
+    def filled_in(self, sources: Sources, function: Scope, site: Site, filled: set[object]) -> Iterator[Source]: ...
 
 
 class Outputs:
@@ -52,14 +52,16 @@ class Outputs:
                 spreads = (arg for arg in site.call.args if type(arg) is facts.Spread or not callees.functions)
                 yield from self._values.all(spreads, scope, path) if path else self._values.whole(site.arguments, scope)
         elif functions := callees.functions + (callees.passed if site.receiver else []):
-            yield from (each for function in functions for each in self._from_function(function, site, path))
+            filled: set[object] = set()
+            for function in functions:
+                yield from self._from_function(function, site, path, filled)
         else:
             yield from self._from_library(site, path)
 
-    def _from_function(self, function: Scope, site: Site, path: Path) -> Sources:
+    def _from_function(self, function: Scope, site: Site, path: Path, filled: set[object]) -> Sources:
         path = () if named("scalars", last_name(function.facts.returns)) else path[:1]
         if not self._is_vast(function):
-            return self._values.filled_in(self._values.summary(function, path), function, site)
+            return self._values.filled_in(self._values.summary(function, path), function, site, filled)
         if self._steps.steps_in(function):
             return [Source(site, path), Source(Returned(function), path)]
         return [Source(Returned(function), path), *self._values.all(site.arguments, site.scope)]

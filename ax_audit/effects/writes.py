@@ -195,16 +195,15 @@ class Writes:
     def _new(self, touches: Iterable[Touch], way: Chain, in_tool: bool, seen: set[object]) -> Iterator[Write]:
         for touch in map(self._touches.settled, touches):
             if touch.access.writes and (touch, way[-1:], touch.sites[0]) not in seen:
-                seen.add((touch, way[-1:], touch.sites[0]))
-                is_tools = in_tool or any(map(self._is_tool, touch.sites[:-1]))
                 if not self._is_errand(write := touch.under(way)):
-                    yield Write(write, is_tools)
+                    seen.add((touch, way[-1:], touch.sites[0]))
+                    yield Write(write, in_tool or any(map(self._is_tool, touch.sites[:-1])))
 
     def _is_errand(self, write: Touch) -> bool:
         """What a step's own code sends out now and then, or stores on its way to the model: a check, or a login."""
         taken_in = self._steps.taken_in
         way = [site for site in write.sites if taken_in(site.scope)]
-        if len(way) < 2 or not self.is_remote(write):
+        if not way or way[-1].scope.module is write.sites[0].scope.module or not self.is_remote(write):
             return False
         if write.access.kind in ("backend", "service"):
             return not any(named("saves", site.scope.name) for site in write.sites)

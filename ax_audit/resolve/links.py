@@ -47,6 +47,7 @@ class Links:
         self._nodes = memo(self._find_nodes)
         self._starting = memo(self._find_starting)
         self._listening = memo(self._find_listening)
+        self._takers = memo(_takers)
         self._installed = memo(self._find_installed)
         self._settings = memo(self._find_settings)
 
@@ -223,10 +224,16 @@ class Links:
         home = scope.owner if placed[0].startswith(".") else scope.declaring(placed[0])
         if home is None or home is scope:
             return
-        for other in home.family():
-            taking = (each for each in other.sites if named("takes-off", each.name) and len(each.arguments) < 3)
-            if other is not scope and any(place_of(each.receiver) == placed for each in taking):
-                yield other
+        yield from (other for other in self._takers(home).get(placed, ()) if other is not scope)
+
+
+def _takers(home: Scope) -> dict[object, dict[Scope, None]]:
+    """The functions inside a class or a module that take something off each place."""
+    found: dict[object, dict[Scope, None]] = {}
+    for site in (site for scope in home.family() for site in scope.sites):
+        if site.receiver and named("takes-off", site.name) and len(site.arguments) < 3:
+            found.setdefault(place_of(site.receiver), {})[site.scope] = None
+    return found
 
 
 def _assigned(expr: Expr, scope: Scope) -> list[tuple[Expr, Scope]]:

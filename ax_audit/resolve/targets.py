@@ -161,7 +161,11 @@ class Targets:
         if not (methods := self._methods(self._project.index(site.scope.module), site.name)):
             return
         declared = [owner.of for owner in self._values.objects(site.receiver, site.scope) if type(owner) is Instance]
-        if interfaces := [cls for cls in declared if self._classes.is_structural(cls)]:
+        interfaces = [cls for cls in declared if self._classes.is_structural(cls)]
+        if named("plain-methods", site.name):
+            # `calls.push(call)`, where a list stands for its elements.
+            interfaces = [cls for cls in interfaces if any(site.name in at.names for at in self._classes.lineage(cls))]
+        if interfaces:
             fitting = (each for each in methods if any(self._classes.fits(each, cls) for cls in interfaces))
             callees.functions = [each for each in fitting if _takes(each, site)]
         elif not (declared or named("common-methods", site.name) or self._is_on_plain_data(site)):
