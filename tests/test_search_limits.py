@@ -1,6 +1,6 @@
 """A search that stops early says so, and only where that could change the verdict."""
 
-from expectations import judge
+from expectations import judge, program_of
 
 from ax_audit.effects.suppliers import MOST_SLOTS
 from ax_audit.effects.vastness import MOST_BELOW
@@ -62,3 +62,24 @@ def test_only_vast_helpers_put_a_write_out_of_a_runs_reach():
     assert detoured(MOST_CHOICES, bulk=MOST_BELOW) == "own-checkpoint"
     assert detoured(MOST_CHOICES + 1, bulk=MOST_BELOW) == "incomplete"
     assert detoured(MOST_CHOICES + 1, bulk=MOST_BELOW, stored='"alive"') == "no-checkpoint"
+
+
+def errand(last_lines):
+    """A loop whose step lies in a vast client, which stores something behind two tests."""
+    others = "".join(f"def other{at}(): return 1\n" for at in range(MOST_BELOW))
+    others += "def others():\n" + "".join(f"    other{at}()\n" for at in range(MOST_BELOW))
+    gateway = START.partition("def hop0")[0] + others
+    gateway += 'def keep(text):\n    open("kept.txt", "a").write(text)\n'
+    gateway += "def route(text, way):\n    others()\n    if way:\n        return relay(text, way)\n"
+    gateway += "def relay(text, way):\n    others()\n    if way.is_open:\n        return send(text)\n"
+    gateway += f"def send(text):\n{last_lines}"
+    job = "from gateway import route\ndef work(pages, way):\n    for page in pages:\n        route(page, way)\n"
+    program = program_of({"job.py": job, "gateway.py": gateway})
+    steps = program.steps.taken_in(program.project.files["job.py"].module.top.children[0])
+    return [write.touch.site.scope.name for write in program.writes.under(steps)]
+
+
+def test_what_a_vast_client_stores_before_its_request_is_no_write_of_the_run():
+    step = "    reply = client.responses.create(input=text).output_text\n"
+    assert errand(f"{step}    keep(reply)\n") == ["keep"]
+    assert errand(f"    keep(text)\n{step}") == []
