@@ -1,15 +1,16 @@
 """Tells a loop that only tries which models, keys or providers answer."""
 
+from collections.abc import Sequence
+
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
-from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import children
-from ax_audit.resolve.origins import Origin, frame_along
+from ax_audit.resolve.origins import Frame, Origin, frame_along
 from ax_audit.rule.guards.shapes import is_plain
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Const, Items, Name, Record, Result
+from ax_audit.syntax.facts import Const, Expr, Items, Name, Record, Result
 
 # Longer words than these set a task.
 _GREETING = 100
@@ -24,15 +25,19 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     blocks = (block for hop in inside for block in hop.scope.blocks_around(hop.call.block))
     is_tried = any(block.kind == "try" and run.holds(block.start) for block in blocks)
     is_dropped = not each.results and not any(each.calls_step(*site.operands) for site in run.all_sites())
-    return (is_tried or is_dropped) and (_is_greeting(program, path) or _is_greeting(program, path[:1]))
-
-
-def _is_greeting(program: Program, path: list[Site]) -> bool:
+    if not (is_tried or is_dropped):
+        return False
     call = path[-1].call
     options = [call.keywords, *(arg.fields for arg in call.args if type(arg) is Record)]
     prompts = [value for each in options for name, value in each.items() if named("prompts-given", name)]
-    frame = frame_along(path, is_sealed=True)
+    # A wrapper may recast the turns that it is given.
+    turns = [arg for arg in path[0].arguments if type(arg) is Items and not any(type(it) is Const for it in arg.items)]
+    return _is_greeting(program, prompts, frame_along(path, is_sealed=True)) or (
+        is_dropped and _is_greeting(program, turns, Frame(run.scope))
+    )
 
+
+def _is_greeting(program: Program, prompts: Sequence[Expr], frame: Frame) -> bool:
     def sources(origin: Origin) -> list[Origin]:
         expr, at = origin
         home = at.scope.declaring(expr.id) if type(expr) is Name else None
