@@ -155,7 +155,10 @@ def _counts_attempts(program: Program, run: Run) -> bool:
     scope = run.scope
     tests = [run.source, *(each.test for each in scope.graph.branches if run.first_node <= each.node <= run.last_node)]
     if run.form == "for":
-        limits = [arg for site in scope.sites_in(run.source) if named("counts-up", site.name) for arg in site.arguments]
+        # attempts = list(range(1, MAX_RETRIES))
+        held = (bind.value for bind in (scope.reaching(run.source, scope)[0] if type(run.source) is Name else ()))
+        ranges = (site for site in scope.sites_in(run.source, *held) if named("counts-up", site.name))
+        limits = [arg for site in ranges for arg in site.arguments]
     else:
         orders = (part for part in scope.parts(*tests) if isinstance(part, Op) and part.op in ("<", "<=", ">", ">="))
         counted = _counters(run)
@@ -232,6 +235,8 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
             continue
         if not (paths.leads_to(run.first_node, site.node) and paths.leads_to(site.node, run.last_node)):
             continue
+        if _follows_error(site):
+            continue
         if are_attempts and all(site.node < step.node for step in run.steps):
             continue
         takers = {change.place for change in each.changes if site in run.scope.sites_in(*change.values)}
@@ -242,6 +247,13 @@ def _acts(program: Program, run: Run, each: Pass, successes: list[int], are_atte
         if is_used and not (are_attempts and takers & tested) and _has_effect(program, site):
             return True
     return False
+
+
+def _follows_error(site: Site) -> bool:
+    """Under `if (!response.ok)` there is no reply to act on."""
+    tests = site.scope.tests_around(site.call.block)
+    denied = (each.operands[0] for each in tests if type(each) is Op and each.op == "not")
+    return any(type(each) is Attr and each.name == "ok" for each in denied)
 
 
 def _carries_out(program: Program, run: Run, each: Pass) -> bool:
