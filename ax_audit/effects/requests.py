@@ -74,7 +74,9 @@ class Requests:
         callees, file = self._calls.callees(site), self._calls.project.files[site.scope.module.path]
         is_path = type(given[0]) is Const and str(given[0].value).startswith("/")
         is_seen = callees.functions or callees.passed or callees.classes
-        return not is_seen and not (is_path and serves_routes(file.source.text))
+        # A request that is spelt out whole, for a bridge to another process to send.
+        is_whole = type(given[0]) is Record and _says_post(given[0]) and {"url", "body"} <= given[0].fields.keys()
+        return (is_whole or not is_seen) and not (is_path and serves_routes(file.source.text))
 
     def _is_up_to_caller(self, chain: Chain) -> bool:
         addresses = self._addresses(chain)
@@ -98,6 +100,8 @@ class Requests:
             # A helper may take the address apart, into a host and a path.
             whole = map(text_of, self._addresses_at(site, Frame(site.scope, is_sealed=True)))
             urls += (url for url in whole if " " not in url and expression("model-endpoints").search(url))
+        if all(url.strip("*/") == "" for url in urls):
+            urls += filter(expression("model-endpoints").search, _joined_parts(site))
         models = [url for url in urls if not expression("other-endpoints").search(url)]
         if any(map(expression("model-endpoints").search, models)):
             return True
@@ -123,6 +127,15 @@ def _is_body(fields: set[str]) -> bool:
 
 def _may_be_body(fields: set[str]) -> bool:
     return "model" in fields or _is_body(fields)
+
+
+def _joined_parts(site: Site) -> list[str]:
+    """The paths that a helper of the project is given to make the address from: `join("/chat/completions", base)`."""
+    scope, first = site.scope, site.call.args[0] if site.call.args else None
+    written = [each.value for each in scope.names.get(first.id, ())] if type(first) is Name else [first]
+    given = (arg for each in written if type(each) is Result for arg in scope.module.sites[each.call].call.args)
+    texts = (str(each.value) for each in scope.parts(*given) if type(each) is Const)
+    return [f"*{text}" for text in texts if " " not in text]
 
 
 def _is_other_path(site: Site) -> bool:

@@ -7,6 +7,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, last_name
 from ax_audit.resolve.annotations import is_plain
 from ax_audit.resolve.classes import Classes
+from ax_audit.resolve.containers import contained
 from ax_audit.resolve.kinds import (
     OTHER,
     Data,
@@ -21,7 +22,7 @@ from ax_audit.resolve.kinds import (
     foreign_in,
     functions_in,
 )
-from ax_audit.resolve.loaded import loaded_by
+from ax_audit.resolve.loaded import loaded_by, subclasses_made
 from ax_audit.resolve.project import Project
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Const, Name, Record
@@ -47,6 +48,7 @@ class Results:
         if named("plain-methods", site.name) and site.name != "get":
             callees = tuple(callee for callee in callees if type(callee) is not Parameter)
         yield from self.called(callees, site)
+        yield from contained(site, callees, self._values) if Foreign in map(type, callees) else ()
         if site.name == "bind" or not any(type(callee) is Scope for callee in callees):
             yield from self._passed_through(site, callees)
             yield from loaded_by(site, self._project, self._values) if site.call.args else ()
@@ -76,6 +78,8 @@ class Results:
                 yield from self._values.filled_in(value, site)
             elif type(value) is Foreign and function.params and value.known.builds and site not in value.via:
                 yield value.handed_out(site)
+            elif type(value) is Instance and value.exact and value.of is function.parent and site.receiver:
+                yield from subclasses_made(value, site, self._values)
             else:
                 yield value
         # const patientAsk = withRetries(ask)
@@ -109,6 +113,11 @@ class Results:
         is_builtin = any(callee.path[0] in ("builtins", "typing", "copy") for callee in foreign_in(callees))
         if name == "getattr" and len(args) > 1:
             yield from self._attribute_named(site)
+        elif name == "__subclasses__":
+            bases = (each for each in values.of(site.receiver, scope) if type(each) is Scope)
+            yield from (each for base in bases for each in self._classes.descendants(base))
+        elif name == "next" and is_builtin:
+            yield from values.items(values.all(args[:1], scope)) + values.all(args[1:], scope)
         elif name == "cast" and args:
             yield from values.all(args[1:], scope) + values.typed(args[0], scope)[0]
         elif name == "useContext" and args:

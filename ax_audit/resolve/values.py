@@ -13,6 +13,7 @@ from ax_audit.flow.expressions import ITERATING, last_name
 from ax_audit.resolve.annotations import Annotations
 from ax_audit.resolve.arguments import arguments_for, default_of
 from ax_audit.resolve.classes import Classes
+from ax_audit.resolve.containers import just_put
 from ax_audit.resolve.exports import exporters
 from ax_audit.resolve.index import Index as Modules
 from ax_audit.resolve.kinds import (
@@ -132,6 +133,7 @@ class Evaluator:
             picked = [value for each in pairs for value in self._item(each, at)]
             return widened([*picked, *self.items(tuple(each for each in holders if each not in pairs))])
         found = self.elements(holders)
+        found += just_put(expr, scope, self) if type(expr.of) is Attr else ()
         # client[method]
         if scope.module.language != "python" and (objects := tuple(each for each in holders if type(each) is Instance)):
             for key in self.of(expr.key, scope):
@@ -188,7 +190,9 @@ class Evaluator:
         if record := scope.module.record_holding(scope):
             yield Data(*record)
         elif cls := scope.owner:
-            if expr.of != "super":
+            if scope.name == "__init_subclass__" and expr.of != "super":
+                yield from self.classes.descendants(cls)
+            elif expr.of != "super":
                 yield cls if expr.of == "class" else Instance(cls)
             else:
                 yield from (Instance(base, exact=True) for base in self.classes.lineage(cls)[1:2])

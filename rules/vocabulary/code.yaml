@@ -44,7 +44,7 @@ request-bodies: ['body|json|data|content|payload']
 encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
-other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
+other-endpoints: ['embed|/images/|/audio/|/moderations|count[-_]?[tT]okens|token[-_]count|/tokeniz|/rerank|/models/?$|/api/(tags|pull|show)']
 model-request:
   - 'chat/completions'
   - '/v1/messages'
@@ -116,6 +116,7 @@ counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
 instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
+imports-by-name: ['import_string|import_from_string|import_object']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']

@@ -19,6 +19,8 @@ _SCRIPT_IMPORTS = [
     for keyword in (b"from", b"import", b"require")
 ]
 _PYTHON_LOADED = re.compile(rb"""import_module\(\s*f?["']([\w.]+)(\{|["']\s*\+)?""")
+_PYTHON_LOADS = re.compile(rb"""import_(module\(\s*(?!f?["'])|(from_)?string\(|object\()""")
+_PYTHON_DOTTED = re.compile(rb"""["'](\.*[a-z_]\w*(?:\.[a-z_]\w*)*)(?:[.:][A-Z]\w*["']|["'],\s*["'][A-Z])""")
 _PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
 
 
@@ -43,6 +45,9 @@ def imports_in(language: str, text: bytes) -> list[tuple[str, list[str]]]:
         for module, names in _PYTHON_FROM.findall(text)
     ]
     found += [(start.decode() + "*" * bool(rest), []) for start, rest in _PYTHON_LOADED.findall(text)]
+    if _PYTHON_LOADS.search(text):
+        # "providers.local.Local", or "providers.local", "Local"
+        found += [(name.decode(), []) for name in _PYTHON_DOTTED.findall(text) if b"." in name]
     for match in _PYTHON_IMPORT.finditer(text):
         if text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip()[-1:] in (b"", b":", b";"):
             found += [(part.split()[0].decode(), []) for part in match[1].split(b",") if part.strip()]

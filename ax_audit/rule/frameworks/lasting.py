@@ -30,11 +30,18 @@ class GivenStore:
 
 def store_given(program: Program, store: Store, given: list[Origin]) -> GivenStore:
     found = [_lasts(program, store, value) for origin in given for value in _candidates(program, origin)]
+    found = [each for each in found if not _is_last_resort(*each)] or found
     kinds = {kind for kind, _ in found} - {"none"}
     known = kinds - {"declared"}
     kind: Kind = known.pop() if len(known) == 1 else "outside" if kinds else "none"
     subject = next((spell(frame.scope.module.facts, expr) for expr, frame in given), "")
     return GivenStore(kind, subject, next((site for _, site in found if site), None))
+
+
+def _is_last_resort(kind: Kind, site: Site | None) -> bool:
+    """A store in memory that is made only where opening the real one has failed."""
+    blocks = site.scope.blocks_around(site.call.block) if site and kind == "volatile" else ()
+    return any(each.kind == "catch" for each in blocks)
 
 
 def _candidates(program: Program, origin: Origin) -> tuple[Value | None, ...]:
