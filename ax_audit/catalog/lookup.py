@@ -40,14 +40,13 @@ def is_model_module(module: str) -> bool:
 @cache
 def _libraries_under(language: str, top: str) -> tuple[tuple[Library, list[str]], ...]:
     """The libraries, with each of their modules, whose import name starts with `top`."""
-    found = []
-    for library in load_libraries():
-        if library.language == language:
-            for module in library.modules:
-                parts = module.split("." if language == "python" else "/")
-                if _fits(top, parts[0]):
-                    found.append((library, parts))
-    return tuple(found)
+    return tuple(each for each in _modules(language) if _fits(top, each[1][0]))
+
+
+@cache
+def _modules(language: str) -> list[tuple[Library, list[str]]]:
+    libraries = (each for each in load_libraries() if each.language == language)
+    return [(each, module.split("." if language == "python" else "/")) for each in libraries for module in each.modules]
 
 
 def _fits(name: str, wanted: str) -> bool:

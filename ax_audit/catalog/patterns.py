@@ -50,11 +50,24 @@ def _ends_with(path: Path, segments: tuple[_Segment, ...], whole: bool) -> bool:
 
 def matches(patterns: Iterable[str], path: Path, module_length: int = 1) -> bool:
     """Whether any pattern fits `path`, whose first `module_length` names are the library's module."""
-    for pattern in patterns:
-        for anchored, segments in _parse(pattern):
-            if _ends_with(path[module_length:] if anchored else path, segments, anchored):
-                return True
+    if not patterns:
+        return False
+    parsed = _ending_in(tuple(patterns))
+    for anchored, segments in (*parsed.get(path[-1] if path else "", ()), *parsed.get("*", ())):
+        if _ends_with(path[module_length:] if anchored else path, segments, anchored):
+            return True
     return False
+
+
+@cache
+def _ending_in(patterns: tuple[str, ...]) -> dict[str, list[tuple[bool, tuple[_Segment, ...]]]]:
+    """The patterns by each name that they can end in, and under `*` those that end in a wildcard."""
+    found: dict[str, list[tuple[bool, tuple[_Segment, ...]]]] = {}
+    for anchored, segments in (each for pattern in patterns for each in _parse(pattern)):
+        last = segments[-1]
+        for name in ["*"] if last is None or last[1] else last[0]:
+            found.setdefault(name, []).append((anchored, segments))
+    return found
 
 
 def last_names(patterns: Iterable[str]) -> tuple[set[str], set[str]]:

@@ -28,6 +28,8 @@ generated-clients: [baml_client]
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
 # Only where the call is also given a `model`.
 likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
+# The last names of both kinds of path.
+model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$

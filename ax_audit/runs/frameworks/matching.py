@@ -37,8 +37,8 @@ def _matching(program: Program, index: Index, patterns: Patterns) -> list[Site]:
 def _library_calls(program: Program, index: Index) -> dict[int, tuple[Known, list[Site]]]:
     found: dict[int, tuple[Known, list[Site]]] = {}
     for site in index.sites:
-        for known in program.calls.callees(site).known:
-            if known.libraries:
+        for callee in program.calls.callees(site).foreign:
+            if (known := callee.known).libraries:
                 found.setdefault(id(known), (known, []))[1].append(site)
     return found
 
