@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
 from ax_audit.database import closure, memo
-from ax_audit.flow.code import Scope
+from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import arguments_for
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.kinds import Data, Parameter
@@ -67,7 +67,11 @@ class Bodies:
             return spreads if is_body else spreads + _held(expr.fields, scope)
         if type(expr) is Result and named("encodes-body", (made := scope.module.sites[expr.call]).name):
             return [_Sent(each, scope, True) for each in (*made.operands, Record(made.call.keywords))]
-        records = (each for each in self._local.of(expr, scope) if type(each) is Data and type(each.expr) is Record)
+        held = self._local.of(expr, scope)
+        # What an adapter that was passed in makes: `self.provider.build_request(...)`.
+        built = tuple(each for each in held if type(each) is Parameter and Site in map(type, each.path))
+        held += self._calls.values.settled(built) if built else ()
+        records = (each for each in held if type(each) is Data and type(each.expr) is Record)
         found = [_Sent(each.expr, each.scope, is_body) for each in records]
         binds = scope.names.get(expr.id, ()) if type(expr) is Name else ()
         return found + [_Sent(each.value, scope, is_body) for each in binds if type(each.value) is Result]
