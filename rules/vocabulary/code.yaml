@@ -33,9 +33,9 @@ model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
-  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$|/batches/\*/requests$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation']
+model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
@@ -60,6 +60,7 @@ model-request:
   - 'modelId'
   - 'useModel('
   - 'baml_client'
+  - 'batch_requests'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
