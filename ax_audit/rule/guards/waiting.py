@@ -1,5 +1,7 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
+from collections.abc import Callable
+
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
@@ -24,6 +26,8 @@ from ax_audit.runs.run import Run
 from ax_audit.runs.sequences import button_before
 from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result
 
+_TERMINAL_METHODS = ("once", "on", "read", "readline")
+
 
 def _prompts(program: Program, site: Site) -> bool:
     """Whether a call itself waits for a person."""
@@ -36,7 +40,7 @@ def _prompts(program: Program, site: Site) -> bool:
 
 def _is_given_terminal(site: Site) -> bool:
     """`to_thread(input)`, and `stdin.once("data", resolve)`."""
-    if site.name in ("once", "on", "read", "readline"):
+    if site.name in _TERMINAL_METHODS:
         return _is_terminal(site.receiver, site.scope)
     return named("runs-functions", site.name) and any(
         type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args
@@ -47,6 +51,12 @@ def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
     """`sys.stdin`, or an imported `stdin`. A variable of that name may hold anything."""
     is_variable = scope.declaring("stdin") and not scope.defines("stdin")
     return "stdin" in (labels_of if is_variable else words_of)(scope.module.facts, [expr])
+
+
+def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
+    """The calls of a known library, and those with an apt name."""
+    names, listed = set(filter(is_apt, {site.name for site in index.sites})), set(program.calls.catalogued(index))
+    return [site for site in index.sites if site.name in names or site in listed]
 
 
 def _is_sure(site: Site) -> bool:
@@ -61,9 +71,12 @@ def _is_sure(site: Site) -> bool:
 def _waiting(program: Program) -> tuple[Effect, Effect]:
     """The functions that always wait for a person, and those with no step that may."""
 
+    def is_apt(name: str) -> bool:
+        return name in _TERMINAL_METHODS or named("waits", name) or named("runs-functions", name)
+
     @memo
     def sources(index: Index) -> list[Site]:
-        return [site for site in index.sites if _prompts(program, site)]
+        return [site for site in _candidates(program, index, is_apt) if _prompts(program, site)]
 
     def is_sure(site: Site) -> bool:
         return len(program.calls.callees(site).functions) < 2 and _is_sure(site)
@@ -191,6 +204,35 @@ def is_worker(program: Program, run: Run, each: Pass) -> bool:
     return (is_async and (replies or mentions("channels", names))) or mentions("due-jobs", names)
 
 
+def works_off_batch(program: Program, run: Run, each: Pass) -> bool:
+    """Whether a loop ends with the last item of a queue in memory, and the function that starts it waits for that."""
+    takes = [site for site in run.sites if run.form == "while" and _takes_job(program, site)]
+    if not takes or not all(_last_take(program, site).name in ("get", "get_nowait") for site in takes):
+        return False
+    scope = run.scope
+    taken = {change.place for change in each.changes if set(takes) & set(scope.sites_in(*change.values))}
+    tests = stopping_tests(run)
+    is_drained = any(site.name in ("empty", "qsize") for site in scope.sites_in(*tests)) or any(
+        site.name == "get_nowait" and not scope.paths.may_lead_to(handler, run.last_node)
+        for site in takes
+        for handler in scope.graph.handlers.get(site.node, ())[:1]
+    )
+    starts = (site for site in program.calls.callers(scope) if not site.scope.module.is_test)
+    return (is_drained or bool(each.reads(*tests) & taken)) and any(map(_is_joined, starts))
+
+
+def _last_take(program: Program, site: Site) -> Site:
+    takers = (each for each in program.calls.runs(site) if _taking(program).distance(each) is not None)
+    return next((_taking(program).path(each)[-1] for each in takers), site)
+
+
+def _is_joined(start: Site) -> bool:
+    """`await gather(*workers)` or `queue.join()`, after several workers are started."""
+    later = (site for site in start.scope.sites if site.index > start.index)
+    joins = (site for site in later if site.name == "gather" or (site.name == "join" and not site.arguments))
+    return start.in_loop and any(joins)
+
+
 def _starts_job(run: Run, values: tuple[Expr, ...]) -> bool:
     return any(named("submits", site.name) for site in run.scope.sites_in(*values))
 
@@ -235,8 +277,12 @@ def _taking(program: Program) -> Effect:
     def hands_on(site: Site) -> bool:
         return any(each.value and each.how != "raise" for each in site.scope.facts.exits) and _is_sure(site)
 
+    def is_apt(name: str) -> bool:
+        return named("takes-job", name) or named("takes-job", f"queue_{snake(name)}")
+
     def sources(index: Index) -> list[Site]:
-        return [site for site in index.sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
+        sites = _candidates(program, index, is_apt)
+        return [site for site in sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
 
     return Effect(program.calls, sources, hands_on)
 
@@ -252,7 +298,7 @@ def _runs_queued_functions(run: Run) -> bool:
 
 
 def is_poll(program: Program, run: Run, each: Pass) -> bool:
-    if run.form != "while" or not any(named("sleeps", site.name) for site in run.all_sites()):
+    if run.form != "while" or not any(map(_sleeps, run.all_sites())):
         return False
     if not any(map(program.steps.on_model, run.steps)):
         return any(named("polls", site.name) for site in run.sites)
@@ -260,11 +306,24 @@ def is_poll(program: Program, run: Run, each: Pass) -> bool:
     if each.builds or each.counters or drains or runs_tools(program, run):
         return False
     stops = stopping_tests(run)
+    if _turns_pages(each, stops):
+        return False
     if each.has_result(*stops):
         asked = [*(site.name for site in run.steps), *labels_of(run.scope.module.facts, stops)]
         return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
     sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
     return any(on_every_pass(run, site) for site in sleeps) or not ways_out(run)
+
+
+def _sleeps(site: Site) -> bool:
+    """`asyncio.sleep(0)` only lets other tasks run."""
+    return named("sleeps", site.name) and [getattr(arg, "value", None) for arg in site.arguments] != [0]
+
+
+def _turns_pages(each: Pass, stops: list[Expr]) -> bool:
+    """Whether a position moves on, and the loop ends where it finds nothing more for its step."""
+    moved = {change.place for change in each.changes if change.how == "update"}
+    return bool(each.made_from(each.reads(*stops) & each.step_inputs - moved - each.results) & moved)
 
 
 def is_on_timer(program: Program, run: Run, each: Pass) -> bool:
