@@ -28,12 +28,14 @@ generated-clients: [baml_client]
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
 # Only where the call is also given a `model`.
 likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
+# The last names of both kinds of path.
+model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
-  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$|/batches/\*/requests$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation']
+model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
@@ -44,7 +46,7 @@ request-bodies: ['body|json|data|content|payload']
 encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
-other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
+other-endpoints: ['embed|/images/|/audio/|/moderations|count[-_]?[tT]okens|token[-_]count|/tokeniz|/rerank|/models/?$|/api/(tags|pull|show)']
 model-request:
   - 'chat/completions'
   - '/v1/messages'
@@ -58,6 +60,7 @@ model-request:
   - 'modelId'
   - 'useModel('
   - 'baml_client'
+  - 'batch_requests'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -116,6 +119,7 @@ counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
 instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
+imports-by-name: ['import_string|import_from_string|import_object']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
