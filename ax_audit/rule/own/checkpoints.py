@@ -104,12 +104,12 @@ class Checkpoints:
                     return Outcome(Reason.INCOMPLETE, write, read, subject=route.symbol, place=place)
         return None
 
-    def _rank(self, pair: Pair) -> tuple[bool, int, bool, bool]:
-        """The run's own write comes before one inside a step. A file that is staged is written by its rename.
-        Of a store's several implementations, a write goes with its own one's read."""
+    def _rank(self, pair: Pair) -> tuple[int, ...]:
+        """The run's own write comes before one inside a step, and its own read before another's, or else a read
+        beside the write. A file that is staged is written by its rename."""
         program, write = self._program, pair.write
-        is_apart = write.site.scope.module is not pair.read.site.scope.module
-        return is_volatile(program, write), sum(map(program.steps.at, write.sites)), not write.access.moves, is_apart
+        is_far = not pair.read.site_in(self._run.scope), write.site.scope.module is not pair.read.site.scope.module
+        return is_volatile(program, write), sum(map(program.steps.at, write.sites)), not write.access.moves, *is_far
 
     def _steps_of(self, sites: list[Site]) -> list[Site]:
         return [site for site in sites if self._program.steps.on_model(site)] or sites

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ax_audit.catalog.lookup import named
 from ax_audit.database import lazy, memo
 from ax_audit.effects.dependence import THIS
+from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.sources import Source
 from ax_audit.effects.touches import Touch
@@ -207,6 +208,8 @@ class Pairs:
             return False
         if self.is_conversation and marks_event(self._program, self._run, write):
             return False
+        if _is_agents_edit(self._program, write):
+            return False
         # Far from the run, a write's place between two steps says nothing.
         return self._is_progress(write, in_tool, role) and (
             not self._program.writes.is_remote(write) or holds_result(self._program, write)
@@ -277,6 +280,12 @@ class Pairs:
         sources = [expr for expr in moved if expr and each.reads(expr) & each.items]
         keys = [key for expr in sources[:1] for key in self._program.keys.of(expr, write.frame)]
         return any(same_key(self._program, key, other) for key in keys for other in read.keys)
+
+
+def _is_agents_edit(program: Program, write: Touch) -> bool:
+    """A file of which the model chooses the whole path is any file of the workspace, and marks nothing as done."""
+    is_unnamed = write.access.kind == "file" and not any(char.isalpha() for key in write.keys for char in text_of(key))
+    return is_unnamed and len(stepping(program, write)) > 1 and is_model_chosen(program, write)
 
 
 @remembered

@@ -11,7 +11,7 @@ from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import place_of
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
-from ax_audit.rule.own.contents import holds_result, is_result, sources_of
+from ax_audit.rule.own.contents import holds_result, is_log, is_result, sources_of
 from ax_audit.rule.warnings.ingredients import frames_of, ingredients
 from ax_audit.rule.warnings.passing import Passing, precedes
 from ax_audit.runs.reasons import Reason
@@ -23,6 +23,8 @@ def torn_write(passing: Passing) -> Outcome | None:
     if not write or not write.keys or not all(each.access.replaces for each in outcome.writes if each.keys):
         return None
     if not _is_one_file(passing, write) or not _holds_progress(passing, write) or _is_backed_up(passing, write):
+        return None
+    if _has_journal(passing, write):
         return None
     parsed = next((read for read in _reads(passing, write) if _is_parsed(passing.program, read)), None)
     return replace(passing.warn(Reason.TORN_WRITE), read=parsed) if parsed and passing.is_only_state else None
@@ -75,6 +77,18 @@ def _is_backed_up(passing: Passing, write: Touch) -> bool:
         if other.access.kind == "file" and other.keys != write.keys
         for source in other.site.operands
         if source not in other.access.key
+    )
+
+
+def _has_journal(passing: Passing, write: Touch) -> bool:
+    """Whether the class that rewrites a file also appends the results to another, from which it can be rebuilt."""
+    stores = {site.scope.owner for site in write.sites if site.scope.owner} - {passing.run.scope.owner}
+    return any(
+        other.access.kind == "file"
+        and not (other.access.replaces or other.access.moves or is_log(other))
+        and any(site.scope.owner in stores for site in other.sites)
+        and holds_result(passing.program, other)
+        for other, _ in passing.writes
     )
 
 
