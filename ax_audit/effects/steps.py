@@ -13,7 +13,7 @@ from ax_audit.effects.keys import Keys, text_of
 from ax_audit.effects.naming import Naming, is_generated_call
 from ax_audit.effects.requests import Requests
 from ax_audit.flow.code import Module, Scope, Site
-from ax_audit.flow.expressions import labels_of, place_of
+from ax_audit.flow.expressions import labels_of, last_name, place_of
 from ax_audit.resolve.calls import BUILTIN, Calls, Way
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, foreign_in
@@ -91,6 +91,7 @@ class Steps:
             or _only_constructs(self._calls.callees(site))
             or (site.receiver is not None and named("broadcasts", site.name))
             or _tells_listeners(self._calls, site)
+            or _is_on_named_tool(self._calls, site)
             or site in self._left_running(site.scope)
         )
 
@@ -241,6 +242,20 @@ def _tells_listeners(calls: Calls, site: Site) -> bool:
     )
     held = calls.values.local.of(site.receiver, site.scope) if site.receiver and not is_added else ()
     return not is_method and (is_added or (any(type(each) is Instance for each in held) and len(calls.runs(site)) > 2))
+
+
+def _is_on_named_tool(calls: Calls, site: Site) -> bool:
+    """`tools.get_tool("glob").run(...)` is the program's own request, and seldom for the one tool that asks a model."""
+    holder, scope = site.receiver, site.scope
+    home = scope.declaring(holder.id) if type(holder) is Name else None
+    held = [each.value for each in home.names.get(last_name(holder), ())] if home else [holder]
+    if len(held) != 1 or type(held[0]) is not Result:
+        return False
+    lookup = scope.module.sites[held[0].call]
+    if not named("finds-tool", lookup.name) or [type(each) for each in lookup.arguments] != [Const]:
+        return False
+    tools = [each for each in calls.values.of(holder, scope) if type(each) is Instance]
+    return len(tools) != 1 or not tools[0].exact
 
 
 def _is_threaded(site: Site) -> bool:

@@ -120,6 +120,7 @@ pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, 
 evaluates: [eval, exec, fetch, document, window, chrome, process]
 instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
 imports-by-name: ['import_string|import_from_string|import_object']
+finds-tool: ['(get|find)_tool(_by_name)?']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
