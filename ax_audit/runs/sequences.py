@@ -1,6 +1,7 @@
 """Finds functions that take several steps in a row."""
 
 from ax_audit.catalog.lookup import named
+from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import place_of, places_in
@@ -52,20 +53,30 @@ def _is_dispatch(program: Program, site: Site, target: str) -> bool:
     later = (each for each in program.steps.taken_in(scope) if each.node > branch.node)
     if any(scope.paths.leads_to(branch.yes, each.node) for each in later):
         return False
-    handlers = [way.function for way in program.steps.below(site)]
-    return bool(handlers) and all(_claims(program, each) for each in handlers)
+    # return handleFile(command)
+    handing = closure([site], lambda each: _returned_steps(program, each))
+    answers = [_answers(program, each) for each in handing]
+    return all(answers) and all(_is_true(value) for each in answers for _, value in each)
 
 
-def _claims(program: Program, handler: Scope) -> bool:
-    """Whether each return after a step gives something that is plainly true."""
-    paths, steps = handler.paths, program.steps.taken_in(handler)
-    exits = ((node, each) for node, each in enumerate(handler.graph.events) if type(each) is Exit)
-    values = [
-        each.value
-        for node, each in exits
-        if each.how == "return" and any(paths.leads_to(step.node, node) for step in steps)
+def _answers(program: Program, site: Site) -> list[tuple[Scope, Expr | None]]:
+    """What a callee returns once it has taken a step."""
+    return [
+        (handler, event.value)
+        for handler in program.calls.callees(site).functions
+        for node, event in enumerate(handler.graph.events)
+        if type(event) is Exit and event.how == "return"
+        if any(handler.paths.leads_to(step.node, node) for step in program.steps.taken_in(handler))
     ]
-    return bool(values) and all(type(each) is Record or (type(each) is Const and each.value) for each in values)
+
+
+def _returned_steps(program: Program, site: Site) -> list[Site]:
+    return [handler.module.sites[value.call] for handler, value in _answers(program, site) if type(value) is Result]
+
+
+def _is_true(value: Expr | None) -> bool:
+    """A call is judged by what its own callee returns."""
+    return isinstance(value, Record | Result) or (type(value) is Const and bool(value.value))
 
 
 def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:
