@@ -34,6 +34,8 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     """`retry`, or `single-step` for a loop that nothing makes go round again after its step."""
     if not run.loop:
         return Reason.RETRY if _is_race(run) else None
+    if _takes_first_done(run, each):
+        return Reason.RETRY
     paths, head, latch = run.scope.paths, run.loop.head, run.loop.latch
     if not any(paths.leads_to(site.node, latch) for site in run.steps):
         is_repeated = any(paths.may_lead_to(site.node, latch) for site in run.steps)
@@ -88,6 +90,21 @@ def _is_race(run: Run) -> bool:
     """`Promise.any(models.map(ask))` keeps the first answer and drops the rest."""
     races = (site for site in run.scope.sites if last_name(site.receiver) == "Promise" and site.name in ("any", "race"))
     return any(type(arg) is Result and arg.call == run.sites[0].index for site in races for arg in site.call.args)
+
+
+def _takes_first_done(run: Run, each: Pass) -> bool:
+    """`tasks = [...]`, and then `for task in as_completed(tasks)`, which returns one answer and cancels the rest."""
+    scope = run.scope
+    waits = [site for site in scope.sites if site.call.start > run.end and site.name == "as_completed"]
+    made = {change.place for change in scope.own_changes if waits and each.calls_step(*change.values)}
+    given = [site for site in waits if each.reads(*site.arguments) & made]
+    for loop in scope.graph.loops.values() if given else ():
+        if set(given) & set(scope.sites_in(loop.block.test)):
+            returns = (it.value for it in scope.facts.exits if loop.block.start < it.at <= loop.block.end)
+            is_kept = any(it.how in ("add", "set") and loop.holds(it.node) for it in scope.own_changes)
+            cancels = any(site.name == "cancel" and loop.holds(site.node) for site in scope.sites)
+            return cancels and not is_kept and any(type(value) is Name for value in returns)
+    return False
 
 
 def _returns_one(run: Run, each: Pass, successes: list[int], grown: list[str]) -> bool:
