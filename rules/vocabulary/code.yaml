@@ -28,12 +28,14 @@ generated-clients: [baml_client]
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
 # Only where the call is also given a `model`.
 likely-model-paths: ['\.(responses|messages)\.(create|parse|stream)$']
+# The last names of both kinds of path.
+model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
-  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$|/batches/\*/requests$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation']
+model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
@@ -44,7 +46,7 @@ request-bodies: ['body|json|data|content|payload']
 encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
-other-endpoints: ['embed|/images/|/audio/|/moderations|count_?[tT]okens|/models/?$|/api/(tags|pull|show)']
+other-endpoints: ['embed|/images/|/audio/|/moderations|count[-_]?[tT]okens|token[-_]count|/tokeniz|/rerank|/models/?$|/api/(tags|pull|show)']
 model-request:
   - 'chat/completions'
   - '/v1/messages'
@@ -58,6 +60,7 @@ model-request:
   - 'modelId'
   - 'useModel('
   - 'baml_client'
+  - 'batch_requests'
   - 'enerateContent'
   - 'api/chat'
   - 'api/generate'
@@ -116,6 +119,7 @@ counts-up: [range, count, trange, repeat]
 pure-modules: [builtins, json, re, textwrap, string, math, typing, collections, itertools, copy, yaml, ast, zod, pydantic, logging, traceback, time]
 evaluates: [eval, exec, fetch, document, window, chrome, process]
 instruments: ['(wrap|observe|track|trace|instrument|patch)_\w+']
+imports-by-name: ['import_string|import_from_string|import_object']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
 updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
@@ -171,7 +175,7 @@ broadcasts:
 resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
 dispatches: ['send']
 jumps: ['goto|ends|destinations']
-service-writes: ['create|save|insert|upsert|store|put|post|mark']
+service-writes: ['create|save|insert|update|upsert|store|put|post|mark']
 service-reads: ['list|get|find|fetch|load|has|is']
 filler: ['by|for|of|to|all|one|many|ids?|async|sync|or|with|review|data|element|value']
 view-state: ['use_state|use_reducer|create_signal']
@@ -224,7 +228,9 @@ bookkeeping: ['\w*(tokens?|cost|usage|count|errors?|failures?|failed|elapsed|dur
 logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?', 'print|debug|info|warn|warning|error|echo|pprint']
 # Searched for in a path or a table's name.
 gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
-settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
+settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth|permissions?|secrets?)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
+status-fields: ['(\w+_)?(status|state)']
+settings-tables: ['\w*(setting|preference|credential|permission)']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
 selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']
