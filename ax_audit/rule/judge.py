@@ -97,6 +97,9 @@ class Judge:
         parents = self._folding.parents(run)
         if not parents or self._weighed(run).result == "pass":
             return not parents
+        # A failure lists only the runs that its steps lead to, and one that it left out would be reported nowhere.
+        if not any(self._weighed(each).result == "pass" or run in self._folding.below(each) for each in parents):
+            return True
         steps = set(run.setup.starts if run.setup else run.steps)
         return any(steps & self._weighed(each).unkept for each in parents) or self._heads_cycle(run)
 

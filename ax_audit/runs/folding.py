@@ -32,12 +32,13 @@ class Folding:
         self._program = program
         self._runs = runs
         self._is_unit = is_unit
+        self.below = memo(self._find_below)
         self.parents = memo(self._find_parents)
         self._entered = memo(lambda scope: self._entered_by(program.steps.taken_in(scope)))
         self._parts = memo(self._find_parts)
         self._peers = memo(self._find_peers)
 
-    def below(self, top: Run) -> list[Run]:
+    def _find_below(self, top: Run) -> list[Run]:
         """The runs that `top` may lead to."""
         program = self._program
 
