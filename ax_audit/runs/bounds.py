@@ -12,18 +12,21 @@ def passes(program: Program, run: Run) -> int | None:
         return size(program, run.source, Frame(run.scope))
     for test in run.source.options if isinstance(run.source, Choice) else [run.source]:
         if isinstance(test, Op) and test.op in ("<", "<=") and isinstance(counter := test.operands[0], Name):
-            first, limit = _first_value(program, run, counter), number(program, test.operands[-1], Frame(run.scope))
-            if first is not None and limit is not None and abs(limit) < LARGEST:
-                return max(int(limit - first) + (test.op == "<="), 0) or None
+            count, limit = _count(program, run, counter), number(program, test.operands[-1], Frame(run.scope))
+            if count and limit is not None and abs(limit) < LARGEST:
+                return len(range(0, int(limit - count[0]) + (test.op == "<="), count[1])) or None
     return None
 
 
-def _first_value(program: Program, run: Run, counter: Name) -> float | None:
-    """Where a counter starts, if the loop only ever adds one to it."""
+def _count(program: Program, run: Run, counter: Name) -> tuple[float, int] | None:
+    """Where a counter starts and the least that is added to it, if the loop only ever adds whole numbers."""
     frame, binds = Frame(run.scope), run.scope.names.get(counter.id, ())
     moves = [bind.value for bind in binds if bind.how == "update" and run.holds(bind.at)]
-    by_one = (
-        isinstance(move, Op) and move.op == "+" and number(program, move.operands[-1], frame) == 1 for move in moves
-    )
+    added = [move.operands[-1] for move in moves if isinstance(move, Op) and move.op == "+"]
+    strides = [getattr(root, "value", None) for each in added for root, _ in program.origins.roots(each, frame)]
+    whole = [each for each in strides if type(each) is int and each > 0]
     starts = [bind.value for bind in binds if bind.how != "update" and bind.at <= counter.at]
-    return number(program, starts[-1], frame) if starts and moves and all(by_one) else None
+    if not starts or not whole or whole != strides or len(added) < len(moves):
+        return None
+    first = number(program, starts[-1], frame)
+    return (first, min(whole)) if first is not None and abs(first) < LARGEST else None

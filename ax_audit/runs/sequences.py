@@ -4,7 +4,8 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import place_of, places_in
+from ax_audit.flow.expressions import last_name, place_of, places_in
+from ax_audit.runs.passes import Pass
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, longest_path
 from ax_audit.syntax.facts import Choice, Const, Exit, Expr, Name, Op, Record, Result
@@ -19,7 +20,8 @@ def sequence_in(program: Program, scope: Scope, steps: list[Site]) -> Run | None
     if len(on_models) < SHORTEST:
         return None
     targets = {site: _target(site) for site in on_models}
-    counted = (site for site in on_models if not _is_fallback(site, targets))
+    again = _second_tries(program, scope, on_models)
+    counted = (site for site in on_models if site not in again and not _is_fallback(site, targets))
     counted = (site for site in counted if site is on_models[-1] or not _is_dispatch(program, site, targets[site]))
     buttons = {site: button_before(program, site) for site in counted}
     # One press of a button takes the steps behind that button, and no other's.
@@ -77,6 +79,34 @@ def _returned_steps(program: Program, site: Site) -> list[Site]:
 def _is_true(value: Expr | None) -> bool:
     """A call is judged by what its own callee returns."""
     return isinstance(value, Record | Result) or (type(value) is Const and bool(value.value))
+
+
+def _second_tries(program: Program, scope: Scope, steps: list[Site]) -> set[Site]:
+    """`if not is_good(draft):`, with the same request under it again, and then the same checks."""
+    found: set[Site] = set()
+    for at, site in enumerate(steps):
+        same = [earlier for earlier in steps[:at] if _asks_the_same(earlier, site)]
+        if not same:
+            continue
+        whole = Pass(program, at_block("sequence", scope, scope.body, scope.name, scope.sites, steps))
+        arms = (each for each in scope.blocks_around(site.call.block) if each.kind == "if")
+        for arm in (each for each in arms if each.start > same[0].call.end and whole.has_result(each.test)):
+            names = {each.name for each in steps if each.call.end < arm.start}
+            found.update(each for each in steps[at:] if each.call.end <= arm.end and each.name in names)
+    return found
+
+
+def _asks_the_same(earlier: Site, site: Site) -> bool:
+    if earlier.name != site.name or _wording(earlier) != _wording(site):
+        return False
+    scope = site.scope
+    given = places_in(scope.module.facts, site.arguments)
+    between = (change for change in scope.own_changes if earlier.call.end <= change.at <= site.call.start)
+    return bool(given) and not any(change.place in given for change in between)
+
+
+def _wording(site: Site) -> list[object]:
+    return [each.value if type(each) is Const else last_name(each) for each in site.scope.parts(*site.arguments)]
 
 
 def _is_fallback(site: Site, targets: dict[Site, str]) -> bool:

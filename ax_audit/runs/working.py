@@ -12,7 +12,7 @@ from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
-from ax_audit.syntax.facts import Const, Items, Name, Op, Record, Result
+from ax_audit.syntax.facts import Const, Expr, Items, Name, Op, Record, Result
 
 
 class _Hop(NamedTuple):
@@ -27,6 +27,8 @@ class _Hop(NamedTuple):
 @remembered
 def works(program: Program, step: Site) -> bool:
     """Whether some way down from a step gets to a model or a tool, with what the calls on that way give."""
+    if _unsubscribes(step):
+        return False
     steps, seen = program.steps, set()
 
     def onward(hop: _Hop) -> Iterator[_Hop]:
@@ -75,6 +77,25 @@ def _only_greets(program: Program, site: Site) -> bool:
     if len(said) != 1 or type(said[0]) is not Const or " " in str(said[0].value) or program.steps.direct(site):
         return False
     return any(type(each) is Const and type(each.value) is int and 0 < each.value <= FEW_TOKENS for each in given)
+
+
+def _unsubscribes(site: Site) -> bool:
+    """`for (const off of stops) off()`, after `stops.push(bus.on("done", handler))`, does not run the handler."""
+    scope, callee = site.scope, site.call.callee
+    if site.arguments or type(callee) is not Name:
+        return False
+    lists = [bind.value for bind in scope.names.get(callee.id, ()) if bind.how == "loop"]
+    if callee.id in scope.params:
+        lists += (each.receiver for each in scope.module.sites_given.get(scope.index, ()))
+    places = places_in(scope.module.facts, lists)
+    homes = ((scope.owner if place[0] == "." else scope.declaring(place), place) for place in places)
+    added = [each for home, place in homes if home for each in home.changes.get(place, ()) if each.how == "add"]
+    return bool(added) and all(_is_subscription(each.values[-1], each.scope) for each in added if each.values)
+
+
+def _is_subscription(expr: Expr, scope: Scope) -> bool:
+    values = [bind.value for bind in scope.names.get(expr.id, ())] if type(expr) is Name else [expr]
+    return any(type(each) is Result and named("subscribes", scope.module.sites[each.call].name) for each in values)
 
 
 def _is_own_request(program: Program, hop: _Hop) -> bool:

@@ -4,14 +4,23 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import places_in
+from ax_audit.flow.expressions import last_name, places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
+from ax_audit.rule.guards.dispatchers import dispatches
 from ax_audit.rule.guards.probes import is_probe
 from ax_audit.rule.guards.queues import serves_list, takes_turns
 from ax_audit.rule.guards.recursions import recursion_guard
 from ax_audit.rule.guards.retries import retry_guard
-from ax_audit.rule.guards.shapes import always_steps, in_inner_loop, is_plain, on_every_pass, runs_tools, surely_steps
+from ax_audit.rule.guards.shapes import (
+    always_steps,
+    in_inner_loop,
+    is_plain,
+    mentions,
+    on_every_pass,
+    runs_tools,
+    surely_steps,
+)
 from ax_audit.rule.guards.waiting import is_interactive, is_on_timer, is_poll, is_worker, works_off_batch
 from ax_audit.runs import amounts
 from ax_audit.runs.loops import loops_in
@@ -33,7 +42,7 @@ def guard_of(program: Program, run: Run) -> Reason | None:
 
 def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if run.form == "sequence":
-        if _only_attends(program, run) or _repeats_upkeep(program, run):
+        if _only_attends(program, run) or _repeats_upkeep(program, run) or _is_one_turn(program, run):
             return Reason.SHORT
         return Reason.SINGLE_STEP if _are_unrelated(program, run, each) else None
     if is_interactive(program, run, each):
@@ -45,6 +54,8 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if run.form == "recursion":
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
     if (is_worker(program, run, each) and not works_off_batch(program, run, each)) or _starts_workers(program, run):
+        return Reason.WORKER
+    if dispatches(program, run, each):
         return Reason.WORKER
     if _reads_stream(program, run):
         return Reason.STREAM
@@ -165,6 +176,22 @@ def _only_attends(program: Program, run: Run) -> bool:
         for site in others
         if is_usual(program, site)
     )
+
+
+def _is_one_turn(program: Program, run: Run) -> bool:
+    """One model call, with the question reworded `if len(turns) > 2`, and a save that sometimes asks for a title."""
+    if len(run.steps) != SHORTEST or any(site.in_loop or not is_plain(program, site) for site in run.steps):
+        return False
+    scope, (before, main, after) = run.scope, run.steps
+    tests = set(scope.tests_around(before.call.block)).difference(scope.tests_around(main.call.block))
+    measured = [test.operands[0] for test in tests if type(test) is Op and test.op in (">", ">=")]
+    words = [*map(last_name, measured), *(site.name for site in scope.sites_in(*measured))]
+    return mentions("sizes", words) and not (surely_steps(program, after) or _is_used(after))
+
+
+def _is_used(site: Site) -> bool:
+    facts = site.scope.facts
+    return site in site.scope.sites_in(*(each.value for each in facts.binds), *(each.value for each in facts.exits))
 
 
 def _repeats_upkeep(program: Program, run: Run) -> bool:

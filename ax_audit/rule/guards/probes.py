@@ -27,6 +27,11 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     is_dropped = not each.results and not any(each.calls_step(*site.operands) for site in run.all_sites())
     if not (is_tried or is_dropped):
         return False
+    # chat(text="Describe this", images=["cat.png"], model=model), with the answer only shown
+    model = path[0].call.keywords.get("model")
+    if each.reads(model) & each.loop_variables and not each.builds and not _is_passed_on(run, each):
+        if _is_greeting(program, [arg for arg in path[0].arguments if arg is not model], Frame(run.scope)):
+            return True
     call = path[-1].call
     options = [call.keywords, *(arg.fields for arg in call.args if type(arg) is Record)]
     prompts = [value for each in options for name, value in each.items() if named("prompts-given", name)]
@@ -35,6 +40,12 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     return _is_greeting(program, prompts, frame_along(path, is_sealed=True)) or (
         is_dropped and _is_greeting(program, turns, Frame(run.scope))
     )
+
+
+def _is_passed_on(run: Run, each: Pass) -> bool:
+    shown = [site for site in run.sites if named("logs", site.name)]
+    inside = run.scope.sites_in(*(arg for site in shown for arg in site.arguments))
+    return any(each.has_result(*site.arguments) for site in run.sites if site not in shown and site not in inside)
 
 
 def _is_greeting(program: Program, prompts: Sequence[Expr], frame: Frame) -> bool:

@@ -22,6 +22,9 @@ def serves_list(program: Program, run: Run, each: Pass) -> bool:
     callers = [site for site in program.calls.callers(scope) if site.scope.module is scope.module]
     # A whole list may be one task's, unless each job that ends starts the next.
     is_pump = any(scope in site.scope.enclosing[1:] and run.holds(site.call.start) for site in callers)
+    # Where the job's own function starts the next, a request is put aside by whoever calls that function.
+    jobs = {job for site in run.steps for job in program.calls.runs(site)} & {site.scope for site in callers}
+    callers += (site for job in jobs for site in program.calls.callers(job))
     fillers = (site.scope for site in callers if scope not in site.scope.enclosing)
     added = (change for filler in fillers for change in _additions(filler) if _home(change) in lists)
     return any(is_pump or _adds_one_request(program, change) for change in added)

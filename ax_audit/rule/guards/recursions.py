@@ -1,5 +1,7 @@
 """Tells a function that calls itself only to try its one step again."""
 
+from http import HTTPStatus
+
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import places_in
@@ -10,7 +12,7 @@ from ax_audit.runs import amounts
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Choice, Const, Expr, Name, Op, Result
+from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Name, Op, Result
 
 
 def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
@@ -18,6 +20,8 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     calls = [site for site in run.all_sites() if scope in program.calls.callees(site).functions] or run.again
     has_tools = runs_tools(program, run)
     if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
+        return Reason.RETRY
+    if all(_is_second_try(site, scope) or _follows_refusal(run, site) for site in calls):
         return Reason.RETRY
     if not has_tools and all(is_blank(each, scope, scope.module.facts.blocks[site.call.block].test) for site in calls):
         return Reason.RETRY
@@ -68,6 +72,32 @@ def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
     limits = [scope.facts.params[scope.params[name]].default for name in each.reads(*left) & set(scope.params)]
     is_few = any(0 < (amounts.number(program, limit, Frame(scope)) or 0) <= FEW_ATTEMPTS for limit in limits)
     return is_few or any(type(test) is Op and test.op == "not" and type(test.operands[0]) is Name for test in tests)
+
+
+def _follows_refusal(run: Run, site: Site) -> bool:
+    """Whether a call is made only where the server has turned the run's one request down."""
+    scope = site.scope
+    if scope is not run.scope or len(run.steps) > 1:
+        return False
+    binds = (bind for bind in scope.facts.binds if type(bind.value) is Result and bind.value.call == run.steps[0].index)
+    responses = {bind.target.id for bind in binds if type(bind.target) is Name}
+    forks = scope.paths.deciding(site.node)
+    return any(_says_refused(branch.test, other == branch.no, responses) for branch, other in forks)
+
+
+def _says_refused(test: Expr, holds: bool, responses: set[str]) -> bool:
+    match test:
+        case Op(op="not", operands=(inner,)):
+            return _says_refused(inner, not holds, responses)
+        case Choice(test=None):
+            parts = (_says_refused(each, holds, responses) for each in test.options)
+            return any(parts) if test.is_and == holds else all(parts)
+        case Attr(of=Name(id=name), name="ok"):
+            return name in responses and not holds
+        case Op(operands=(Attr(of=Name(id=name), name="status" | "status_code"), Const(value=int(code)))):
+            is_error = code >= HTTPStatus.BAD_REQUEST and holds and test.op in ("==", ">=", ">")
+            return name in responses and (is_error or (code == HTTPStatus.OK and test.op == ("!=" if holds else "==")))
+    return False
 
 
 def _conjuncts(test: Expr) -> tuple[Expr, ...]:

@@ -24,7 +24,7 @@ from ax_audit.rule.guards.shapes import (
 from ax_audit.runs.passes import Pass, kept_by
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Const, Exit, Expr, Index, Name, Op, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Choice, Const, Exit, Expr, Index, Name, Op, Record, Result, Spread
 
 # So few passes are attempts. More are a conversation, if each builds on the last.
 FEW_ATTEMPTS = 5
@@ -232,6 +232,11 @@ def _is_output(run: Run, each: Pass, place: str) -> bool:
     later += (expr for site in sites if scope.paths.completes(site.node) for expr in site.operands)
     parts = list(scope.parts(*later))
     picked = {part.of for part in parts if isinstance(part, Index) and isinstance(part.key, Const)}
+    # if not is_valid: reply = max(rejected, key=len) if rejected else ""
+    picks = (site for site in scope.sites if site.name in ("max", "min") and site.call.start > run.end)
+    for site in picks:
+        if any(each.reads(test) != {place} for test in scope.tests_around(site.call.block)):
+            picked.update(site.call.args[:1], (part.test for part in parts if type(part) is Choice and part.test))
     return any(isinstance(part, Name) and part.id == place and part not in picked for part in parts)
 
 
