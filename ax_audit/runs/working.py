@@ -27,8 +27,6 @@ class _Hop(NamedTuple):
 @remembered
 def works(program: Program, step: Site) -> bool:
     """Whether some way down from a step gets to a model or a tool, with what the calls on that way give."""
-    if _unsubscribes(step):
-        return False
     steps, seen = program.steps, set()
 
     def onward(hop: _Hop) -> Iterator[_Hop]:
@@ -46,6 +44,8 @@ def works(program: Program, step: Site) -> bool:
     while waiting:
         if (hop := next(waiting[-1], None)) is None:
             waiting.pop()
+        elif _unsubscribes(hop.site):
+            continue
         elif not (_only_greets(program, hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
             if steps.direct(hop.site) or not steps.below(hop.site):
                 return True
