@@ -19,6 +19,7 @@ from ax_audit.flow.expressions import is_this, last_name, spell
 from ax_audit.resolve.calls import Calls
 from ax_audit.resolve.kinds import Data, Foreign, foreign_in
 from ax_audit.resolve.origins import Frame, Origins
+from ax_audit.resolve.project import Group
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
 
@@ -57,6 +58,7 @@ class Stores:
         self.access = memo(lambda site: self._classify(site) if self._may_access(site) else None)
         self._as_write: Callable[[Access], Access] = memo(lambda access: replace(access, writes=True, reads=False))
         self._has_statements = memo(lambda file: file.has_sql or any(each in file.source.text for each in _CYPHER))
+        self._is_store_method = memo(_is_store_method)
         self._placed = memo(lambda site, kind: Access(site, kind, False, True))
 
     def access_from(self, site: Site, frame: Frame) -> Access | None:
@@ -73,20 +75,13 @@ class Stores:
 
     def _may_access(self, site: Site) -> bool:
         project, module, name = self._calls.project, site.scope.module, site.name
-        file = project.files[module.path]
-        return (
-            site.receiver is None
-            or file.group.may("access", name)
-            or bool(
-                distinctive_access(module.language, name) or project.settings.checkpoints or project.settings.resumes
-            )
-            or (named("sql-methods", name) and self._has_statements(file))
-            or _is_service_call(name)
-            or named("in-thread", name)
-            or named("file-writes", name)
-            or named("file-reads", name)
-            or any(named(topic, each) for topic in ("saves", "loads") for each in (name, _qualified(site)))
-        )
+        if project.settings.checkpoints or project.settings.resumes:
+            return True
+        if named("sql-methods", name) and self._has_statements(project.files[module.path]):
+            return True
+        if site.receiver is None:
+            return self._calls.callees(site).is_listed or named("in-thread", name) or _saves_or_loads(name)
+        return self._is_store_method(project.group(module), module.language, name) or _saves_or_loads(_qualified(site))
 
     def property_read(self, expr: Attr, scope: Scope) -> Access | None:
         """A read that is no call, such as a job's saved data. It is placed at the scope's first call."""
@@ -238,6 +233,16 @@ class Stores:
             or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
             for value in self._calls.values.of(site.receiver, site.scope)
         )
+
+
+def _is_store_method(group: Group, language: str, name: str) -> bool:
+    is_listed = group.may("access", name) or distinctive_access(language, name) is not None
+    is_named = any(named(topic, name) for topic in ("in-thread", "file-writes", "file-reads"))
+    return is_listed or is_named or _is_service_call(name) or _saves_or_loads(name)
+
+
+def _saves_or_loads(name: str) -> bool:
+    return named("saves", name) or named("loads", name)
 
 
 def _in_thread(site: Site) -> Site | None:
