@@ -1,9 +1,10 @@
 """Everything that is known about a project's behaviour, in one place for the judging code."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, TypeVarTuple
 
-from ax_audit.database import Database
+from ax_audit.database import Database, memo
 from ax_audit.effects.dependence import Dependence
 from ax_audit.effects.keys import Keys
 from ax_audit.effects.steps import Steps
@@ -46,9 +47,9 @@ def remembered(question: Callable[[Program, *_Arguments], _Answer]) -> Callable[
     """Makes a question about a program one of its queries."""
 
     def ask(program: Program, *arguments: *_Arguments) -> _Answer:
-        if (key := (question, *arguments)) not in program.answers:
-            program.answers[key] = question(program, *arguments)
-        answer: _Answer = program.answers[key]
+        if (answers := program.answers.get(question)) is None:
+            answers = program.answers[question] = memo(partial(question, program))
+        answer: _Answer = answers(*arguments)
         return answer
 
     return ask

@@ -84,7 +84,8 @@ class Requests:
         return any(map(is_given, addresses)) or (is_unknown and self._bodies.is_given(chain))
 
     def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
-        args = site.call.args[:2]
+        # request("POST", url), but post(url, body)
+        args = site.call.args[: 1 if site.name in ("post", "put", "patch", "fetch") else 2]
         records = [(site.call.keywords, site.scope), *_records(self._calls.values.local.all(args[:1], site.scope))]
         given: list[tuple[Expr, Scope]] = [(arg, site.scope) for arg in args if not isinstance(arg, Record)]
         given += ((each[name], home) for each, home in records for name in each if named("addresses", name))

@@ -136,6 +136,9 @@ class Loader:
                 yield request[1], pack(unread("timeout", f"not read within {SECONDS_PER_FILE:g} seconds")), False
             else:
                 yield request[1], answer if isinstance(answer, bytes) else perform(*request), True
+        if len(requests) > 1:
+            # The analysis comes next, and needs their memory more than a stray file needs a quick start.
+            self._workers().close()
 
     def _second_opinion(self, path: str, first: Fault) -> Fault | None:
         key = self._key("second opinion", path)

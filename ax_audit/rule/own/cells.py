@@ -1,6 +1,6 @@
 """A variable or a field, named so that it is the same from every function that uses it."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
@@ -10,7 +10,7 @@ from ax_audit.resolve.origins import Frame
 from ax_audit.syntax.facts import Const, Expr, Index, Result
 
 
-class Cell(NamedTuple):
+class Cell(Struct, frozen=True, gc=False):
     """`place` is a variable of `home`, or a field (`.name`) of the class `home` and of all that derive from it."""
 
     home: Scope

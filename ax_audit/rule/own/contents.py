@@ -10,6 +10,7 @@ from ax_audit.effects.sources import Field, Source
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import last_name, place_of, places_in
+from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import Instance, Parameter
 from ax_audit.syntax.facts import Attr, Const, Expr, Op
 
@@ -142,23 +143,29 @@ def _data(program: Program, write: Touch) -> list[Expr]:
 
 def sources_of(program: Program, write: Touch) -> list[Source]:
     """What the stored data depends on, in terms of the function that holds the first of the write's calls."""
+    return _sources_along(program, write, write.sites)
+
+
+@remembered
+def _sources_along(program: Program, write: Touch, sites: Chain) -> list[Source]:
+    """Touches are equal whatever their calls, so those are a part of the question."""
     found: list[Source] = []
     data = _data(program, write)
     stored = program.dependence.all(data, write.site.scope)
-    for depth, site in reversed(list(enumerate(write.sites))):
+    for depth, site in reversed(list(enumerate(sites))):
         given = data if site is write.site else list(site.arguments)
         # An object that is stored whole holds all of its fields.
         objects = (
             each for arg in given for each in program.values.local.of(arg, site.scope) if isinstance(each, Instance)
         )
         found += (Source(Field(each.of, "")) for each in objects if not program.steps.at(site))
-        stored = program.suppliers.along(stored, write.sites[depth : depth + 2])
+        stored = program.suppliers.along(stored, sites[depth : depth + 2])
         # What is made of reads and constants alone holds nothing of the callers'.
         if stored and all(type(each.what) is Touch for each in stored):
             break
-    found += program.suppliers.along(stored, write.sites[: depth + 1])
+    found += program.suppliers.along(stored, sites[: depth + 1])
     # A callback on the way is given its arguments by a helper that the chain leaves out.
-    inner = {site.scope for site in write.sites if site.scope.is_inline}
+    inner = {site.scope for site in sites if site.scope.is_inline}
 
     def supplied(source: Source) -> list[Source]:
         is_inner = isinstance(source.what, Parameter) and source.what.function in inner and not source.selects

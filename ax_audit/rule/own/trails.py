@@ -8,9 +8,10 @@ reads of a store that the run fills.
 
 from collections.abc import Iterator, Set
 from itertools import pairwise
+from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
-from ax_audit.database import closure
+from ax_audit.database import closure, memo
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Module, Scope, Site
@@ -23,6 +24,7 @@ from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Each, Expr, 
 MOST_VISITS, MOST_TARGETS, DEEPEST_KEY = 200, 3, 3
 DEEPEST_CALLER = 3
 _EVERY_FIELD, _WHOLE, _ANY = ".__dict__", "", "*"
+_HOLDERS = (Name, Attr, Result, Defined)
 
 _Marks = tuple[object, ...]
 
@@ -108,14 +110,29 @@ class Trail:
         self._marks: set[object] = {*sites, _ANY}
         self.exits: list[Scope] = []
         self.tested: set[str] = set()
+        near = self._way.union(*(each.children for each in self._way))
         for _ in range(MOST_VISITS):
-            near = (each for each in self._waiting if not self._way.isdisjoint(each.enclosing[:2]))
-            if scope := next(near, None) or next(iter(self._waiting), None):
-                del self._waiting[scope]
-                self._visit(scope)
+            if not self._waiting:
+                break
+            scope = next(filter(near.__contains__, self._waiting), None) or next(iter(self._waiting))
+            del self._waiting[scope]
+            self._visit(scope)
 
     def holds(self, scope: Scope, *exprs: Expr | None) -> bool:
-        return any(self._holds(scope, expr) for expr in exprs if expr)
+        waiting = [expr for expr in exprs if expr]
+        for expr in waiting:
+            if type(expr) in _HOLDERS and self._held_in(expr, scope):
+                return True
+            if type(expr) is Attr and (members := self._held_in(expr.of, scope)):
+                if _WHOLE in members or expr.name in members:
+                    return True
+            elif type(expr) is Choice and not self._with_tests:
+                waiting += expr.options
+            elif type(expr) is Collected:
+                waiting += (expr.item, *self._filters(scope, expr))
+            elif type(expr) is not Name:
+                waiting += children(expr)
+        return False
 
     def is_state_of(self, method: Scope) -> bool:
         """Whether a field holds it whose object a method, or another that it calls on `this`, takes a step with."""
@@ -128,18 +145,6 @@ class Trail:
         places = {place for each in closure([method], own) for place in places_read(program, each)}
         return any(cell_of(program, method, place) in self._cells for place in places if place.startswith("."))
 
-    def _holds(self, scope: Scope, expr: Expr) -> bool:
-        if self._held_in(expr, scope):
-            return True
-        match expr:
-            case Attr() if members := self._held_in(expr.of, scope):
-                return _WHOLE in members or expr.name in members
-            case Choice() if not self._with_tests:
-                return self.holds(scope, *expr.options)
-            case Collected():
-                return self.holds(scope, expr.item, *self._filters(scope, expr))
-        return self.holds(scope, *children(expr))
-
     def _filters(self, scope: Scope, made: Collected) -> list[Expr]:
         loop = scope.graph.loops[scope.module.facts.blocks[made.loop]]
         return [each.test for each in scope.graph.branches if self._with_tests and loop.holds(each.node)]
@@ -148,8 +153,10 @@ class Trail:
         if type(part) is Name or (type(part) is Attr and is_this(part.of)):
             cell = cell_of(self._program, scope, part.id if type(part) is Name else f".{last_name(part)}")
             if found := self._cells.get(cell):
-                binds = cell.home.reaching(part, scope)[0] if type(part) is Name else ()
-                return set[str]().union(*(found.get(each, ()) for each in (None, *binds)))
+                members = set(found.get(None, ()))
+                for bind in cell.home.reaching(part, scope)[0] if type(part) is Name else ():
+                    members.update(found.get(bind, ()))
+                return members
             is_held = type(part) is Attr and Cell(cell.home, _EVERY_FIELD) in self._cells
         elif type(part) is Result:
             is_held = scope.module.sites[part.call] in self._marks
@@ -165,20 +172,15 @@ class Trail:
             return {name for name, value in expr.fields.items() if self.holds(scope, value)}
         return self._held_in(expr, scope) or ({_WHOLE} if self.holds(scope, expr) else set())
 
-    def _tests(self, scope: Scope, block: int) -> list[Expr]:
-        return scope.tests_around(block) if self._with_tests else []
-
     def _visit(self, scope: Scope) -> None:
-        changes, sites = _marks_in(self._program, scope)
-        for marks, change in changes:
-            if not self._marks.isdisjoint(marks):
-                if self.holds(scope, *change.values, *self._tests(scope, change.event.block)):
-                    self._change(change)
+        changes, sites, exits = _marks_in(self._program, scope, self._with_tests)
+        for marks, given, change in changes:
+            if not self._marks.isdisjoint(marks) and self.holds(scope, *given):
+                self._change(change)
         for marks, site in sites:
             if not self._marks.isdisjoint(marks) and self.holds(scope, site.call.callee, *site.operands):
                 self._call(site)
-        exits = [each for each in scope.facts.exits if each.value and each.how != "raise"]
-        if any(self.holds(scope, each.value, *self._tests(scope, each.block)) for each in exits):
+        if scope not in self._marks and not self._marks.isdisjoint(exits[0]) and self.holds(scope, *exits[1]):
             self._return(scope)
         if self._way.intersection(scope.enclosing):
             self.tested.update(at.name for at in _tested_in(self._program, scope) if self.holds(scope, at))
@@ -206,7 +208,7 @@ class Trail:
                 self._put(cell_of(program, cls, f".{change.target.name}"))
 
     def _wholes(self, cell: Cell) -> list[Cell]:
-        home, place = cell
+        home, place = cell.home, cell.place
         values = [(home, bind.value) for bind in home.names.get(place, ())]
         for site in self._callers(home) if place in home.params else ():
             values += ((site.scope, each) for each in self._given(site, home, place))
@@ -265,8 +267,6 @@ class Trail:
         self._waiting.update(dict.fromkeys(site.scope for site in fresh))
 
     def _return(self, function: Scope) -> None:
-        if function in self._marks:
-            return
         self._marks.add(function)
         if function.is_inline and function.parent:
             self._waiting[function.parent] = None
@@ -281,9 +281,17 @@ class Trail:
             self.exits.append(function)
 
 
+class _Statements(NamedTuple):
+    """Those of a function, each with the cells, calls, functions and members that it is made of."""
+
+    changes: list[tuple[_Marks, list[Expr], Change]]
+    sites: list[tuple[_Marks, Site]]
+    exits: tuple[_Marks, list[Expr]]
+
+
 @remembered
-def _marks_in(program: Program, scope: Scope) -> tuple[list[tuple[_Marks, Change]], list[tuple[_Marks, Site]]]:
-    """For each change and call of a function, the cells, calls, functions and members that it is made of."""
+def _marks_in(program: Program, scope: Scope, with_tests: bool) -> _Statements:
+    tests = memo(lambda block: scope.tests_around(block) if with_tests else [])
 
     def marks(*exprs: Expr) -> Iterator[object]:
         for part in closure(exprs, children):
@@ -297,8 +305,14 @@ def _marks_in(program: Program, scope: Scope) -> tuple[list[tuple[_Marks, Change
             elif isinstance(part, Attr | Collected):
                 yield last_name(part) or _ANY
 
-    changes = [(tuple(marks(*each.values, *scope.tests_around(each.event.block))), each) for each in scope.own_changes]
-    return changes, [(tuple(marks(site.call.callee, *site.operands)), site) for site in scope.sites]
+    given = {each: [*each.values, *tests(each.event.block)] for each in scope.own_changes}
+    exits = (each for each in scope.facts.exits if each.value and each.how != "raise")
+    returned = [expr for each in exits for expr in (each.value, *tests(each.block)) if expr]
+    return _Statements(
+        [(tuple(marks(*exprs)), exprs, change) for change, exprs in given.items()],
+        [(tuple(marks(site.call.callee, *site.operands)), site) for site in scope.sites],
+        (tuple(marks(*returned)), returned),
+    )
 
 
 def _taken_from(expr: Expr | None, scope: Scope) -> list[str]:
