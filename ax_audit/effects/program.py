@@ -1,7 +1,7 @@
 """Everything that is known about a project's behaviour, in one place for the judging code."""
 
 from collections.abc import Callable
-from functools import partial
+from types import MethodType
 from typing import Any, TypeVar, TypeVarTuple
 
 from ax_audit.database import Database, memo
@@ -48,7 +48,7 @@ def remembered(question: Callable[[Program, *_Arguments], _Answer]) -> Callable[
 
     def ask(program: Program, *arguments: *_Arguments) -> _Answer:
         if (answers := program.answers.get(question)) is None:
-            answers = program.answers[question] = memo(partial(question, program))
+            answers = program.answers[question] = memo(MethodType(question, program))
         answer: _Answer = answers(*arguments)
         return answer
 

@@ -142,6 +142,7 @@ def _joined_parts(site: Site) -> list[str]:
 def _is_other_path(site: Site) -> bool:
     """`/api/projects/${id}`. Most requests are so, and working their addresses out would cost the most."""
     first = site.call.args[0] if site.call.args else None
+    first = first.fields.get("url") if type(first) is Record else first
     parts = first.parts if type(first) is Text else (first,)
     path = "".join(str(each.value) if type(each) is Const else "*" for each in parts)
     return path[:1] == "/" and path[1:2] != "*" and not expression("model-endpoints").search(f"*{path}")
