@@ -12,6 +12,7 @@ from ax_audit.runs import amounts
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
+from ax_audit.runs.switches import literals_given, switched_on
 from ax_audit.syntax.facts import Attr, Choice, Const, Expr, Name, Op, Result
 
 
@@ -21,7 +22,9 @@ def recursion_guard(program: Program, run: Run, each: Pass) -> Reason | None:
     has_tools = runs_tools(program, run)
     if all(_is_second_try(site, scope) or _mends_below(program, scope, site) for site in calls):
         return Reason.RETRY
-    if all(_is_second_try(site, scope) or _follows_refusal(run, site) for site in calls):
+    if all(
+        _is_second_try(site, scope) or _follows_refusal(run, site) or _is_last_try(program, run, site) for site in calls
+    ):
         return Reason.RETRY
     if not has_tools and all(is_blank(each, scope, scope.module.facts.blocks[site.call.block].test) for site in calls):
         return Reason.RETRY
@@ -72,6 +75,16 @@ def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
     limits = [scope.facts.params[scope.params[name]].default for name in each.reads(*left) & set(scope.params)]
     is_few = any(0 < (amounts.number(program, limit, Frame(scope)) or 0) <= FEW_ATTEMPTS for limit in limits)
     return is_few or any(type(test) is Op and test.op == "not" and type(test.operands[0]) is Name for test in tests)
+
+
+def _is_last_try(program: Program, run: Run, site: Site) -> bool:
+    """`if may_retry and not reply: return ask(may_retry=False)`, which cannot come round a second time."""
+    scope = run.scope
+    if site.scope is not scope or len(run.longest_path(run.steps)) > 1 or not _is_returned(site):
+        return False
+    if not all(type(arg) is Const or (type(arg) is Name and arg.id in scope.params) for arg in site.arguments):
+        return False
+    return not switched_on(scope, [site], literals_given(program, site, scope, {}))
 
 
 def _follows_refusal(run: Run, site: Site) -> bool:
