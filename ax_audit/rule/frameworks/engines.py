@@ -9,7 +9,7 @@ from ax_audit.catalog.schema import Engine, Library, Marks, Patterns
 from ax_audit.database import memo, spreading
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Module, Scope, Site
-from ax_audit.flow.expressions import last_name
+from ax_audit.flow.expressions import last_name, places_in
 from ax_audit.model import Place
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
@@ -162,15 +162,23 @@ class Engines:
         return [value for each in scope.facts.decorators for value in decorator_values(self._program, scope, each)]
 
     def _given_to(self, scope: Scope, library: Library, marks: Marks) -> list[Site]:
-        sites = self._declaring(self._program.calls.link(scope.module), marks.calls).get(scope, ())
+        is_workflow = bool(library.engine and marks is library.engine.workflow)
+        sites = self._declaring(self._program.calls.link(scope.module), marks.calls, is_workflow).get(scope, ())
         return [site for site in sites if fits(self._program, site, marks.calls, library)]
 
-    def _find_declaring(self, index: Index, patterns: Patterns) -> dict[Scope, list[Site]]:
+    def _find_declaring(self, index: Index, patterns: Patterns, is_workflow: bool) -> dict[Scope, list[Site]]:
         found: dict[Scope, list[Site]] = {}
         for site in calls_matching(self._program, index.sites[0], patterns) if index.sites else ():
             for function in self._program.calls.given(site):
-                found.setdefault(function, []).append(site)
+                for each in (function, *(self._bodies(function) if is_workflow else ())):
+                    found.setdefault(each, []).append(site)
         return found
+
+    def _bodies(self, workflow: Scope) -> Iterator[Scope]:
+        """What is given to a wrapper such as `(body) => serve((context) => body(context, db))`."""
+        for site in workflow.sites:
+            if not workflow.params.keys().isdisjoint(places_in(workflow.module.facts, site.arguments)):
+                yield from self._program.calls.callees(site).passed
 
     def _is_marked_by_place(self, scope: Scope, library: Library, marks: Marks) -> bool:
         """By a directive, by its class's base, or by what its file imports."""

@@ -43,6 +43,8 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
     if _restarts_worker(program, run, each):
         return Reason.WORKER
     if run.form == "recursion":
+        if _continues_reply(program, run, each):
+            return Reason.SINGLE_STEP
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
     if (is_worker(program, run, each) and not works_off_batch(program, run, each)) or _starts_workers(program, run):
         return Reason.WORKER
@@ -98,9 +100,12 @@ def _continues_reply(program: Program, run: Run, each: Pass) -> bool:
         if type(branch.test) is not Choice or branch.test.is_and == (test.op == "==")
         if type(word := test.operands[-1]) is Const and named("cut-off", str(word.value))
     ]
-    if not run.loop or not cut_off or each.has_items or runs_tools(program, run):
+    if not cut_off or runs_tools(program, run):
         return False
-    return not run.scope.paths.passes_by(run.first_node, run.last_node, cut_off)
+    paths = run.scope.paths
+    if run.form == "recursion":
+        return all(site.scope is run.scope and not paths.passes_by(0, site.node, cut_off) for site in run.again)
+    return bool(run.loop) and not each.has_items and not paths.passes_by(run.first_node, run.last_node, cut_off)
 
 
 def _only_reports(program: Program, run: Run, each: Pass) -> bool:

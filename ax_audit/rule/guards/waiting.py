@@ -1,13 +1,13 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import labels_of, last_name, words_of
+from ax_audit.flow.expressions import labels_of, last_name, places_in, words_of
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
@@ -18,6 +18,7 @@ from ax_audit.rule.guards.shapes import (
     on_every_pass,
     runs_tools,
     stopping_tests,
+    surely_steps,
     tests_before,
     ways_out,
 )
@@ -122,6 +123,27 @@ def _comes_from_person(program: Program, source: Expr, frame: Frame) -> bool:
     return any(_waiting(program)[1].distance(each) is not None for each in generators)
 
 
+def _takes_keys(program: Program, run: Run) -> bool:
+    """`stdin.on("data", (chunk) => { for (const key of split(chunk)) ... })`, where only some keys lead to a step."""
+    handlers = [
+        scope
+        for scope in (run.scope.enclosing if run.form == "for" else ())
+        for site in (scope.parent.sites if scope.parent else ())
+        if site.name == "on" and _is_given_terminal(site) and scope in program.calls.given(site)
+    ]
+    if not handlers or any(surely_steps(program, site) for site in run.steps):
+        return False
+    handler, facts = handlers[0], run.scope.module.facts
+
+    def made_of(name: str) -> Iterable[str]:
+        home = run.scope.declaring(name)
+        values = [bind.value for bind in home.names.get(name, ())] if home else []
+        return () if any(map(program.steps.at, run.scope.sites_in(*values))) else places_in(facts, values)
+
+    is_asked = any(map(program.steps.at, run.scope.sites_in(run.source)))
+    return not is_asked and any(name in handler.params for name in closure(places_in(facts, [run.source]), made_of))
+
+
 def is_interactive(program: Program, run: Run, each: Pass) -> bool:
     if run.form == "recursion":
         return any(_prompts(program, site) for site in run.all_sites())
@@ -130,7 +152,7 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
     buttons = (button_before(program, site) for site in run.steps)
     if all(button and (button.scope is not run.scope or button in run.sites) for button in buttons):
         return True
-    if any(_comes_from_person(program, *source) for source in _sources(program, run)):
+    if any(_comes_from_person(program, *source) for source in _sources(program, run)) or _takes_keys(program, run):
         return True
     if any(waits(program, site) and on_every_pass(run, site) for site in run.sites):
         return True
@@ -176,12 +198,19 @@ def _settles_each_job(run: Run, each: Pass) -> bool:
     return is_answered or any(named("acknowledges", site.name) for site in run.all_sites())
 
 
+def _marks_job_done(program: Program, run: Run) -> bool:
+    """`queue.task_done()`, however the job was taken, unless the workers are waited for as those of one batch."""
+    is_marked = any(site.name == "task_done" and not program.calls.callees(site).functions for site in run.sites)
+    return is_marked and not any(map(_is_joined, program.calls.callers(run.scope)))
+
+
 def is_worker(program: Program, run: Run, each: Pass) -> bool:
     if _settles_each_job(run, each) and not (each.feeds_back or is_tool_loop(program, run)):
         return True
     if run.form == "while":
         first = min(site.node for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
+        takes_job = takes_job or _marks_job_done(program, run)
         return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
     if _takes_batch_of_jobs(program, run):
         return True

@@ -15,7 +15,7 @@ from ax_audit.rule.own.contents import holds_result, is_log, is_result, sources_
 from ax_audit.rule.warnings.ingredients import frames_of, ingredients
 from ax_audit.rule.warnings.passing import Passing, precedes
 from ax_audit.runs.reasons import Reason
-from ax_audit.syntax.facts import Each, Expr
+from ax_audit.syntax.facts import Each, Expr, Result
 
 
 def torn_write(passing: Passing) -> Outcome | None:
@@ -70,14 +70,21 @@ def _keeps_own_reply(program: Program, write: Touch, sources: list[Source]) -> b
 
 
 def _is_backed_up(passing: Passing, write: Touch) -> bool:
-    """`copy(state, backup)` or `rename(state, backup)`."""
-    return any(
+    """`copy(state, backup)`, `rename(state, backup)` or `backup.write(state.read())`."""
+    others = [other for other, _ in passing.writes if other.access.kind == "file" and other.keys != write.keys]
+    return any(_copies(passing, other, write) for other in others) or any(
         set(passing.program.keys.of(source, other.frame)) & set(write.keys)
-        for other, _ in passing.writes
-        if other.access.kind == "file" and other.keys != write.keys
+        for other in others
         for source in other.site.operands
         if source not in other.access.key
     )
+
+
+def _copies(passing: Passing, other: Touch, write: Touch) -> bool:
+    """Whether another write is given the text of the file, just as it is read."""
+    given = [other.site.scope.module.sites[arg.call] for arg in other.site.arguments if type(arg) is Result]
+    reads = passing.reads_among(sources_of(passing.program, other)) if given else ()
+    return any(read.site in given and passing.is_same(write, read) for read in reads)
 
 
 def _has_journal(passing: Passing, write: Touch) -> bool:
