@@ -9,7 +9,8 @@ steps:
 
 engine:
   workflow: {calls: [serve, createWorkflow]}
-  unit: {calls: [run, call, invoke]}
+  # Naming the type keeps `WorkflowContext<Payload>` from being read as its payload.
+  unit: {calls: [run, call, invoke, WorkflowContext.run]}
   advice: Keep the loop in the `serve` handler, and wrap each pass in its own `context.run` or `context.call`.
 
 waits: [waitForEvent]

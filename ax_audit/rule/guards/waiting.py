@@ -18,7 +18,6 @@ from ax_audit.rule.guards.shapes import (
     on_every_pass,
     runs_tools,
     stopping_tests,
-    surely_steps,
     tests_before,
     ways_out,
 )
@@ -131,7 +130,7 @@ def _takes_keys(program: Program, run: Run) -> bool:
         for site in (scope.parent.sites if scope.parent else ())
         if site.name == "on" and _is_given_terminal(site) and scope in program.calls.given(site)
     ]
-    if not handlers or any(surely_steps(program, site) for site in run.steps):
+    if not handlers or not all(_is_chosen(program, site) for site in run.steps):
         return False
     handler, facts = handlers[0], run.scope.module.facts
 
@@ -142,6 +141,11 @@ def _takes_keys(program: Program, run: Run) -> bool:
 
     is_asked = any(map(program.steps.at, run.scope.sites_in(run.source)))
     return not is_asked and any(name in handler.params for name in closure(places_in(facts, [run.source]), made_of))
+
+
+def _is_chosen(program: Program, site: Site) -> bool:
+    """Whether the function that a call runs goes on to its step only under a test."""
+    return any(hop.scope.tests_around(hop.call.block) for hop in program.steps.path(site)[1:2])
 
 
 def is_interactive(program: Program, run: Run, each: Pass) -> bool:
