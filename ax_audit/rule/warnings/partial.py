@@ -81,7 +81,14 @@ def _is_output(passing: Passing, place: str) -> bool:
     parts = list(scope.parts(*exprs, *(arg for site in later for arg in site.operands)))
     counted = {arg for site in later if named("sizes", site.name) for arg in site.arguments}
     counted |= {part.of for part in parts if isinstance(part, Attr) and named("sizes", part.name)}
+    counted |= {arg for site in later if _starts_tasks(passing, site) for arg in site.arguments}
     return any(place_of(part) == (place, ()) and part not in counted for part in parts)
+
+
+def _starts_tasks(passing: Passing, site: Site) -> bool:
+    """`await run_all(jobs)`: a list that is given to a pool holds work to do, not results."""
+    inner = (each for function in passing.program.calls.callees(site).functions for each in function.sites)
+    return any(each.name == "create_task" for each in inner)
 
 
 def _lacks_earlier_results(passing: Passing, place: str, additions: list[Change]) -> bool:
