@@ -82,6 +82,8 @@ def _is_last_try(program: Program, run: Run, site: Site) -> bool:
     scope = run.scope
     if site.scope is not scope or len(run.longest_path(run.steps)) > 1 or not _is_returned(site):
         return False
+    if not any(scope.paths.leads_to(step.node, site.node) for step in run.steps if step is not site):
+        return False
     if not all(type(arg) is Const or (type(arg) is Name and arg.id in scope.params) for arg in site.arguments):
         return False
     return not switched_on(scope, [site], literals_given(program, site, scope, {}))
