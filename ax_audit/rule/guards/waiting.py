@@ -211,13 +211,17 @@ def _marks_job_done(program: Program, run: Run) -> bool:
 def is_worker(program: Program, run: Run, each: Pass) -> bool:
     if _settles_each_job(run, each) and not (each.feeds_back or is_tool_loop(program, run)):
         return True
+    first = min(site.node for site in run.steps)
     if run.form == "while":
-        first = min(site.node for site in run.steps)
         takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
         takes_job = takes_job or _marks_job_done(program, run)
         return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
     if _takes_batch_of_jobs(program, run):
         return True
+    # while True: for inbox in inboxes: serve(inbox.get())
+    is_round = any(loop.block.kind == "while" for loop in run.scope.paths.loops_around(first))
+    if is_round and any(_takes_job(program, site) for site in run.sites if site.node < first):
+        return not (each.feeds_back or is_tool_loop(program, run))
     sources = _sources(program, run)
     sites = [site for expr, at in sources for site in at.scope.sites_in(expr)]
     feeds = each.feeds_back or any(
