@@ -228,8 +228,13 @@ class Stores:
 
     def _is_collection(self, site: Site) -> bool:
         """`checkpoints = new Map()` is no store, whatever it is called."""
+        is_plain = named("plain-methods", site.name)
         return any(
-            (isinstance(value, Foreign) and value.path[0] == "builtins" and value.was_called)
+            (
+                type(value) is Foreign
+                and value.was_called
+                and (value.path[0] == "builtins" or (is_plain and value.known.is_library))
+            )
             or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
             for value in self._calls.values.of(site.receiver, site.scope)
         )

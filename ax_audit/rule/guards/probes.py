@@ -10,7 +10,7 @@ from ax_audit.resolve.origins import Frame, Origin, frame_along
 from ax_audit.rule.guards.shapes import is_plain
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Const, Expr, Items, Name, Record, Result
+from ax_audit.syntax.facts import Const, Each, Expr, Items, Name, Record, Result
 
 # Longer words than these set a task.
 _GREETING = 100
@@ -28,18 +28,18 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     if not (is_tried or is_dropped):
         return False
     # chat(text="Describe this", images=["cat.png"], model=model), with the answer only shown
-    model = path[0].call.keywords.get("model")
-    if each.reads(model) & each.loop_variables and not each.builds and not _is_passed_on(run, each):
-        if _is_greeting(program, [arg for arg in path[0].arguments if arg is not model], Frame(run.scope)):
-            return True
     call = path[-1].call
     options = [call.keywords, *(arg.fields for arg in call.args if type(arg) is Record)]
+    frame = frame_along(path, is_sealed=True)
+    models = (root for each in options if "model" in each for root, _ in program.origins.roots(each["model"], frame))
+    if Each in map(type, models) and not each.builds and not _is_passed_on(run, each):
+        fixed = [arg for arg in path[0].arguments if type(arg) is not Name or arg.id not in each.loop_variables]
+        if len(fixed) == len(path[0].arguments) - 1 and _is_greeting(program, fixed, Frame(run.scope)):
+            return True
     prompts = [value for each in options for name, value in each.items() if named("prompts-given", name)]
     # A wrapper may recast the turns that it is given.
     turns = [arg for arg in path[0].arguments if type(arg) is Items and not any(type(it) is Const for it in arg.items)]
-    return _is_greeting(program, prompts, frame_along(path, is_sealed=True)) or (
-        is_dropped and _is_greeting(program, turns, Frame(run.scope))
-    )
+    return _is_greeting(program, prompts, frame) or (is_dropped and _is_greeting(program, turns, Frame(run.scope)))
 
 
 def _is_passed_on(run: Run, each: Pass) -> bool:

@@ -7,7 +7,7 @@ from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import labels_of, last_name, places_in, words_of
+from ax_audit.flow.expressions import ITERATING, labels_of, last_name, places_in, words_of
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
@@ -199,7 +199,7 @@ def _settles_each_job(run: Run, each: Pass) -> bool:
         return True
     answers = (site for site in run.all_sites() if named("settles", site.name) and each.has_result(*site.arguments))
     is_answered = any(each.reads(site.receiver) & each.step_inputs for site in answers)
-    return is_answered or any(named("acknowledges", site.name) for site in run.all_sites())
+    return is_answered or any(named("acknowledges", site.name) for site in run.all_sites() if site not in run.steps)
 
 
 def _marks_job_done(program: Program, run: Run) -> bool:
@@ -300,6 +300,7 @@ def _is_queue_call(program: Program, site: Site) -> bool:
     if named("takes-job", site.name) or callees.has_role("queues"):
         return True
     is_unseen = site.receiver is not None and not callees.foreign and (callees.is_open or type(site.receiver) is Attr)
+    is_unseen = is_unseen and site.name not in ITERATING
     if not is_unseen or not named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}"):
         return False
     # A dict that is called `inbox` is no queue.
