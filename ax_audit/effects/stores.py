@@ -228,15 +228,12 @@ class Stores:
 
     def _is_collection(self, site: Site) -> bool:
         """`checkpoints = new Map()` is no store, whatever it is called."""
-        is_plain = named("plain-methods", site.name)
-        return any(
-            (
-                type(value) is Foreign
-                and value.was_called
-                and (value.path[0] == "builtins" or (is_plain and value.known.is_library))
-            )
-            or (isinstance(value, Data) and isinstance(value.expr, Record | Items))
-            for value in self._calls.values.of(site.receiver, site.scope)
+        values = self._calls.values.of(site.receiver, site.scope)
+        made = [each for each in foreign_in(values) if each.was_called]
+        return (
+            any(each.path[0] == "builtins" for each in made)
+            or (named("plain-methods", site.name) and any(each.known.is_library for each in made))
+            or any(type(each) is Data and isinstance(each.expr, Record | Items) for each in values)
         )
 
 
