@@ -36,7 +36,7 @@ def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
     def join(answering: list[tuple[str, str]], asked: re.Pattern[bytes], among: Mapping[str, bytes]) -> None:
         by_name: dict[bytes, list[str]] = {}
         for name, path in dict.fromkeys(answering):
-            by_name.setdefault(name.encode(), []).append(path)
+            by_name.setdefault(name.encode(errors="replace"), []).append(path)
         for path, text in among.items() if by_name else ():
             for each in sorted(by_name.keys() & asked.findall(text)):
                 found.setdefault(path, {}).setdefault(each.decode(), []).extend(by_name[each])
