@@ -153,3 +153,11 @@ def test_among_equals_the_run_with_more_steps_ranks_first():
     one, two = findings({"a.py": HEAD + BATCH + STARTED, "b.py": HEAD + longer + STARTED})
     assert one.impact_reason.replace("a.py", "b.py") == two.impact_reason
     assert two.weight > one.weight
+
+
+def test_a_run_that_nothing_calls_ranks_after_one_whose_caller_is_unused():
+    called = BATCH.replace("work", "part") + "def whole(items):\n    return part(items)\n"
+    direct, indirect = findings({"a.py": HEAD + BATCH, "b.py": HEAD + called})
+    assert direct.impact_reason == "No code outside tests calls `work`."
+    assert indirect.impact_reason == "No code outside tests calls `whole`."
+    assert direct.weight < indirect.weight
