@@ -25,7 +25,7 @@ class Bodies:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
         self._local = calls.values.local
-        self._sent = memo(lambda chain: list(closure(self._given(chain), self._same)))
+        self._sent = memo(lambda chain: closure(self._given(chain), self._same))
 
     def fields(self, chain: Chain) -> set[str]:
         return {name for each in self._sent(chain) if type(each.expr) is Record for name in each.expr.fields}

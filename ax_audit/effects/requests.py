@@ -159,9 +159,7 @@ def _may_hold_body(options: Expr) -> bool:
 
 def _ignores_reply(site: Site) -> bool:
     """A logger looks at no more than the status."""
-    scope = site.scope
-    binds = (each for each in scope.facts.binds if type(each.value) is Result and each.value.call == site.index)
-    targets = [each.target for each in binds]
+    scope, targets = site.scope, site.targets
     if Defined in map(type, site.arguments) or any(type(each) is not Name for each in targets):
         return False
     names = {each.id for each in targets if type(each) is Name}

@@ -260,10 +260,7 @@ def _is_on_named_tool(calls: Calls, site: Site) -> bool:
 
 def _is_threaded(site: Site) -> bool:
     """`draft = stage(draft)`: each of the functions works on what the one before it made."""
-    results = (
-        each.target for each in site.scope.facts.binds if type(each.value) is Result and each.value.call == site.index
-    )
-    return any(place_of(result) == place_of(arg) for result in results for arg in site.arguments)
+    return any(place_of(result) == place_of(arg) for result in site.targets for arg in site.arguments)
 
 
 def _left_running(scope: Scope) -> set[Site]:

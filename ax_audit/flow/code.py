@@ -56,6 +56,12 @@ class Site:
             block = blocks[block.parent]
         return block.parent >= 0
 
+    @property
+    def targets(self) -> list[Expr]:
+        """What the call's result is assigned to, as it is."""
+        binds = self.scope.facts.binds
+        return [each.target for each in binds if type(each.value) is Result and each.value.call == self.index]
+
     def links(self) -> list[Site]:
         """The calls of the chain that this one is part of: `select(...).where(...).all()`."""
         return [each for each in self.scope.sites if each.call.start == self.call.start]

@@ -94,8 +94,7 @@ def _follows_refusal(run: Run, site: Site) -> bool:
     scope = site.scope
     if scope is not run.scope or len(run.steps) > 1:
         return False
-    binds = (bind for bind in scope.facts.binds if type(bind.value) is Result and bind.value.call == run.steps[0].index)
-    responses = {bind.target.id for bind in binds if type(bind.target) is Name}
+    responses = {each.id for each in run.steps[0].targets if type(each) is Name}
     forks = scope.paths.deciding(site.node)
     return any(_says_refused(branch.test, other == branch.no, responses) for branch, other in forks)
 

@@ -42,7 +42,7 @@ class Leads:
         scopes += (site.scope for write in writes[:MOST_STORES] for site in write.sites)
         reads = (each for module in dict.fromkeys(each.module for each in scopes) for each in reads_in(program, module))
         found = [read for read in reads if pairs.beside(read)]
-        found = [read for read in found if read.tables or read.site not in pairs.reached - pairs.paired]
+        found = [read for read in found if read.tables or not self._is_answered(read)]
         # What is read for very many callers alike is a cache of everything.
         counts = Counter(read.site for read in found)
         return [read for read in found if counts[read.site] <= MOST_STORES]
@@ -88,8 +88,11 @@ class Leads:
         elif role is Role.WORK:
             # A work list that is just a file's content is plain to see, so one at the end of a trail was filtered.
             role = Role.TEST
-        # A read that was seen to reach a step and made no pair has had its answer.
-        return None if read.site in pairs.reached - pairs.paired else Decider(read, (), role)
+        return None if self._is_answered(read) else Decider(read, (), role)
+
+    def _is_answered(self, read: Touch) -> bool:
+        """Whether a read was seen to reach a step, and made no pair."""
+        return read.site in self._pairs.reached and read.site not in self._pairs.paired
 
     def _is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
