@@ -93,6 +93,10 @@ class Store:
             memory.hold(key, data)
         return data
 
+    def has(self, key: str) -> bool:
+        """Whether an entry is on the disk, though it may be damaged."""
+        return self._root is not None and os.path.exists(os.path.join(self._root, FORMAT, key[0], key))
+
     def write(self, key: str, data: bytes) -> None:
         if memory := resident.current:
             memory.hold(key, data)

@@ -37,6 +37,11 @@ class SourceFile:
     def digest(self) -> str:
         return digest_of(self.text)
 
+    @property
+    def is_read(self) -> bool:
+        """Discovery does not open a file that it knows from the last scan."""
+        return "text" in vars(self)
+
     def reporting(self, reported: bool) -> Self:
         """Unlike `replace`, this does not ask for the text, which discovery reads only when something does."""
         if reported == self.reported:

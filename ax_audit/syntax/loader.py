@@ -18,6 +18,7 @@ from ax_audit.syntax.packing import dialect, pack, unpack, unread
 from ax_audit.syntax.worker import Request, perform
 
 if TYPE_CHECKING:
+    from ax_audit.syntax.head_start import HeadStart
     from ax_audit.syntax.pool import Pool
 
 SECONDS_PER_FILE = 20.0
@@ -27,7 +28,12 @@ BYTES_PER_WORKER = 300_000
 # Parsers take more than linear time on some input, so a larger file is read where it can be stopped.
 MAX_BYTES_IN_PROCESS = 128_000
 
+# Below this, a head start saves less than it costs.
+BYTES_FOR_HEAD_START = 100_000
+
 _MAX_DEFAULT_JOBS = 8
+# Views seldom lie in a group that takes a step.
+_LIKELIEST_FIRST = ("python", "typescript", "tsx", "component")
 _PARSERS = ("libcst", "tree_sitter", "tree_sitter_python", "tree_sitter_typescript")
 _FAULTS_OF_THE_MOMENT = (b"out-of-memory", b"internal-error")
 
@@ -56,14 +62,35 @@ class Loader:
         self._packed: dict[str, bytes] = {}
         self._facts: dict[str, FileFacts] = {}
         self._pool: Pool | None = None
+        self._head_start: HeadStart | None = None
+        self._early: dict[str, bytes] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._catch_up()
         if self._pool is not None:
             self._pool.close()
         self._store.trim()
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """Starts on files that may be asked for. One that never is leaves no trace."""
+        # A server would start again, at each edit, on the files that it never needs.
+        if self._jobs == 1 or resident.current:
+            return
+        small = (path for path in paths if len(self._files[path]) <= MAX_BYTES_IN_PROCESS)
+        new = (path for path in small if not self._store.has(self._key(dialect(path), path, self._digests)))
+        requests: list[Request] = [("lower", path, self._files[path]) for path in new]
+        if sum(len(text) for _, _, text in requests) >= BYTES_FOR_HEAD_START:
+            from ax_audit.syntax.head_start import HeadStart
+
+            requests.sort(key=lambda request: _LIKELIEST_FIRST.index(dialect(request[1])))
+            self._head_start = HeadStart(requests)
+
+    def _catch_up(self) -> None:
+        if self._head_start is not None:
+            self._early, self._head_start = self._head_start.stop(), None
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """Find these files in the cache, or else lower them now, in parallel if that pays."""
@@ -117,7 +144,13 @@ class Loader:
 
     def _lowered(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes, bool]]:
         """Each path, its packed facts, and whether they come from its text and not from a mishap."""
-        requests: list[Request] = [("lower", path, self._files[path]) for path in paths]
+        self._catch_up()
+        requests: list[Request] = []
+        for path in paths:
+            if packed := self._early.pop(path, None):
+                yield path, packed, True
+            else:
+                requests.append(("lower", path, self._files[path]))
         requests.sort(key=lambda request: len(request[2]), reverse=True)
         jobs = min(self._jobs, sum(len(text) for _, _, text in requests) // BYTES_PER_WORKER)
         remote = [request for request in requests if jobs > 1 or len(request[2]) > MAX_BYTES_IN_PROCESS]

@@ -16,9 +16,7 @@ from enum import Enum, auto
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from msgspec import msgpack
-
-from ax_audit.syntax.worker import READY, Request, receive, send
+from ax_audit.syntax.worker import READY, Request, encoded, receive, send
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from ax_audit.syntax.worker import serve; serve()"
 _TICK = 0.1
@@ -33,7 +31,11 @@ class Failure(Enum):
 Answer = tuple[Request, bytes | Failure]
 
 
-def _command() -> list[str]:
+def can_start() -> bool:
+    return bool(sys.executable) and not getattr(sys, "frozen", False)
+
+
+def command() -> list[str]:
     # The current folder is the scanned project, whose modules must never be imported.
     here = os.getcwd()
     path = [entry for entry in sys.path if os.path.abspath(entry) != here]
@@ -56,13 +58,11 @@ class _Worker:
                 answers.put((request, self._ask(request)))
 
     def _ask(self, request: Request) -> bytes | Failure:
-        job, path, text = request
         self.waited, self._timed_out, answer = 0.0, False, None
         with suppress(OSError, ValueError, MemoryError):
             process = self._running()
             if process and process.stdin and process.stdout:
-                # A path need not be valid Unicode.
-                send(process.stdin, msgpack.encode((job, path.encode(errors="replace").decode(), text)))
+                send(process.stdin, encoded(request))
                 answer = receive(process.stdout)
         self.waited = None
         if answer is not None:
@@ -78,10 +78,10 @@ class _Worker:
             if self._closed or self._unstartable:
                 return None
             self._unstartable = True
-            if not sys.executable or getattr(sys, "frozen", False):
+            if not can_start():
                 return None
             pipe = subprocess.PIPE
-            process = self._process = subprocess.Popen(_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            process = self._process = subprocess.Popen(command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._unstartable = process.stdout is None or receive(process.stdout) != READY
         return None if self._unstartable else process
 

@@ -16,6 +16,12 @@ READY = b"ax-audit worker 1"
 _ORPHAN_SECONDS = 30
 
 
+def encoded(request: Request) -> bytes:
+    job, path, text = request
+    # A path need not be valid Unicode.
+    return msgpack.encode((job, path.encode(errors="replace").decode(), text))
+
+
 def send(pipe: IO[bytes], message: bytes) -> None:
     pipe.write(len(message).to_bytes(4))
     pipe.write(message)
