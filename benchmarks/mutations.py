@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-TOPICS = "fixtures warnings wording impact impact_signals library_versions fix_replay_clears fix_replay_edits"
+TOPICS = "fixtures snapshots warnings wording impact impact_signals library_versions fix_replay_clears fix_replay_edits"
 # The first two compare the rule with itself, and the others spend their time in another process.
 LEFT_OUT = "changes_nothing or verdicts_alone or the_command or compile or runs_as_commonjs"
 # Processor time after which a test is taken to loop for ever.
