@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVarTuple
 
 from ax_audit.database import memo
-from ax_audit.effects.sources import Bundle, Source, Sources, choosing, is_end, widened
+from ax_audit.effects.sources import MOST_PATHS, Bundle, Source, Sources, choosing, is_end, widened
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Scope
 from ax_audit.resolve.kinds import Parameter
@@ -22,8 +22,10 @@ def bundling(
     """`scope_of` gives the function that the answer is in terms of."""
 
     def parted(found: list[Source], scope: Scope) -> tuple[list[Source], list[Source]]:
-        filled = [each for each in found if _is_filled(each, scope)]
-        return filled, [each for each in found if not _is_filled(each, scope)] if filled else found
+        parts: tuple[list[Source], list[Source]] = [], []
+        for each in found:
+            parts[not _is_filled(each, scope)].append(each)
+        return parts
 
     @memo
     def inside(*arguments: *_Arguments) -> list[Source]:
@@ -38,8 +40,10 @@ def bundling(
         return Source(Bundle(has_ends, contents), (), selects)
 
     def bundled(*arguments: *_Arguments) -> Sources:
-        found = widened(find(*arguments))
-        if len(found) <= MOST_SOURCES and not always:
+        found = list(find(*arguments))
+        if len(found) <= MOST_PATHS and not always:
+            return found
+        if len(found := widened(found)) <= MOST_SOURCES and not always:
             return found
         filled, others = parted(found, scope_of(*arguments))
         kinds = dict.fromkeys((is_end(each), each.selects) for each in others)

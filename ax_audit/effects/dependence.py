@@ -88,21 +88,20 @@ class Dependence:
         for expr in exprs:
             if expr is not None and type(expr) is not Const:
                 found += self.of(expr, scope, path)
-        return list(dict.fromkeys(found)) if len(found) > 1 else found
+        return [*dict.fromkeys(found)] if len(found) > 1 else found
 
     def of(self, expr: Expr, scope: Scope, path: Path = ()) -> Sources:
         """What the part of an expression that `path` leads to depends on."""
+        # Nearly all are one of these three, and `match` is slow.
+        if type(expr) is Name or type(expr) is Attr:
+            if scope.module.has_mappings and (access := self._stores.mapping_read(expr, scope)):
+                return [Source(self._touches.at(access), path)]
+            return self._variable(expr, scope, path) if isinstance(expr, Name) else self._member(expr, scope, path)
+        if type(expr) is Result:
+            return self.result(scope.module.sites[expr.call], path)
         match expr:
             case Const():
                 return ()
-            case Name() | Attr() if scope.module.has_mappings and (access := self._stores.mapping_read(expr, scope)):
-                return [Source(self._touches.at(access), path)]
-            case Name():
-                return self._variable(expr, scope, path)
-            case Attr():
-                return self._member(expr, scope, path)
-            case Result():
-                return self.result(scope.module.sites[expr.call], path)
             case facts.This():
                 return self._this(scope, path)
             case facts.Imported():
@@ -224,10 +223,8 @@ class Dependence:
                 return self.all(self._local.arguments(site, function, name, True), site.scope, path)
         if path and named("scalars", last_name(function.facts.params[function.params[name]].type)):
             return ()
-        return [
-            Source(Parameter(function, name), path),
-            *(Source(site, path) for site in self._links.starting(function)[:1]),
-        ]
+        own, starts = Source(Parameter(function, name), path), self._links.starting(function)
+        return [own, Source(starts[0], path)] if starts else [own]
 
     def _find_bound(self, bind: Bind, scope: Scope, path: Path) -> Sources:
         if bind.value is None:

@@ -33,7 +33,8 @@ class Requests:
             return set()
         near = {each for file in asking for each in (file, *file.imports)}
         requests = list(filter(self._is_request, self._calls.catalogued(index)))
-        requests += (site for file in files if file in near for site in file.module.sites if self._may_send(site))
+        sites = (site for file in files if file in near for site in file.module.sites)
+        requests += filter(self._may_send, sites)
         seen: set[tuple[Site, Site]] = set()
         # Addresses are costly to work out. Where no file spells a model's, only a body can tell.
         has_address = any(expression("model-addresses").search(file.source.text.decode("latin-1")) for file in asking)

@@ -18,7 +18,7 @@ MOST_PATHS, _MOST_OPTIONS, _MEMBERS_KEPT = 4, 20, 2
 CALLED = "()"
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True, gc=False):
     """A field of a class, or a variable of a module. With no name, it is every field."""
 
     home: Scope
@@ -90,7 +90,10 @@ def widened(sources: Sources) -> list[Source]:
     found = list(dict.fromkeys(sources))
     if len(found) <= MOST_PATHS:
         return found
-    counts = Counter((each.what, each.selects) for each in found if each.path and type(each.what) in _MOST)
+    parts = [(each.what, each.selects) for each in found if each.path and type(each.what) in _MOST]
+    if len(parts) < len(set(parts)) + MOST_PATHS:
+        return found
+    counts = Counter(parts)
     if not (wide := {key for key, count in counts.items() if count > _MOST[type(key[0])]}):
         return found
     whole = (Source(each.what, (), each.selects) if (each.what, each.selects) in wide else each for each in found)

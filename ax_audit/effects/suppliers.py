@@ -44,6 +44,8 @@ class Suppliers:
         self._origins = origins
         self._touches = touches
         self._dependence = dependence
+        # One object for each slot, since a search compares them again and again.
+        self._slots: dict[Source, Source] = {}
         self._onward = memo(self._find_onward)
         self._lifted = memo(
             lambda sources, function, site: list(dict.fromkeys(dependence.filled_in(sources, function, site)))
@@ -128,7 +130,7 @@ class Suppliers:
             if source.selects and kind is not Touch:
                 continue
             if _is_slot(source):
-                slots.append(source)
+                slots.append(self._slots.setdefault(source, source))
             elif type(source.what) is Touch and kind is Touch:
                 ends.append(Source(self._touches.settled(source.what), source.path, source.selects))
             elif type(source.what) is kind:
@@ -159,7 +161,7 @@ class Suppliers:
         elif isinstance(slot, Field) and slot.home.is_class:
             yield from self._field(slot, path)
         elif isinstance(slot, Field):
-            top, name = slot
+            top, name = slot.home, slot.name
             yield from (each for bind in top.names.get(name, ()) for each in self._dependence.bound(bind, top, path))
             # A library's module is no value of the project's, though some of its members may be: `st.session_state.x`.
             for change in top.altered.get(name, ()) if path or not top.defines(name) else ():
