@@ -73,55 +73,60 @@ class Database:
         """`root` widens: after the first time round a cycle, an item is new only if its root is."""
         answers: dict[Any, Any] = {}
         kind = _Kind(answers, compute, root)
+        trail, stale = self._trail, self._stale
 
         def ask(*arguments: *_Arguments) -> tuple[_Item, ...]:
-            found = answers.get(arguments)
-            if type(found) is tuple:
-                return found
-            if found is None:
-                found = answers[arguments] = _Pending(kind, arguments, len(self._trail))
-                if self._solve(found):
-                    return found.answer
-            self._lowest = min(self._lowest, found.place)
-            found.readers.append(self._running)
-            return found.answer
+            query = answers.get(arguments)
+            if type(query) is tuple:
+                return query
+            if query is None:
+                place, first, outer, asker = len(trail), len(stale), self._lowest, self._running
+                trail.append(query := _Pending(kind, arguments, place))
+                answers[arguments] = self._running = query
+                self._lowest = _NO_CYCLE
+                try:
+                    found = tuple(compute(*arguments))
+                    query.answer = found = tuple(dict.fromkeys(found)) if len(found) > 1 else found
+                    # Nearly every query meets no cycle.
+                    if self._lowest == _NO_CYCLE:
+                        answers[arguments] = trail.pop().answer
+                        return found
+                    if self._solve(query, first):
+                        return query.answer
+                    outer = min(outer, self._lowest)
+                except BaseException:
+                    self._abandon(place, first)
+                    raise
+                finally:
+                    self._lowest, self._running = outer, asker
+            self._lowest = min(self._lowest, query.place)
+            query.readers.append(self._running)
+            return query.answer
 
         return ask
 
-    def _solve(self, query: _Pending) -> bool:
-        """Says whether the answer is final, and does not wait for a query further out."""
-        trail, stale, place, outer, asker = self._trail, self._stale, query.place, self._lowest, self._running
-        first = done = len(stale)
-        trail.append(query)
-        self._lowest, self._running = _NO_CYCLE, query
-        try:
-            found = tuple(query.kind.compute(*query.arguments))
-            query.answer = tuple(dict.fromkeys(found)) if len(found) > 1 else found
-            if query.readers and found:
-                self._wake(query)
-            while done < len(stale) and self._lowest >= place:
-                if stale[done].is_stale:
-                    self._redo(stale[done])
-                done += 1
-        except BaseException:
-            for each in trail[place:]:
-                del each.kind.answers[each.arguments]
-                each.readers.clear()
-            del trail[place:], stale[first:]
-            self._lowest = outer
-            raise
-        finally:
-            self._running = asker
-        if self._lowest < place:
-            self._lowest = min(outer, self._lowest)
+    def _solve(self, query: _Pending, first: int) -> bool:
+        """Redoes what has gone stale since `first`. Says whether that is final, and waits for no query further out."""
+        trail, stale, done = self._trail, self._stale, first
+        if query.answer:
+            self._wake(query)
+        while done < len(stale) and self._lowest >= query.place:
+            if stale[done].is_stale:
+                self._redo(stale[done])
+            done += 1
+        if self._lowest < query.place:
             return False
-        while len(trail) > place:
+        while len(trail) > query.place:
             each = trail.pop()
-            each.kind.answers[each.arguments] = each.answer
-            each.readers.clear()
+            each.kind.answers[each.arguments], each.readers = each.answer, []
         del stale[first:]
-        self._lowest = outer
         return True
+
+    def _abandon(self, place: int, first: int) -> None:
+        for each in self._trail[place:]:
+            del each.kind.answers[each.arguments]
+            each.readers.clear()
+        del self._trail[place:], self._stale[first:]
 
     def _redo(self, query: _Pending) -> None:
         query.is_stale, self._running = False, query

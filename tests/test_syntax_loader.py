@@ -160,3 +160,46 @@ def test_the_death_of_the_second_opinion_leaves_the_first(monkeypatch):
 def test_a_broken_sum_of_30000_terms():
     facts = load({"a.py": b"step()\nx = " + b"1 + " * 30_000 + b"\n"})["a.py"]
     assert (facts.fault.kind, facts.fault.line, len(facts.calls)) == ("syntax-error", 2, 1)
+
+
+def with_head_start(files, asked, started, monkeypatch):
+    """The facts of the files that are asked for once the spare worker has ended, and the paths lowered after that."""
+    monkeypatch.setattr(loader, "BYTES_FOR_HEAD_START", 1)
+    lowered, perform = [], loader.perform
+    monkeypatch.setattr(loader, "perform", lambda job, path, text: lowered.append(path) or perform(job, path, text))
+    with Loader(files, jobs=2, cache=False) as source:
+        source.expect(files)
+        started[0].wait()
+        source.prefetch(asked)
+        assert not source.had_mishap
+        return {path: pack(source.get(path)) for path in asked}, lowered
+
+
+def test_what_the_head_start_has_lowered_is_not_lowered_again(started, monkeypatch):
+    facts, lowered = with_head_start(FILES, FILES, started, monkeypatch)
+    assert facts == {path: pack(lower(path, text)) for path, text in FILES.items()}
+    assert lowered == []
+
+
+def test_a_file_that_ends_the_head_start_costs_nothing_unless_it_is_asked_for(started, monkeypatch):
+    monkeypatch.setattr(pool, "_START", workers_that("os._exit(1)", on=b"fatal"))
+    files = {"a.py": b"first()", "b.py": b"fatal()", "c.py": b"last()"}
+    facts, lowered = with_head_start(files, ["a.py", "c.py"], started, monkeypatch)
+    assert facts == {path: pack(lower(path, files[path])) for path in ("a.py", "c.py")}
+    assert lowered == ["c.py"]
+
+
+def test_a_head_start_that_hangs_is_ended(started, monkeypatch):
+    monkeypatch.setattr(loader, "BYTES_FOR_HEAD_START", 1)
+    monkeypatch.setattr(pool, "_START", workers_that("time.sleep(600)", on=b"step"))
+    with Loader(FILES, jobs=2, cache=False) as source:
+        source.expect(FILES)
+    assert [process.poll() is not None for process in started] == [True]
+
+
+@pytest.mark.parametrize(("jobs", "least"), [(1, 1), (2, loader.BYTES_FOR_HEAD_START)])
+def test_one_job_or_a_small_project_gets_no_head_start(started, monkeypatch, jobs, least):
+    monkeypatch.setattr(loader, "BYTES_FOR_HEAD_START", least)
+    with Loader(FILES, jobs=jobs, cache=False) as source:
+        source.expect(FILES)
+    assert started == []

@@ -18,7 +18,7 @@ _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})
 
 @cache
 def snake(name: str) -> str:
-    return _WORD_BOUNDARY.sub("_", name).lower().strip("_#$")
+    return (name if name.islower() else _WORD_BOUNDARY.sub("_", name).lower()).strip("_#$")
 
 
 @cache

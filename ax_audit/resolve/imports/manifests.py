@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, normpath
 from typing import Any
 
 from ax_audit.model import Problem
@@ -16,7 +16,7 @@ _TRAILING_COMMAS = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 
 def beside(folder: str, relative: str) -> str:
     """`relative` as seen from `folder`. The project root is the empty string."""
-    path = normpath(join(folder, relative))
+    path = normpath(f"{folder}/{relative}" if folder and relative[:1] != "/" else relative)
     return "" if path == "." else path
 
 
@@ -24,7 +24,7 @@ def ancestors(path: str) -> list[str]:
     """The folders that hold `path`, nearest first."""
     folders = []
     while path.strip("/"):
-        path = dirname(path)
+        path = path.rpartition("/")[0] if path[0] != "/" else dirname(path)
         folders.append(path)
     return folders
 
