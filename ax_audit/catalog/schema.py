@@ -72,11 +72,13 @@ class Step(_Entry, frozen=True):
     """A call that generates with a model, or runs a `tool`.
 
     It counts only if its first argument comes from a `given` call, and has no `unless` word (`embed`) in its arguments.
+    With `task`, the object that is called must have been made with one of those texts.
     """
 
     call: Patterns
     given: Patterns = ()
     unless: str = ""
+    task: tuple[str, ...] = ()
     tool: bool = False
 
 

@@ -4,7 +4,7 @@ from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, last_name, place_of, spell
 from ax_audit.resolve.calls import Calls
-from ax_audit.resolve.kinds import Data, Foreign
+from ax_audit.resolve.kinds import Data, Foreign, Value
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Const, Items, Name, Record, Result
@@ -22,6 +22,7 @@ class Naming:
             and not _is_command(site)
             and not _holds_library(site, callees)
             and not _only_shows(site, callees)
+            and not self._only_sorts(site, callees)
         ):
             return None if _names_tool(site) else "tool"
         if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
@@ -30,10 +31,23 @@ class Naming:
             return self._by_vocabulary(site, callees)
         return None
 
+    def _only_sorts(self, site: Site, callees: Callees) -> bool:
+        """`process_tool_calls(delta)` may only put the pieces of a reply together: it calls nothing that could work."""
+        if not (callees.functions and named("sorts-calls", site.name)):
+            return False
+        inside = [each for function in callees.functions for scope in function.family() for each in scope.sites]
+        return bool(inside) and all(map(self._is_inert, inside))
+
+    def _is_inert(self, site: Site) -> bool:
+        callees = self._calls.callees(site)
+        is_pure = bool(callees.foreign) and all(named("pure-modules", each.path[0]) for each in callees.foreign)
+        is_plain = named("plain-methods", site.name) or (is_pure and not named("evaluates", site.name))
+        return is_plain and not (callees.functions or callees.is_listed)
+
     def _by_vocabulary(self, site: Site, callees: Callees) -> str | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return "model"
-        if _sends_prompt(site):
+        if _sends_prompt(site) or _is_model_request(site):
             return "model"
         if site.receiver is None:
             return None
@@ -66,12 +80,16 @@ class Naming:
 
     def _is_unseen(self, site: Site) -> bool:
         """Whether a receiver may be an object with no body in sight, for which its name stands in."""
-        held = self._calls.values.of(site.receiver, site.scope)
+        held = [each for each in self._calls.values.of(site.receiver, site.scope) if not _is_none(each)]
         seen = (
             each.known.is_library if type(each) is Foreign else type(each) is Data and not isinstance(each.expr, Record)
             for each in held
         )
         return not held or not all(seen)
+
+
+def _is_none(value: Value) -> bool:
+    return type(value) is Data and type(value.expr) is Const and value.expr.value is None
 
 
 def _is_agent_object(callee: Foreign) -> bool:
@@ -133,6 +151,13 @@ def _sends_prompt(site: Site) -> bool:
     """`generateText({ model, prompt })` or `client.converse(modelId=..., messages=...)`, from wherever it comes."""
     is_named = named("prompt-calls", site.name) and (site.receiver is not None or site.scope.defines(site.name))
     return is_named and any(named("prompts-sent", option) for option in _options_of(site))
+
+
+def _is_model_request(site: Site) -> bool:
+    """`client.chat(model=..., messages=...)`: whatever it is called on, the verb and the options are a model's."""
+    if not named("request-verbs", site.name):
+        return False
+    return expression("request-options").search(" ".join(sorted(map(snake, _options_of(site))))) is not None
 
 
 def is_generated_call(site: Site) -> bool:

@@ -20,7 +20,7 @@ from ax_audit.resolve.kinds import Data, Foreign, Instance, Parameter, foreign_i
 from ax_audit.resolve.origins import Frame, Origins
 from ax_audit.resolve.project import File
 from ax_audit.resolve.targets import Callees
-from ax_audit.syntax.facts import Attr, Const, Items, Name, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result, Spread
 
 FEW_TOKENS = 20
 
@@ -163,23 +163,26 @@ class Steps:
             return None if _is_probe(site) else step
         if is_generated_call(site):
             return Step("model")
-        for handed in self._calls.handed_foreign(site):
-            library, entry = handed.known.steps[0]
-            return Step("tool" if entry.tool else "model", library)
+        if handed := self._calls.handed_foreign(site):
+            return self._catalogued(site, Callees(foreign=handed, is_listed=True))
         does = self._naming.does(site, callees)
         return Step(does, by_name=True) if does else None
 
     def _catalogued(self, site: Site, callees: Callees) -> Step | None:
-        for known in callees.known if callees.is_listed and not callees.classes else ():
-            if known.steps:
-                library, entry = next(
-                    (each for each in known.steps if self._is_given(site, each[1].given)), (None, None)
-                )
+        for callee in callees.foreign if callees.is_listed and not callees.classes else ():
+            if (known := callee.known).steps:
+                fitting = (each for each in known.steps if self._is_given(site, each[1].given))
+                library, entry = next((each for each in fitting if self._is_made(callee, each[1].task)), (None, None))
                 if entry and not (entry.unless and self._mentions(site, entry.unless)):
                     return Step("tool" if entry.tool else "model", library)
             elif known.starts and (not known.starts[0][1].nodes or self._has_models(callees)):
                 return Step("agent", known.starts[0][0])
-        return Step("model") if self._requests.asks_model(site) else None
+        return Step("model") if self._requests.asks_model(site) and not _asks_for_nothing(site) else None
+
+    def _is_made(self, callee: Foreign, tasks: tuple[str, ...]) -> bool:
+        given = (each for made in callee.sites for each in self._calls.values.all(made.arguments, made.scope))
+        literals = (each.expr.value for each in given if type(each) is Data and type(each.expr) is Const)
+        return not tasks or any(each in tasks for each in literals)
 
     def _is_given(self, site: Site, wanted: Patterns) -> bool:
         given = self._calls.values.of(next(iter(site.arguments), None), site.scope) if wanted else ()
@@ -212,8 +215,7 @@ def _only_constructs(callees: Callees) -> bool:
     return bool(callees.classes) and all(each.name == "__init__" for each in (*callees.functions, *callees.passed))
 
 
-def _is_probe(site: Site) -> bool:
-    """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
+def _options_sent(site: Site) -> list[tuple[str, Expr]]:
     scope = site.scope
     names = (each.id for each in scope.parts(*site.arguments) if type(each) is Name)
     changes = [change for name in names for change in scope.changes.get(name, ())]
@@ -222,10 +224,24 @@ def _is_probe(site: Site) -> bool:
     records += (each.fields for each in scope.parts(*given) if type(each) is Record)
     options = [(name, value) for record in records for name, value in record.items()]
     options += ((each.member, each.values[-1]) for each in changes if each.how == "set")
-    caps = [value.value for name, value in options if type(value) is Const and named("token-caps", name)]
+    return options
+
+
+def _token_caps(options: list[tuple[str, Expr]]) -> list[object]:
+    return [value.value for name, value in options if type(value) is Const and named("token-caps", name)]
+
+
+def _asks_for_nothing(site: Site) -> bool:
+    """A request with room for no token counts its prompt, or loads the model."""
+    return set(_token_caps(_options_sent(site))) == {0}
+
+
+def _is_probe(site: Site) -> bool:
+    """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
+    scope, options = site.scope, _options_sent(site)
     prompts = [value for name, value in options if named("prompts-given", name)]
     is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in scope.parts(*prompts))
-    return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in caps)
+    return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in _token_caps(options))
 
 
 def _tells_listeners(calls: Calls, site: Site) -> bool:

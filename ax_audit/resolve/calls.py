@@ -15,7 +15,7 @@ from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Foreign, Parameter, Values, functions_in
 from ax_audit.resolve.project import Project
 from ax_audit.resolve.routes import handlers_of
-from ax_audit.resolve.targets import Callees, Targets
+from ax_audit.resolve.targets import Callees, Targets, stepping
 from ax_audit.resolve.values import Evaluator
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Expr
@@ -222,6 +222,8 @@ class Calls:
             elif isinstance(value, Scope):
                 self._handed.setdefault(site, {})[value] = ()
                 self.values.add_giver(value, site, is_handed=True)
+            elif isinstance(value, Foreign):
+                self._handed_foreign.setdefault(site, []).append(value)
 
     def _summarise(self, index: Index) -> None:
         """Carries each called parameter up to the calls that give it, until no summary grows."""
@@ -238,6 +240,8 @@ class Calls:
             if not parameter.is_own(site.scope):
                 for function in given.functions:
                     hand(site, function, chain)
+                if given.has_steps and not (chain and chain[-1].receiver):
+                    self._handed_foreign.setdefault(site, []).extend(stepping(given.foreign))
             elif given.functions or given.has_steps:
                 self._uses.setdefault(site, {}).setdefault(parameter, chain)
                 if parameter not in (summary := self._called.setdefault(site.scope, {})):

@@ -32,8 +32,9 @@ class Channels:
 
     def _answering(self, site: Site, peers: Callable[[str], list[Module]]) -> Iterator[Scope]:
         first = site.call.args[0] if site.call.args else None
-        if site.name == "invoke":
-            yield from (each for peer in peers(_label(first)) for each in self._handlers(peer, _label(first)))
+        if named("invokes-channel", site.name):
+            name = _channel(site)
+            yield from (each for peer in peers(name) for each in self._handlers(peer, name))
         elif site.name in ("mutate", "mutateAsync"):
             for name in _procedures_called(site):
                 yield from (each for peer in peers(name) for each in self._procedures(peer, name))
@@ -60,8 +61,11 @@ class Channels:
     def _handlers(self, module: Module, name: str) -> Iterator[Scope]:
         for site in module.sites:
             args = site.call.args
-            if args and (site.name == "serve" or (site.name == "handle" and _label(args[0]) == name)):
+            if args and (site.name == "serve" or (named("handles-channel", site.name) and _channel(site) == name)):
                 yield from functions_in(self._values.of(args[-1], site.scope))
+        # A table of handlers, which a loop registers.
+        for table in (each.value for each in module.top.facts.binds if type(each.value) is Record):
+            yield from functions_in(self._values.of(table.fields.get(name), module.top))
 
     def _procedures(self, module: Module, name: str) -> Iterator[Scope]:
         """`router({ translate: procedure.input(schema).mutation(handler) })`"""
@@ -84,6 +88,13 @@ class Channels:
 def _label(expr: Expr | None) -> str:
     """`"translate"`, or the last name of `Channels.Translate`."""
     return str(expr.value) if type(expr) is Const else last_name(expr)
+
+
+def _channel(site: Site) -> str:
+    """A variable names no channel: `invoke(channel, ...)` in a helper stands for all of them."""
+    first = site.call.args[0] if site.call.args else None
+    home = site.scope.declaring(first.id) if type(first) is Name else None
+    return "" if home and home.parent else _label(first)
 
 
 def _words(site: Site) -> Iterator[str]:

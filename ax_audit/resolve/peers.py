@@ -9,12 +9,14 @@ from ax_audit.catalog import load_rule
 
 _GAP = rb"\s*(?:(?:/\*.*?\*/|//.*\n)\s*)?"
 _NAME = rb"\(" + _GAP + rb"""(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
+_INVOKED = rb"(?:nvoke|ipc)\w*(?:<[^(]*>)?" + _NAME
 _EDGE_FUNCTION = re.compile(r"(?:^|/)functions/([\w-]+)/index\.[jt]s$")
 # A word of a file that answers, the names that it answers to, and the names that a file asks for.
 _KINDS = [
     (mark, re.compile(answered), re.compile(asked))
     for mark, answered, asked in [
-        (b"ipcMain", rb"\.handle(?:<[^(]*>)?" + _NAME, rb"\.invoke(?:<[^(]*>)?" + _NAME),
+        (b"ipcMain", rb"andle\w*(?:<[^(]*>)?" + _NAME, _INVOKED),
+        (b"IpcMainInvokeEvent", rb"""["']([\w:./-]+)["']:\s*(?:async\b|\()""", _INVOKED),
         (b"exposeInMainWorld", rb"exposeInMainWorld" + _NAME, rb"window(?: as \w+\))?\??\.(\w+)"),
         (b"rocedure", rb"\b(\w+):\s*[\w.]*[pP]rocedure\b", rb"(?:\.(\w+))\.(?:useMutation|mutate|mutationOptions)\b"),
         (b"runtime.onMessage", rb"""(?:case|==)\s*(?:["']|(?:\w+\.)+)([\w:-]+)""",

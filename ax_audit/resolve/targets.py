@@ -1,6 +1,6 @@
 """What one call runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -61,6 +61,12 @@ class Callees:
 
 def is_proxy(callee: Foreign) -> bool:
     return bool(callee.sites) and "proxies" in Foreign(callee.language, callee.path[:-1]).known.roles
+
+
+def stepping(values: Sequence[Value]) -> list[Foreign]:
+    """A library's functions that take a step. A model or a reply that is handed on is data."""
+    functions = (each for each in values if type(each) is Foreign and not each.is_object)
+    return [each for each in functions if (each.known.steps or each.known.starts) and each.path[-1] != "__call__"]
 
 
 def may_guess(site: Site, open_: Callees) -> bool:
@@ -174,7 +180,8 @@ class Targets:
             reach = imported.bits([files[site.scope.module.path]])
             near = (each for each in methods if _takes(each, site) and reach & imported.bit(files[each.module.path]))
             callees.functions = [each for each in near if each not in site.scope.enclosing]
-            callees.functions = callees.functions or self._by_contract(site, methods, reach)
+            if not callees.functions or site.name == site.scope.name:
+                callees.functions = _bodies(callees.functions + self._by_contract(site, methods, reach))
             callees.is_guessed = bool(callees.functions)
         callees.is_open = not callees.functions
 
@@ -212,6 +219,8 @@ class Targets:
             return tuple(function for each in calls for function in self.given(each) or self._named_by(each))
         if callees.functions or callees.passed or callees.classes:
             return ()
+        if site.receiver and named("runs-by-name", site.name):
+            return tuple(self._named_by(site))
         is_runner = named("runs-functions", site.name)
         if callees.parameters and not site.receiver and not is_runner:
             return ()
@@ -245,7 +254,7 @@ class Targets:
             return ()
         values = self._local.of(arg, scope)
         kept = (each for each in values if type(each) is Parameter and may_be_parameter and not _is_called(each))
-        return (*functions_in(values), *kept)
+        return (*functions_in(values), *kept, *(stepping(values) if may_be_parameter else ()))
 
     def _may_be_function(self, expr: Expr | None, scope: Scope) -> bool:
         if type(expr) is Name and (declaring := scope.declaring(expr.id)):
@@ -324,6 +333,7 @@ def _only_registers(site: Site, callees: Callees) -> bool:
         or type(site.call.callee) is Result
         or (isinstance(first, Const) and str(first.value).startswith("/"))
         or (is_constructor and not named("starters", site.name))
+        or any(named("schedulers", each.path[0]) for each in callees.foreign)
         or any(known.roles & {"tools", "nodes", "workflow", "wraps"} or known.builds for known in callees.known)
     )
 

@@ -40,6 +40,10 @@ from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Ind
 _LITERALS = (Const, facts.Text)
 
 
+def _is_known_object(value: Value) -> bool:
+    return type(value) is Instance or (type(value) is Foreign and value.is_object and value.known.is_library)
+
+
 class Evaluator:
     def __init__(self, project: Project, database: Database) -> None:
         self._project = project
@@ -54,6 +58,7 @@ class Evaluator:
         self._exported = database.query(self._find_exported, root_of)
         self._field = database.query(self._find_field, root_of)
         self._set_on = database.query(self._find_set_on)
+        self._attached = database.query(self._find_attached, root_of)
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
         self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
@@ -301,7 +306,18 @@ class Evaluator:
                     each for each in changes if (each.place, *each.members)[-2:] == (last_name(expr.of), expr.name)
                 ]
                 return widened(value for each in shared for value in self._assigned(each)) or found
+        if found and type(first := found[0]) is Foreign and not first.known.libraries:
+            index = self._project.index(scope.module)
+            if index.changes_through(expr.name):
+                return self._attached(index, first.path[0], expr.name) or found
         return found
+
+    def _find_attached(self, index: Modules, package: str, name: str) -> Iterator[Value]:
+        """The objects that the project hangs on those of a package: `bot.engine = Engine()`."""
+        for change in index.changes_through(name):
+            if change.how == "set" and change.member == name and type(change.target) is Attr:
+                if any(each.path[0] == package for each in foreign_in(self.of(change.target.of, change.scope))):
+                    yield from filter(_is_known_object, self._assigned(change))
 
     def _assigned(self, change: Change) -> Values:
         return self._bound(change.event, change.scope) if isinstance(change.event, Bind) else ()
@@ -318,6 +334,9 @@ class Evaluator:
             elif type(value) is Data:
                 if type(record := value.expr) is Record and (name in record.fields or record.rest):
                     found += self._record_field(record, value.scope, name)
+                elif name == "value" and type(record) is Const and value.scope.is_class:
+                    # A member of an enumeration.
+                    found.append(value)
             elif type(value) is Namespace:
                 found += self._exported(value.path, name)
             elif type(value) is Part:

@@ -4,8 +4,11 @@ language: python
 modules: [transformers]
 checked: transformers 5.27.1
 
-# `pipeline(...)` is left out: the same call classifies, embeds or transcribes.
 steps:
   - call:
       - "{*ForCausalLM,*LMHeadModel,AutoModelForSeq2SeqLM,AutoModelForImageTextToText}.**.generate"
+      - "{*VL*ForConditionalGeneration,Llava*,Gemma*ForConditionalGeneration,AutoModelForVision2Seq}.**.generate"
       - TextGenerationPipeline.__call__
+  # The same call also classifies, embeds and transcribes.
+  - call: [pipeline.__call__]
+    task: [text-generation, text2text-generation, image-text-to-text]

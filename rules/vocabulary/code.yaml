@@ -5,6 +5,7 @@
 tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
+sorts-calls: ['(handle|process)_\w+']
 runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
 tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'end_turn']
 tool-lists: ['(\w+_)?tools']
@@ -23,6 +24,9 @@ model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_c
 # Only where the call is also given one of `prompts-sent`.
 prompt-calls: ['(generate|stream)_(text|object)|do_(generate|stream)|converse(_stream)?|invoke_model\w*|use_model|a?completion']
 prompts-sent: ['messages|prompt|model_id']
+request-verbs: ['a?(text_|stream_)?(chat|complete|completion|generate|inference|ask|query|stream|invoke)(_(chat|completion|text|response|stream|async|structured|json|with_tools))*']
+# Searched for in the sorted names of such a call's options.
+request-options: ['\bmessages\b.* (model(_id|_name)?|system(_prompt)?|temperature|tools)\b', '\bmax_(new_|output_)?tokens\b', '\bprompt\b.* (system(_prompt)?|temperature)\b', '\bsystem_prompt\b']
 generated-clients: [baml_client]
 # Searched for in a call as it is written, in a URL, in a file's text and in its words.
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
@@ -33,13 +37,13 @@ model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
-  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$|/batches/\*/requests$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/(chat-messages|completion-messages|workflows/run)$|/batches/\*/requests$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
+model-addresses: ['completions|v1/(messages|responses|chat-|completion-|workflows/run)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
-model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b']
+model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b', '\bmodel\b.* prompt\b.* (stream|system|temperature)\b', '\binput\b.* instructions\b.* model\b']
 call-reports: ['responses?|(response|output|completion)_(obj(ect)?|text|body)|outputs?|completion|choices|result|usage|(\w+_)?cost|latency(_ms)?|duration(_ms)?|(start|end)_time|timestamp|event(_type)?|status(_code)?|error|exception']
 reply-statuses: ['ok|status(_code|_text)?|raise_for_status|is_(success|error)|reason']
 request-bodies: ['body|json|data|content|payload']
@@ -52,6 +56,8 @@ model-request:
   - '/v1/messages'
   - '/v1/responses'
   - '/v1/completions'
+  - '/v1/workflows/run'
+  - '/v1/chat-messages'
   - '/responses'
   - 'generationConfig'
   - 'generateText'
@@ -93,6 +99,10 @@ registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
   - (add|remove|set|on)_(?!timeout|immediate|done_callback)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   - connect|click|change|upload|observe|(\w+_)?watch(_file)?|schedule_job
+  - async_(listen|track|subscribe|register|dispatcher_connect)\w*
+# A package whose calls keep a function for a later time.
+schedulers: ['.*cron(er)?|(node-|ap)?schedule']
+runs-by-name: [run_action]
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
 bodies: [execute, start, pull, action, fn, operation, try]
 runs-functions:
@@ -106,7 +116,7 @@ parts:
   - \w*(tool|callback|hook|handler|middleware|fetch|client|session|transport|mount|model|llm|provider|agent|node|func|fn|coroutine)\w*
   - \w*(handoff|task|step|plugin|option|member|participant|capabilit|processor|listener|interceptor|workflow|graph|kwargs)\w*
 schemas: ['\w*(parameters|properties|schema|description|name|type|arguments|input|content)']
-token-caps: ['max_(output_|completion_)?tokens']
+token-caps: ['max_(output_|completion_|new_)?tokens|n(um)?_predict']
 prompts-given: ['messages|prompt|input|contents']
 queue-items: ['job|sqs_record|message_batch|consumer_record']
 suffixes:
@@ -195,7 +205,7 @@ same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
 file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
 buffers: ['(bytes|string)_?io']
 file-reads: ['(load|read|parse|from)_(from_)?file']
-runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
+runs-agent: ['a?run(_sync|_async|_stream(ed)?)?|a?invoke|a?chat|a?stream|prompt|generate|llm_response(_async)?']
 agent-classes: ['(?!\w*(user|https?|proxy)_?agent)(\w+_)?(agent|coder)']
 shared-state: ['(session_)?state|locals|global|global_this|globals']
 writing-requests: ['post|put|patch']

@@ -15,6 +15,10 @@ route-files:
 # Searched in the text of a file that may declare routes.
 route-servers: ['@\w+\.(post|put|patch|route|api_route)\(|add_api_route|express|[Hh]ono|[Ff]astify|[Ee]lysia|koa|Router\b']
 
+# Messages between a desktop app's processes, also through a helper.
+invokes-channel: ['(\w+_)?invoke(_ipc)?|ipc(_call)?']
+handles-channel: ['(\w+_)?handler?(_\w+)?']
+
 # Agents' command lines.
 spawns: ['exec(_run|_command|_file|_async)?|(run|execute)_(command|shell)|spawn']
 same-command: [which, which_sync, getenv, get, split]

@@ -7,7 +7,7 @@ from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import last_name, words_of
 from ax_audit.rule.guards.shapes import is_plain
 from ax_audit.rule.guards.waiting import waits
-from ax_audit.runs.frameworks.graphs import Graph, is_step, strings_in
+from ax_audit.runs.frameworks.graphs import Graph, is_step, strings_in, texts_among
 from ax_audit.runs.frameworks.setups import Setup
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import longest_path
@@ -63,6 +63,7 @@ def _onward(setup: Setup, edges: list[Site]) -> dict[str, set[str]]:
         targets = {*words_of(site.scope.module.facts, site.arguments[1:]), *strings_in(setup, site, site.arguments[1:])}
         for router in setup.program.calls.given(site):
             targets.update(words_of(router.module.facts, [each.value for each in router.facts.exits]))
+            targets.update(texts_among(setup.program.values.returned(router)))
         for source in strings_in(setup, site, site.arguments[:1]):
             onward.setdefault(source, set()).update(targets)
     return onward

@@ -6,14 +6,14 @@ from ax_audit.catalog.lookup import named
 from ax_audit.catalog.schema import Condition, Conditions, Library, Patterns, Runner, Scalar
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Site
-from ax_audit.flow.expressions import words_of
+from ax_audit.flow.expressions import last_name, words_of
 from ax_audit.resolve.kinds import Data, Foreign, Value, Values, foreign_in, functions_in
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.runs import amounts
 from ax_audit.runs.frameworks.matching import calls_matching, makers_of
 from ax_audit.runs.frameworks.options import Options
 from ax_audit.runs.frameworks.setups import Setup, setups_at
-from ax_audit.syntax.facts import Const, Expr, Items, Name, Record
+from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record
 
 
 def holds(setup: Setup, alternatives: Conditions) -> bool:
@@ -201,7 +201,14 @@ def _amount_of(program: Program, root: Expr, frame: Frame, may_grow: bool) -> fl
 
 
 def _number_in(program: Program, root: Expr, frame: Frame) -> float | None:
-    return amounts.number(program, _count_in(root, frame) or root, frame)
+    count = _count_in(root, frame) or root
+    return None if _is_overridden(program, count, frame) else amounts.number(program, count, frame)
+
+
+def _is_overridden(program: Program, count: Expr, frame: Frame) -> bool:
+    """`if (once) settings.steps = 1` says nothing of what the field holds otherwise."""
+    changes = program.origins.changes_to(count.of, frame.scope) if type(count) is Attr else ()
+    return any(each.member == last_name(count) for each in changes)
 
 
 def _count_in(root: Expr, frame: Frame) -> Expr | None:

@@ -91,5 +91,8 @@ def is_step(setup: Setup, node: Foreign) -> bool:
 
 
 def strings_in(setup: Setup, site: Site, exprs: tuple[object, ...]) -> list[str]:
-    values = (value for arg in site.arguments if arg in exprs for value in setup.program.values.of(arg, site.scope))
+    return texts_among(setup.program.values.all([arg for arg in site.arguments if arg in exprs], site.scope))
+
+
+def texts_among(values: Values) -> list[str]:
     return [str(v.expr.value) for v in values if isinstance(v, Data) and isinstance(v.expr, Const) and v.expr.value]

@@ -112,7 +112,7 @@ class Options:
             outside = [each for each in values if isinstance(each, Parameter)]
             self.is_open |= False in [self._add_by_name(each, depth) for each in outside]
             self.is_whole &= bool(values) and all(map(_is_read, values))
-        suppliers = [each.function for each in left_open(self._program, _unspread(expr), frame)]
+        suppliers = [each.function for each in left_open(self._program, _unspread(expr), frame) if self._is_given(each)]
         before = {name: len(given) for name, given in self.given.items()} if suppliers else {}
         # A literal that a helper returns is read with the arguments of that call.
         is_far = any(isinstance(each, Data) and each.scope is not frame.scope for each in values)
@@ -122,6 +122,12 @@ class Options:
         for name, given in self.given.items() if suppliers else ():
             if len(given) > before.get(name, 0):
                 self.suppliers.setdefault(name, [])[:0] = suppliers
+
+    def _is_given(self, parameter: Parameter) -> bool:
+        """A field that a class fills in for itself comes from no caller."""
+        values, function = self._program.values, parameter.function
+        givers = values.givers.get(function, {}).items()
+        return any(values.local.arguments(site, function, parameter.name, is_handed) for site, is_handed in givers)
 
     def _add_by_name(self, rest: Parameter, depth: int) -> bool:
         """The `*args` or `**options` of a method that is called on untyped objects. Says whether all were read."""
