@@ -77,7 +77,7 @@ class Steps:
         """Rules most calls out, and keeps nothing about them."""
         callees = self._calls.callees(site)
         if callees is BUILTIN:
-            return False
+            return bool(self._calls.handed_foreign(site))
         if callees.is_listed or self._declared or self._calls.handed_foreign(site):
             return True
         return is_generated_call(site) or self._naming.does(site, callees) is not None
@@ -154,6 +154,8 @@ class Steps:
         return next(each for each in self._effects if each.distance(function) is not None).path(function)
 
     def _classify(self, site: Site) -> Step | None:
+        if handed := self._calls.handed_foreign(site):
+            return self._catalogued(site, Callees(foreign=handed, is_listed=True))
         callees = self._calls.callees(site)
         if callees is BUILTIN or site.call.form == "jsx":
             return None
@@ -163,10 +165,8 @@ class Steps:
             return None if _is_probe(site) else step
         if is_generated_call(site):
             return Step("model")
-        if handed := self._calls.handed_foreign(site):
-            return self._catalogued(site, Callees(foreign=handed, is_listed=True))
         does = self._naming.does(site, callees)
-        return Step(does, by_name=True) if does else None
+        return Step(does, by_name=True) if does and not _is_probe(site) else None
 
     def _catalogued(self, site: Site, callees: Callees) -> Step | None:
         for callee in callees.foreign if callees.is_listed and not callees.classes else ():
@@ -239,7 +239,7 @@ def _asks_for_nothing(site: Site) -> bool:
 def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     scope, options = site.scope, _options_sent(site)
-    prompts = [value for name, value in options if named("prompts-given", name)]
+    prompts = [value for name, value in options if named("prompts-given", name)] or site.call.args[:1]
     is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in scope.parts(*prompts))
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in _token_caps(options))
 

@@ -6,7 +6,7 @@ from ax_audit.catalog.lookup import is_mentioned, named
 from ax_audit.flow.code import Scope
 from ax_audit.flow.expressions import last_name
 from ax_audit.resolve.classes import Classes
-from ax_audit.resolve.kinds import Data, Evaluating, Foreign, Instance, Parameter, Value, Values, foreign_in
+from ax_audit.resolve.kinds import Data, Evaluating, Foreign, Instance, Parameter, Value, Values
 from ax_audit.syntax.facts import Attr, Collected, Const, Expr, Index, Items, Name, Op, Record, Text
 
 _NOT_A_TYPE = ("Callable", "Parameters")
@@ -67,9 +67,6 @@ class Annotations:
                     given = given.items[0]
                 is_wrapper = all(isinstance(value, Foreign) and not _is_catalogued(value) for value in own)
                 yield from self._parts(given, scope) if is_wrapper else own
-                # `BaseCheckpointSaver[str]` is no string.
-                if is_wrapper and any(each.runs for value in foreign_in(tuple(own)) for each, _ in value.known.libraries):
-                    yield None
             case Name() if named("scalars", annotation.id):
                 yield Data(annotation, scope)
             case Name() | Attr():
@@ -123,7 +120,9 @@ def _names_collection(annotation: Expr | None) -> bool:
 
 
 def _is_catalogued(value: Foreign) -> bool:
-    return is_mentioned(value.language, value.path[:4], value.path[-1])
+    """An agent library's `BaseCheckpointSaver[str]` is a saver, and no string."""
+    is_for_agents = any(library.runs for library, _ in value.known.libraries)
+    return is_for_agents or is_mentioned(value.language, value.path[:4], value.path[-1])
 
 
 def _is_plain(value: Foreign) -> bool:

@@ -174,7 +174,8 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
         return next(iter(_items_given(program, site)), None) if any(_is_pool(program, each) for each in ways) else None
     uses = program.calls.uses(site)
     is_given = (way.function in handed or (uses and not way.through) for way in program.steps.below(site))
-    has_job = any(is_given) or (_calls_client(program, site) and any(map(program.steps.taken_in, handed)))
+    has_job = any(is_given) or bool(program.calls.handed_foreign(site))
+    has_job = has_job or (_calls_client(program, site) and any(map(program.steps.taken_in, handed)))
     if not has_job or not _repeats(program, site) or _is_pooled(program, site):
         return None
     is_method = site.name in ITERATING and site.scope.module.language != "python"

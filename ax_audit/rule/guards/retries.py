@@ -7,7 +7,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import children, last_name, place_of
+from ax_audit.flow.expressions import children, is_this, last_name, place_of
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
@@ -334,5 +334,6 @@ def _moves_on(program: Program, site: Site) -> bool:
         return True
     if any(isinstance(arg, Name) for arg in site.arguments):
         # It is given its input, so only a whole agent run goes on from the last.
-        return not is_plain(program, site) and (program.steps.runs_tools(site) or bool(program.steps.direct(site)))
+        is_agent = program.steps.runs_tools(site) or bool(program.steps.direct(site)) or is_this(site.receiver)
+        return not is_plain(program, site) and is_agent
     return not is_plain(program, site) or any(map(kept_by, hops)) or named("conversations", site.name)
