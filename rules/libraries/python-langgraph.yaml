@@ -29,8 +29,6 @@ runs:
       resume:
         - {call: &starts ["{invoke,ainvoke,stream,astream,stream_events,astream_events}"], input: none}
         - {call: *starts, input: Command}
-        # A conversation's graph gets the thread's messages back with the next one, as a prebuilt agent does.
-        - {call: [add_conditional_edges], option: messages}
       id: [thread_id]
     host: &host
       manifest: langgraph.json

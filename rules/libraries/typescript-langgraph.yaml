@@ -30,8 +30,6 @@ runs:
       resume:
         - {call: *start, input: none}
         - {call: *start, input: Command}
-        # A conversation's graph gets the thread's messages back with the next one, as a prebuilt agent does.
-        - {call: [addConditionalEdges], option: messages}
       id: [thread_id]
     host: &host {manifest: langgraph.json}
     advice:
