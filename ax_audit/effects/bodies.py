@@ -67,6 +67,8 @@ class Bodies:
             return spreads if is_body else spreads + _held(expr.fields, scope)
         if type(expr) is Result and named("encodes-body", (made := scope.module.sites[expr.call]).name):
             return [_Sent(each, scope, True) for each in (*made.operands, Record(made.call.keywords))]
+        if type(expr) is Result and is_body and self._calls.callees(made).classes:
+            return [_Sent(Record(made.call.keywords), scope, True)]
         held = self._local.of(expr, scope)
         # What an adapter that was passed in makes: `self.provider.build_request(...)`.
         built = tuple(each for each in held if type(each) is Parameter and Site in map(type, each.path))

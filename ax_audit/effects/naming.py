@@ -47,7 +47,7 @@ class Naming:
     def _by_vocabulary(self, site: Site, callees: Callees) -> str | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return "model"
-        if _sends_prompt(site) or _is_model_request(site):
+        if _sends_prompt(site) or (named("request-verbs", site.name) and self._is_model_request(site)):
             return "model"
         if site.receiver is None:
             return None
@@ -70,6 +70,17 @@ class Naming:
         else:
             step = "model" if named("models", receiver) and named("generates", site.name) else None
         return step if step and not is_this(site.receiver) and self._is_unseen(site) else None
+
+    def _is_model_request(self, site: Site) -> bool:
+        """Whatever it is called on, it has a model's options, is given a conversation, or follows `bind_tools`."""
+        if expression("request-options").search(" ".join(sorted(map(snake, _options_of(site))))):
+            return True
+        scope, local = site.scope, self._calls.values.local
+        holders = scope.reaching(site.receiver, scope)[0] if type(site.receiver) is Name else ()
+        makers = scope.sites_in(site.receiver, *(each.value for each in holders))
+        if any(named("fits-model", each.name) for each in makers):
+            return True
+        return any(map(_is_message, local.items(local.all(site.call.args[:1], scope))))
 
     def _is_own_agent(self, site: Site) -> bool:
         """In code that uses no model's library, `agent.move()` is the `move` that it defines itself."""
@@ -153,11 +164,10 @@ def _sends_prompt(site: Site) -> bool:
     return is_named and any(named("prompts-sent", option) for option in _options_of(site))
 
 
-def _is_model_request(site: Site) -> bool:
-    """`client.chat(model=..., messages=...)`: whatever it is called on, the verb and the options are a model's."""
-    if not named("request-verbs", site.name):
-        return False
-    return expression("request-options").search(" ".join(sorted(map(snake, _options_of(site))))) is not None
+def _is_message(value: Value) -> bool:
+    if type(value) is Foreign:
+        return value.known.is_library and value.is_object and named("chat-messages", value.path[-1])
+    return type(value) is Data and type(value.expr) is Record and {"role", "content"} <= value.expr.fields.keys()
 
 
 def is_generated_call(site: Site) -> bool:

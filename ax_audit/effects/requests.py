@@ -87,6 +87,8 @@ class Requests:
     def _addresses_at(self, site: Site, frame: Frame) -> list[Template]:
         # request("POST", url), but post(url, body)
         args = site.call.args[: 1 if site.name in ("post", "put", "patch", "fetch") else 2]
+        # connect_sse(client, "POST", url)
+        args += site.call.args[2:3] if any(type(each) is Const and _says_post(each) for each in args[1:]) else ()
         records = [(site.call.keywords, site.scope), *_records(self._calls.values.local.all(args[:1], site.scope))]
         given: list[tuple[Expr, Scope]] = [(arg, site.scope) for arg in args if not isinstance(arg, Record)]
         given += ((each[name], home) for each, home in records for name in each if named("addresses", name))
@@ -110,7 +112,8 @@ class Requests:
         if len(models) < len(urls) or "embed" in site.scope.symbol.lower():
             return False
         is_likely = any(map(expression("likely-model-endpoints").search, urls))
-        if not is_likely and any(url.startswith("/") for url in urls):
+        # A page asks its own server by a bare path. Other code has given its client a base.
+        if not is_likely and site.scope.module.language != "python" and any(url.startswith("/") for url in urls):
             return False
         if not is_likely and _is_body(fields) and _ignores_reply(chain[-1]):
             return False

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ax_audit.catalog.lookup import named
+from ax_audit.catalog.lookup import libraries_of, named
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.index import Index
-from ax_audit.resolve.kinds import Evaluating, Instance, Namespace, Part, Value, Values, foreign_in
+from ax_audit.resolve.kinds import Evaluating, Foreign, Instance, Namespace, Part, Value, Values, foreign_in
 from ax_audit.resolve.project import Project
 from ax_audit.syntax.facts import Const, Defined, Imported, Name, Op, Record, Text
 
@@ -20,6 +20,8 @@ def loaded_by(site: Site, project: Project, values: Evaluating) -> Iterator[Valu
         match first:
             case Const(value=str(name)) if path := project.resolve(importer, name):
                 yield Namespace(path)
+            case Const(value=str(name)) if libraries_of("python", parts := tuple(name.split("."))):
+                yield Foreign("python", parts)
             case Text(parts=(Const(value=str(start)), *_)) | Op(op="+", operands=(Const(value=str(start)), *_)):
                 yield from map(Namespace, project.imports.starting_with(importer, start))
     elif named("imports-by-name", site.name) or _is_from_module(site):

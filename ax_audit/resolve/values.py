@@ -38,6 +38,8 @@ from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
 
 _LITERALS = (Const, facts.Text)
+# A library that has wrapped a function gives it the last two.
+_SAME_FUNCTION = ("bind", "call", "apply", "invoke", "ainvoke")
 
 
 def _is_known_object(value: Value) -> bool:
@@ -344,7 +346,7 @@ class Evaluator:
             elif type(value) is Scope and value.is_class:
                 found += self._field(Instance(value, exact=name == "__init__"), name)
             elif type(value) is Scope:
-                is_same = name in ("bind", "call", "apply") or (value.facts.decorators and named("runs-task", name))
+                is_same = name in _SAME_FUNCTION or (value.facts.decorators and named("runs-task", name))
                 found += [value] if is_same else ()
         return widened(found) if len(found) > 1 else tuple(found)
 

@@ -4,6 +4,11 @@ language: typescript
 modules: [vscode]
 checked: "@types/vscode 1.146.0"
 
+steps:
+  - call: ["{LanguageModelChat,selectChatModels,model}.sendRequest"]
+  - call: [lm.invokeTool]
+    tool: true
+
 stores:
   - {call: ["{globalState,workspaceState,Memento}.update"], does: write, kind: key}
   - {call: ["{globalState,workspaceState,Memento}.get"], does: read, kind: key}

@@ -24,9 +24,11 @@ model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_c
 # Only where the call is also given one of `prompts-sent`.
 prompt-calls: ['(generate|stream)_(text|object)|do_(generate|stream)|converse(_stream)?|invoke_model\w*|use_model|a?completion']
 prompts-sent: ['messages|prompt|model_id']
-request-verbs: ['a?(text_|stream_)?(chat|complete|completion|generate|inference|ask|query|stream|invoke)(_(chat|completion|text|response|stream|async|structured|json|with_tools))*']
+request-verbs: ['a?(text_|stream_)?(chat|complete|completion|generate|inference|ask|stream|invoke)(_(chat|completion|text|response|stream|async|structured|json|with_tools))*']
 # Searched for in the sorted names of such a call's options.
-request-options: ['\bmessages\b.* (model(_id|_name)?|system(_prompt)?|temperature|tools)\b', '\bmax_(new_|output_)?tokens\b', '\bprompt\b.* (system(_prompt)?|temperature)\b', '\bsystem_prompt\b']
+request-options: ['\bmessages\b', '\bmax_(new_|output_)?tokens\b', '\bprompt\b.* (system(_prompt)?|temperature)\b', '\bsystem_prompt\b']
+chat-messages: ['(human|system|user|chat)_message']
+fits-model: ['bind_tools|with_structured_output']
 generated-clients: [baml_client]
 # Searched for in a call as it is written, in a URL, in a file's text and in its words.
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
@@ -47,7 +49,7 @@ model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|syste
 call-reports: ['responses?|(response|output|completion)_(obj(ect)?|text|body)|outputs?|completion|choices|result|usage|(\w+_)?cost|latency(_ms)?|duration(_ms)?|(start|end)_time|timestamp|event(_type)?|status(_code)?|error|exception']
 reply-statuses: ['ok|status(_code|_text)?|raise_for_status|is_(success|error)|reason']
 request-bodies: ['body|json|data|content|payload']
-encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
+encodes-body: ['stringify|model_dump(_json)?|asdict|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
 other-endpoints: ['embed|/images/|/audio/|/moderations|count[-_]?[tT]okens|token[-_]count|/tokeniz|/rerank|/models/?$|/api/(tags|pull|show)']
@@ -183,7 +185,7 @@ same-arguments:
   - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
   - 'resolve|all|from|from_entries|structured_clone|promisify|enter_(async_)?context'
 runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
-starters: ['promise|thread|timer|process|\w*stream']
+starters: ['promise|observable|thread|timer|process|\w*stream']
 broadcasts:
   - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
 resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
