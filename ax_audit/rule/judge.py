@@ -29,7 +29,9 @@ class Judge:
         self._frameworks = FrameworkRuns(program, lambda run: self._weighed(run).result)
         self.runs = Runs(program, self._frameworks, lambda run: self._weighed(run).result == "pass")
         self._engines = Engines(program)
-        self._folding = Folding(program, self.runs, self._engines.unit_of)
+        self._folding = Folding(
+            program, self.runs, self._engines.unit_of, lambda run: self._weighed(run).result == "fail"
+        )
         self._weighed = memo(self._weigh)
         self._outcome = memo(self._with_warnings)
         self._outer = memo(self._find_outer)

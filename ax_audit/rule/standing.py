@@ -8,6 +8,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.rule.frameworks.standing import FrameworkRuns
 from ax_audit.rule.guards.choice import guard_of
 from ax_audit.runs import bounds
+from ax_audit.runs.background import is_left_running
 from ax_audit.runs.loops import loops_in, recursion_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
@@ -70,7 +71,7 @@ class Runs:
                 left_out.update(site for site in run.steps if site is not first)
         # A callback that calls the function around it starts the next task.
         again = (site for site in steps if set(self._program.calls.runs(site)) & set(site.scope.enclosing))
-        left_out.update(again)
+        left_out.update(again, (site for site in steps if is_left_running(self._program, site)))
         steps = [site for site in steps if site not in left_out and works(self._program, site)]
         if len(steps) < SHORTEST or self._is_skipped(steps[0].scope):
             return steps

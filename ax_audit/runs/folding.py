@@ -6,7 +6,9 @@ from typing import Protocol
 from ax_audit.database import closure, memo
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
+from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import foreign_in
+from ax_audit.resolve.links import TOOL
 from ax_audit.runs.frameworks.conditions import holds
 from ax_audit.runs.frameworks.graphs import graph_of
 from ax_audit.runs.frameworks.matching import calls_matching, makers_of
@@ -26,9 +28,16 @@ def _inherits(setup: Setup) -> bool:
 
 
 class Folding:
-    """`is_unit` tells the functions that an engine records as a whole, whose inside no outer store keeps."""
+    """`is_unit` tells the functions that an engine records as a whole, whose inside no outer store keeps.
 
-    def __init__(self, program: Program, runs: Runs, is_unit: Callable[[Scope], object]) -> None:
+    Nor does a framework's store keep the inside of a node or a tool, so those belong only to a run that `fails`.
+    """
+
+    def __init__(
+        self, program: Program, runs: Runs, is_unit: Callable[[Scope], object], fails: Callable[[Run], bool]
+    ) -> None:
+        self._fails = fails
+        self._hosts = memo(self._find_hosts)
         self._program = program
         self._runs = runs
         self._is_unit = is_unit
@@ -49,12 +58,32 @@ class Folding:
         def entered(scope: Scope) -> list[Scope]:
             return self._entered_by(sites_of(scope)) if scope is top.scope else self._entered(scope)
 
-        nodes = graph_of(top.setup).functions if top.setup else []
+        nodes = self._hosted(top.setup) if top.setup else []
         scopes = closure([*top.scopes(), *nodes], entered)
         makers = (each for scope in scopes for site in sites_of(scope) for each in makers_of(program, site))
         found = [*(self._peers(top.setup) if top.setup else ()), *self._set_up_at(makers)]
         found += (run for scope in scopes for run in self._runs.of(scope))
         return [run for run in dict.fromkeys(found) if run is not top and not run.guard]
+
+    def _hosted(self, setup: Setup) -> list[Scope]:
+        """The nodes and the tools that a framework calls."""
+        links = self._program.links.parts([setup.site, *setup.made_by, *setup.starts])
+        # Of an object that is given in another role, any method may be meant for other callers.
+        tools = (function for function, role in links if role == TOOL or not function.owner)
+        return [*graph_of(setup).functions, *filter(self._program.steps.steps_in, tools)]
+
+    def _find_hosts(self, index: Index) -> dict[Scope, list[Run]]:
+        calls = self._program.calls
+        found: dict[Scope, list[Run]] = {}
+        builds = (site for site in calls.catalogued(index) if any(each.builds for each in calls.callees(site).known))
+        for run in self._set_up_at(builds):
+            for function in self._hosted(run.setup) if run.setup else ():
+                found.setdefault(function, []).append(run)
+        return found
+
+    def _hosting(self, scope: Scope, run: Run) -> list[Run]:
+        hosts = self._hosts(self._program.calls.link(scope.module)).get(scope, [])
+        return hosts if run not in hosts and all(map(self._fails, hosts)) else []
 
     def _entered_by(self, sites: list[Site]) -> list[Scope]:
         steps, found = self._program.steps, list[Scope]()
@@ -110,7 +139,7 @@ class Folding:
                 return []
             callers = [site for site in calls.callers(scope) if scope not in site.scope.enclosing]
             if not callers:
-                if not (inside := self._defined_in_loop(scope, run)):
+                if not (inside := self._defined_in_loop(scope, run) or self._hosting(scope, run)):
                     return []
                 found += inside
             for site in callers:

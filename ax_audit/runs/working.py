@@ -11,6 +11,7 @@ from ax_audit.flow.expressions import labels_of, last_name, places_in
 from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
+from ax_audit.runs.background import comes_back, is_left_running
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
 from ax_audit.syntax.facts import Const, Expr, Items, Name, Op, Record, Result
 
@@ -44,13 +45,17 @@ def works(program: Program, step: Site) -> bool:
     while waiting:
         if (hop := next(waiting[-1], None)) is None:
             waiting.pop()
-        elif _unsubscribes(hop.site):
+        elif _unsubscribes(hop.site) or (hop.site is not step and _is_background(program, step, hop.site)):
             continue
         elif not (_only_greets(program, hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
             if steps.direct(hop.site) or not steps.below(hop.site):
                 return True
             waiting.append(onward(hop))
     return False
+
+
+def _is_background(program: Program, step: Site, below: Site) -> bool:
+    return is_left_running(program, below) and not comes_back(program, step)
 
 
 def _nearest(program: Program, function: Scope, known: Literals) -> list[Site]:

@@ -99,7 +99,7 @@ class Builder(Source):
             return
         lower = self._statements.get(node.kind_id)
         if lower is None:
-            self.expr(node)
+            self.drop(self.expr(node))
         elif self.depth >= MAX_DEPTH:
             self.too_deep(node)
         else:
@@ -173,6 +173,10 @@ class Builder(Source):
         )
         self.scope.calls.append(index)
         return Result(index)
+
+    def drop(self, value: Expr) -> None:
+        if type(value) is Result and not self.calls[value.call].use:
+            self.calls[value.call].use = "dropped"
 
     def bind(
         self, target: Expr, value: Expr | None, at: int, line: int, how: How = "assign", type_: Expr | None = None

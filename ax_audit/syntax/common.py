@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ax_audit.syntax.builder import Builder, field
-from ax_audit.syntax.facts import Attr, Choice, Const, Each, Expr, Index, Items, Name, Op, Spread
+from ax_audit.syntax.facts import Attr, Choice, Const, Each, Expr, Imported, Index, Items, Name, Op, Result, Spread
 from ax_audit.syntax.source import number
 
 _ANDS = frozenset({"and", "&&"})
@@ -27,6 +27,15 @@ def name(b: Builder, node: Node) -> Expr:
 def inner(b: Builder, node: Node) -> Expr:
     """A wrapper that leaves no trace."""
     return b.expr(b.first(node))
+
+
+def awaited(b: Builder, node: Node) -> Expr:
+    value = inner(b, node)
+    if type(value) is Result:
+        b.calls[value.call].use = "awaited"
+    elif type(value) is not Imported:
+        b.scope.last_wait = node.end_byte
+    return value
 
 
 def spread(b: Builder, node: Node) -> Expr:

@@ -3,7 +3,7 @@
 `at`, `start` and `end` are byte offsets, and only order things within a file. Lines and columns count from 1, columns
 in characters. Scopes, blocks and calls refer to each other by their index in `FileFacts`.
 
-`await`, `!` after a value, casts, `satisfies`, parentheses and `?.` leave no trace.
+`!` after a value, casts, `satisfies`, parentheses and `?.` leave no trace, and `await` none in an expression.
 """
 
 from __future__ import annotations
@@ -160,7 +160,8 @@ class Call(_Fact):
 
     A JSX element is kept only if it has expression attributes, which are its `keywords`; its callee is its tag.
     `**options` is a `Spread` in `args`. `line` and `column` are where the whole expression starts, and `name_line` is
-    the line of the callee's last name, which differs in a chain of methods.
+    the line of the callee's last name, which differs in a chain of methods. A result is `dropped` where the call is a
+    statement by itself or follows `void`.
     """
 
     callee: Expr
@@ -174,6 +175,7 @@ class Call(_Fact):
     end_line: int
     name_line: int
     form: Literal["call", "new", "jsx"] = "call"
+    use: Literal["", "awaited", "dropped"] = ""
 
 
 class Bind(_Fact):
@@ -278,7 +280,7 @@ class Scope(_Fact):
     `is_stub` says that the body is missing, or only a docstring, `...`, `pass` or a raise of "not implemented".
     Overload signatures beside an implementation are left out. `bases` has `extends` and `implements` alike.
     `outer` lists the `global` and `nonlocal` names. An assignment to an outer variable stays in the scope that makes
-    it.
+    it. `last_wait` is where the last `await` of neither a call nor an import ends.
     """
 
     kind: Literal["module", "function", "class"]
@@ -298,6 +300,7 @@ class Scope(_Fact):
     outer: tuple[str, ...] = ()
     is_stub: bool = False
     is_getter: bool = False
+    last_wait: int = 0
 
 
 class Comment(_Fact):

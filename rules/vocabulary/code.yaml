@@ -156,6 +156,18 @@ cut-off: ['length|max_(output_)?tokens']
 outcomes: ['success|ok|status|reason']
 buttons: [button, form_submit_button]
 due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
+starts-later: ['(async_)?create_(background_)?task|ensure_future|run_coroutine_threadsafe|(start_background|add)_task|async_(listen|track)\w*|call_(later|at|soon\w*)|thread|timer|set_(timeout|immediate)|queue_microtask|do']
+tends-task: ['catch|finally|start|add_done_callback|set_name']
+waits-for-work: ['gather|all|all_settled|race|a?wait(_\w+)?|join|as_completed|on_(idle|empty)|drain|result']
+futures: ['promise|with_resolvers|(create_)?future|(create_)?task_group']
+conduits: ['\w*(stream|queue|channel|emitter|subject|through|deferred)']
+receives: ['(recv|receive)(_(text|json|bytes|str))?|listen']
+reads-line: ['read_?line|readuntil|readexactly']
+said: ['content|text|parts|prompt|input|message|query']
+# Matched against the start of a prompt.
+greetings:
+  - (?i:\W*((just |please )?(say|reply|respond|answer)\b.{0,30}?)?\b(hi|hello|hey|ping|pong|ok|你好|测试)\b)
+  - (?i:are you (there|available|working|online)|test(ing)?( (message|connection|prompt))?\W*$|this is a (\w+ )?test\b)
 sends-task: ['(delay|apply_async)(_on_commit)?']
 subscribes: ['on|once|subscribe|listen|add_(event_)?listener']
 clocks: ['(utc_?)?now|time|monotonic']

@@ -5,16 +5,36 @@ from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name
 from ax_audit.rule.guards.shapes import is_tool_loop, on_every_pass, tests_before
+from ax_audit.runs.background import is_left_running
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Expr, Name
+from ax_audit.syntax.facts import Attr, Const, Expr, Name
 
 
 def dispatches(program: Program, run: Run, each: Pass) -> bool:
     if all(_goes_to_broker(program, site) for site in run.steps):
         return not each.results
     is_serving = _reads_requests(run, each) if run.form == "while" else _takes_due(program, run, each)
+    is_serving = is_serving or _splits_input(run)
     return is_serving and not (each.feeds_back or is_tool_loop(program, run))
+
+
+def only_starts(program: Program, run: Run) -> bool:
+    """Whether each pass leaves its jobs running. A script waits for them before it exits."""
+    if run.form == "fan-out" or not run.scope.parent or run.steps == run.again:
+        return False
+    return all(is_left_running(program, site) for site in run.steps)
+
+
+def _splits_input(run: Run) -> bool:
+    """`socket.on("data", (chunk) => { for (const line of (rest + chunk).split("\\n")) ... })`"""
+    scope = run.scope
+    is_listener = any(_opens_with(site, "data") for site in scope.module.sites_given.get(scope.index, ()))
+    return is_listener and any(_opens_with(site, "\n") for site in scope.sites)
+
+
+def _opens_with(site: Site, text: str) -> bool:
+    return any(type(arg) is Const and arg.value == text for arg in site.call.args[:1])
 
 
 def _goes_to_broker(program: Program, site: Site) -> bool:
@@ -29,8 +49,15 @@ def _reads_requests(run: Run, each: Pass) -> bool:
     scope = run.scope
     given = [value for change in each.changes if change.place in each.step_inputs for value in change.values]
     calls = scope.sites_in(*given, *(arg for step in run.steps for arg in step.arguments))
-    readers = (site for site in calls if any(map(_is_own_input, _parts_held(scope, site.receiver))))
+    readers = (
+        site for site in calls if _reads_line(site) or any(map(_is_own_input, _parts_held(scope, site.receiver)))
+    )
     return any(on_every_pass(run, site) for site in readers)
+
+
+def _reads_line(site: Site) -> bool:
+    """`await reader.readline()` waits for a pipe or a socket, where a file's lines are at hand."""
+    return site.call.use == "awaited" and named("reads-line", site.name)
 
 
 def _is_own_input(expr: Expr) -> bool:

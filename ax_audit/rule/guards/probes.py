@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from ax_audit.catalog.lookup import named
+from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
-from ax_audit.flow.expressions import children
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import children, last_name
 from ax_audit.resolve.origins import Frame, Origin, frame_along
 from ax_audit.rule.guards.shapes import is_plain
 from ax_audit.runs.passes import Pass
@@ -18,6 +19,8 @@ _GREETING = 100
 
 def is_probe(program: Program, run: Run, each: Pass) -> bool:
     """Whether each item is sent the same few words, under a handler or with the answer dropped."""
+    if each.has_items and only_greets(program, run):
+        return True
     if not each.has_items or len(run.steps) > 1 or not is_plain(program, run.steps[0]):
         return False
     path = program.steps.path(run.steps[0])
@@ -40,6 +43,35 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     # A wrapper may recast the turns that it is given.
     turns = [arg for arg in path[0].arguments if type(arg) is Items and not any(type(it) is Const for it in arg.items)]
     return _is_greeting(program, prompts, frame) or (is_dropped and _is_greeting(program, turns, Frame(run.scope)))
+
+
+def only_greets(program: Program, run: Run) -> bool:
+    """Whether every way down from the run's steps says `Hello`, `ping` or their like, and nothing else."""
+    steps = program.steps
+
+    def onward(site: Site) -> list[Site]:
+        return [] if _greets(site) else [each for way in steps.below(site) for each in steps.taken_in(way.function)]
+
+    if not all(any(map(_greets, steps.path(site))) for site in run.steps):
+        return False
+    return all(_greets(site) or steps.below(site) for site in closure(run.steps, onward))
+
+
+def _greets(site: Site) -> bool:
+    scope = site.scope
+
+    def held(expr: Expr) -> list[Expr]:
+        home = scope.declaring(expr.id) if type(expr) is Name else None
+        changes = home.changes_to(last_name(expr)) if home else []
+        return [changes[0].values[-1]] if len(changes) == 1 and changes[0].how == "whole" else []
+
+    parts = closure(site.arguments, lambda expr: [*held(expr), *scope.parts(expr)])
+    calls = [site, *(scope.module.sites[each.call] for each in parts if type(each) is Result)]
+    records = [*(each.call.keywords for each in calls), *(each.fields for each in parts if type(each) is Record)]
+    said = [value for each in records for name, value in each.items() if named("said", name)]
+    texts = [(held(each) or [each])[0] for each in said or site.call.args[-1:] if type(each) is not Items]
+    is_short = (type(each) is Const and len(str(each.value)) < _GREETING for each in texts)
+    return all(is_short) and any(expression("greetings").match(str(getattr(each, "value", ""))) for each in texts)
 
 
 def _is_passed_on(run: Run, each: Pass) -> bool:

@@ -52,7 +52,9 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         and not (each.feeds_back or is_tool_loop(program, run))
     ):
         return Reason.RETRY
-    if is_tool_loop(program, run) or not (successes := _successes(run, each)):
+    if _backs_off(program, run, each):
+        return Reason.RETRY
+    if _answers_tools(program, run, each) or not (successes := _successes(run, each)):
         return None
     are_attempts = _counts_attempts(program, run)
     if _acts(program, run, each, successes, are_attempts):
@@ -84,6 +86,35 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.RETRY
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _answers_tools(program: Program, run: Run, each: Pass) -> bool:
+    """A loop that looks for tool calls in its own request's reply, and gives them to nothing, only passes them on."""
+    if not is_tool_loop(program, run):
+        return False
+    if each.builds or not all(program.steps.direct(site) and is_plain(program, site) for site in run.steps):
+        return True
+    given = (site for site in run.sites if site not in each.steps and each.has_result(*site.arguments))
+    usual = (site for site in given if run.scope.paths.leads_to(site.node, run.last_node) and not _follows_error(site))
+    return any(program.calls.runs(site) or _has_effect(program, site) for site in usual)
+
+
+def _backs_off(program: Program, run: Run, each: Pass) -> bool:
+    """Whether the loop waits the longer the more passes it has made, and none of them builds on another."""
+    counts = {place for place, _ in _counters(run)} | each.loop_variables
+    waits = (site for site in run.all_sites() if site not in each.steps and _sleeps(program, site))
+    grows = any(each.made_from(each.reads(*site.arguments)) & counts for site in waits)
+    return grows and not (each.has_items or each.builds) and bool(ways_out(run))
+
+
+def _sleeps(program: Program, site: Site) -> bool:
+    inside = (each for function in program.calls.runs(site) for scope in function.family() for each in scope.sites)
+    return any(named("sleeps", each.name) for each in (site, *inside))
+
+
+def only_computes(program: Program, site: Site) -> bool:
+    """Whether a call's bodies are all in sight, and do no more than work out values."""
+    return bool(program.calls.callees(site).functions) and not _has_effect(program, site)
 
 
 def _is_race(run: Run) -> bool:

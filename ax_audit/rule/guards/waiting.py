@@ -7,7 +7,7 @@ from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ITERATING, labels_of, last_name, places_in, words_of
+from ax_audit.flow.expressions import ITERATING, is_this, labels_of, last_name, places_in, words_of
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
@@ -24,7 +24,7 @@ from ax_audit.rule.guards.shapes import (
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
 from ax_audit.runs.sequences import button_before
-from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result
 
 _TERMINAL_METHODS = ("once", "on", "read", "readline")
 
@@ -43,14 +43,16 @@ def _is_given_terminal(site: Site) -> bool:
     if site.name in _TERMINAL_METHODS:
         return _is_terminal(site.receiver, site.scope)
     return named("runs-functions", site.name) and any(
-        type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id) for arg in site.call.args
+        (type(arg) is Name and arg.id == "input" and not site.scope.declaring(arg.id))
+        or (type(arg) is Attr and _is_terminal(arg.of, site.scope))
+        for arg in site.call.args
     )
 
 
 def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
     """`sys.stdin`, or an imported `stdin`. A variable of that name may hold anything."""
     is_variable = scope.declaring("stdin") and not scope.defines("stdin")
-    return "stdin" in (labels_of if is_variable else words_of)(scope.module.facts, [expr])
+    return "stdin" in map(snake, (labels_of if is_variable else words_of)(scope.module.facts, [expr]))
 
 
 def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
@@ -164,6 +166,9 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
         return False
     # A wait that only the model's answer leads to is a question or an approval inside a run.
     first = min(site.node for site in run.steps)
+    opening = (site for site in run.sites if site.node < first and _is_woken(program, site))
+    if any(on_every_pass(run, site) and _is_asked(run, each, site) for site in opening):
+        return True
     return any(
         site.node < first or not each.has_result(*tests_before(run, site.node))
         for site in run.sites
@@ -172,6 +177,17 @@ def is_interactive(program: Program, run: Run, each: Pass) -> bool:
         # A pause that only some passes make gives a step nothing.
         and (_is_asked(run, each, site) or (waits(program, site) and not run.scope.tests_around(site.call.block)))
     )
+
+
+def _is_woken(program: Program, site: Site) -> bool:
+    """`new Promise((resolve) => { this.onSubmit = resolve })`: only other code ends that wait, with the next input."""
+    functions = () if site.arguments or program.steps.at(site) else program.calls.callees(site).functions
+    for function in functions:
+        for made in (each for each in function.sites if named("futures", each.name)):
+            kept = [*made.targets, *(it.target for each in program.calls.given(made) for it in each.alterations)]
+            if any(type(each) is Attr and is_this(each.of) for each in kept):
+                return True
+    return False
 
 
 def _is_asked(run: Run, each: Pass, site: Site) -> bool:
@@ -208,13 +224,21 @@ def _marks_job_done(program: Program, run: Run) -> bool:
     return is_marked and not any(map(_is_joined, program.calls.callers(run.scope)))
 
 
+def _opens_turn(program: Program, run: Run, each: Pass, take: Site) -> bool:
+    """Whether each pass answers a message that it has waited for, from a peer or for good. It may keep a history."""
+    is_endless = type(run.source) is Const and not ways_out(run) and not is_tool_loop(program, run)
+    return (is_endless or named("receives", take.name)) and on_every_pass(run, take) and _is_asked(run, each, take)
+
+
 def is_worker(program: Program, run: Run, each: Pass) -> bool:
     if _settles_each_job(run, each) and not (each.feeds_back or is_tool_loop(program, run)):
         return True
     first = min(site.node for site in run.steps)
     if run.form == "while":
-        takes_job = any(_takes_job(program, site) for site in run.sites if site.node < first)
-        takes_job = takes_job or _marks_job_done(program, run)
+        takes = [site for site in run.sites if site.node < first and _takes_job(program, site)]
+        if any(_opens_turn(program, run, each, site) for site in takes):
+            return True
+        takes_job = bool(takes) or _marks_job_done(program, run)
         return (takes_job and not (each.feeds_back or is_tool_loop(program, run))) or _runs_queued_functions(run)
     if _takes_batch_of_jobs(program, run):
         return True
@@ -336,7 +360,8 @@ def _runs_queued_functions(run: Run) -> bool:
 
 
 def is_poll(program: Program, run: Run, each: Pass) -> bool:
-    if run.form != "while" or not any(map(_sleeps, run.all_sites())):
+    pauses = [site for site in run.sites if _pauses(run, site)]
+    if run.form != "while" or not (pauses or any(map(_sleeps, run.all_sites()))):
         return False
     if not any(map(program.steps.on_model, run.steps)):
         return any(named("polls", site.name) for site in run.sites)
@@ -350,12 +375,17 @@ def is_poll(program: Program, run: Run, each: Pass) -> bool:
         asked = [*(site.name for site in run.steps), *labels_of(run.scope.module.facts, stops)]
         return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
     sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
-    return any(on_every_pass(run, site) for site in sleeps) or not ways_out(run)
+    return any(on_every_pass(run, site) for site in (*sleeps, *pauses)) or not ways_out(run)
 
 
 def _sleeps(site: Site) -> bool:
     """`asyncio.sleep(0)` only lets other tasks run."""
     return named("sleeps", site.name) and [getattr(arg, "value", None) for arg in site.arguments] != [0]
+
+
+def _pauses(run: Run, site: Site) -> bool:
+    """`wait_for(stopped.wait(), interval)` is a sleep that can be cut short."""
+    return site.name == "wait_for" and any(each.name.startswith("wait") for each in run.scope.sites_in(*site.arguments))
 
 
 def _turns_pages(each: Pass, stops: list[Expr]) -> bool:

@@ -119,6 +119,7 @@ def binary(b: Builder, node: Node) -> Expr:
 def unary(b: Builder, node: Node) -> Expr:
     symbol, operand = b.word(node.child(0)), b.expr(field(node, "argument"))
     if symbol == "void":
+        b.drop(operand)
         return Const(None)
     return common.signed({"!": "not", "typeof": "?", "delete": "?"}.get(symbol, symbol), operand)
 
@@ -171,7 +172,7 @@ def update(b: Builder, node: Node) -> Expr:
 
 
 def yielded(b: Builder, node: Node) -> Expr:
-    return common.inner(b, node) if b.blocks[b.block].scope in b.awaiters else common.yielded(b, node)
+    return common.awaited(b, node) if b.blocks[b.block].scope in b.awaiters else common.yielded(b, node)
 
 
 def element(b: Builder, node: Node) -> Expr:
@@ -213,7 +214,8 @@ EXPRESSIONS: dict[str, Expression] = {
     "array": common.items,
     "object": record,
     "spread_element": common.spread,
-    "await_expression parenthesized_expression non_null_expression as_expression satisfies_expression": common.inner,
+    "await_expression": common.awaited,
+    "parenthesized_expression non_null_expression as_expression satisfies_expression": common.inner,
     "instantiation_expression jsx_expression computed_property_name decorator": common.inner,
     "sequence_expression type_assertion": last,
     "binary_expression": binary,
