@@ -11,7 +11,7 @@ def is_left_running(program: Program, site: Site) -> bool:
     """`void sync(project)` or `create_task(sync(project))`, in a function that does not come back for the result."""
     if site.call.use == "awaited" or not (start := _start_of(program, site)):
         return False
-    return _is_let_go(start) and not comes_back(program, site) and not _hands_out_channel(program, site)
+    return _is_let_go(program, start) and not comes_back(program, site) and not _hands_out_channel(program, site)
 
 
 def comes_back(program: Program, site: Site) -> bool:
@@ -41,7 +41,7 @@ def _start_of(program: Program, site: Site) -> Site | None:
     if site.scope.module.language == "python":
         return taker if taker and _spawns(program, taker) else None
     functions = callees.functions or (handed if site.name not in ("then", *ITERATING) else ())
-    is_async = bool(functions) and all(each.body.is_async for each in functions)
+    is_async = bool(functions) and all(each.body.is_async and not each.is_generator for each in functions)
     return site if is_async or (taker and taker.name == "catch") else None
 
 
@@ -63,24 +63,28 @@ def _is_result(expr: Expr | None, site: Site) -> bool:
     return type(expr) is Result and expr.call == site.index
 
 
-def _is_let_go(site: Site) -> bool:
+def _is_let_go(program: Program, site: Site) -> bool:
     """Whether a task or a promise is dropped, or only kept where it can be found and cancelled later."""
     if site.call.use:
         return site.call.use == "dropped"
-    scope = site.scope
     if taker := _taker(site):
-        return _only_keeps(taker) and (not _is_result(taker.receiver, site) or _is_let_go(taker))
+        return _only_keeps(program, taker) and (not _is_result(taker.receiver, site) or _is_let_go(program, taker))
+    scope, end = site.scope, site.call.end
+    file = scope.module.facts
+    later = [each.value for each in scope.facts.exits if each.at > end]
+    later += (each.value for each in scope.facts.binds if each.at > end and type(each.target) is Name)
+    later += (
+        it for each in scope.sites if each.call.start > end and not _only_keeps(program, each) for it in each.operands
+    )
     places = {placed[0] for placed in map(place_of, site.targets) if placed}
-    names = {each.id for each in site.targets if type(each) is Name}
-    users = (each for each in scope.sites if names.intersection(it.id for it in each.operands if type(it) is Name))
-    returned = places_in(scope.module.facts, (each.value for each in scope.facts.exits))
-    return bool(places) and places.isdisjoint(returned) and all(map(_only_keeps, users))
+    return bool(places) and places.isdisjoint(places_in(file, later))
 
 
-def _only_keeps(site: Site) -> bool:
-    """`task.add_done_callback(...)`, or `self.running.add(task)`."""
+def _only_keeps(program: Program, site: Site) -> bool:
+    """`task.add_done_callback(...)` or `self.running.add(task)`, but not a `finally` that starts the next item."""
     homes = (_home(each.place, site.scope) for each in site.scope.alterations if each.event is site.call)
-    return named("tends-task", site.name) or any(home is not site.scope for home in homes)
+    is_tended = named("tends-task", site.name) and not program.steps.at(site)
+    return is_tended or any(home is not site.scope for home in homes)
 
 
 def _home(place: str, scope: Scope) -> Scope | None:
