@@ -11,7 +11,7 @@ def is_left_running(program: Program, site: Site) -> bool:
     """`void sync(project)` or `create_task(sync(project))`, in a function that does not come back for the result."""
     if site.call.use == "awaited" or not (start := _start_of(program, site)):
         return False
-    return _is_let_go(program, start) and not comes_back(program, site) and not _hands_out_channel(program, site)
+    return _is_let_go(program, start) and not comes_back(program, site) and not _fills_channel(program, site)
 
 
 def comes_back(program: Program, site: Site) -> bool:
@@ -91,16 +91,10 @@ def _home(place: str, scope: Scope) -> Scope | None:
     return scope.owner if place[0] == "." else scope.declaring(place)
 
 
-def _hands_out_channel(program: Program, site: Site) -> bool:
-    """`const events = new Events(); void fill(events); return events`"""
+def _fills_channel(program: Program, site: Site) -> bool:
+    """`const events = new Stream(); void fill(events)`, out of which the starter or its caller takes the result."""
     scope = site.scope
     inner = (each for function in program.calls.runs(site) if function.parent is scope for each in function.family())
-    used = places_in(
-        scope.module.facts, [*site.arguments, *(it for each in inner for at in each.sites for it in at.operands)]
-    )
-    made = {name for name in used for bind in scope.names.get(name, ()) if _is_made(scope, bind.value)}
-    return not made.isdisjoint(places_in(scope.module.facts, (each.value for each in scope.facts.exits)))
-
-
-def _is_made(scope: Scope, value: Expr | None) -> bool:
-    return any(named("conduits", each.name) for each in scope.sites_in(value)[:1])
+    used = [*site.arguments, *(it for each in inner for call in each.sites for it in call.operands)]
+    values = (bind.value for name in places_in(scope.module.facts, used) for bind in scope.names.get(name, ()))
+    return any(named("conduits", each.name) for value in values for each in scope.sites_in(value)[:1])
