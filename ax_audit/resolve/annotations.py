@@ -120,7 +120,9 @@ def _names_collection(annotation: Expr | None) -> bool:
 
 
 def _is_catalogued(value: Foreign) -> bool:
-    return is_mentioned(value.language, value.path[:4], value.path[-1])
+    """An agent library's `BaseCheckpointSaver[str]` is a saver, and no string."""
+    is_for_agents = any(library.runs for library, _ in value.known.libraries)
+    return is_for_agents or is_mentioned(value.language, value.path[:4], value.path[-1])
 
 
 def _is_plain(value: Foreign) -> bool:
