@@ -33,7 +33,7 @@ def _prompts(program: Program, site: Site) -> bool:
     """Whether a call itself waits for a person."""
     is_prompt = named("waits", site.name) or _is_given_terminal(site)
     callees = program.calls.callees(site)
-    if not (is_prompt or callees.is_listed) or callees.functions or callees.passed:
+    if not (is_prompt or callees.is_listed) or callees.functions or callees.passed or callees.classes:
         return False
     return (is_prompt or callees.has_role("waits")) and not program.steps.direct(site)
 
