@@ -22,7 +22,6 @@ class Naming:
             and not _is_command(site)
             and not _holds_library(site, callees)
             and not _only_shows(site, callees)
-            and not self._only_sorts(site, callees)
         ):
             return None if _names_tool(site) else "tool"
         if named("runs-agent", site.name) and not callees.functions and any(map(_is_agent_object, callees.foreign)):
@@ -30,19 +29,6 @@ class Naming:
         if callees.is_open and site.call.form == "call" and not named("plain-methods", site.name):
             return self._by_vocabulary(site, callees)
         return None
-
-    def _only_sorts(self, site: Site, callees: Callees) -> bool:
-        """`process_tool_calls(delta)` may only put the pieces of a reply together: it calls nothing that could work."""
-        if not (callees.functions and named("sorts-calls", site.name)):
-            return False
-        inside = [each for function in callees.functions for scope in function.family() for each in scope.sites]
-        return bool(inside) and all(map(self._is_inert, inside))
-
-    def _is_inert(self, site: Site) -> bool:
-        callees = self._calls.callees(site)
-        is_pure = bool(callees.foreign) and all(named("pure-modules", each.path[0]) for each in callees.foreign)
-        is_plain = named("plain-methods", site.name) or (is_pure and not named("evaluates", site.name))
-        return is_plain and not (callees.functions or callees.is_listed)
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> str | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():

@@ -5,7 +5,6 @@
 tool-dispatch:
   - '(safe_|try_|do_)?a?(execute|exec|run|call|invoke|dispatch|handle|process)_((single|one|mcp|agent|pending|all|parallel)_)?(tool|tool_call|tool_use|function_call)s?(_async|_safely|_with_\w+)?'
   - '(execute|run)_agent_step|execute_step(_async)?|tool_call'
-sorts-calls: ['(handle|process)_\w+']
 runs-tool: ['a?(execute|run|call|invoke|handle|handler|func|fn)', '', '\w*tools?']
 tool-requests: ['\w*tool_?(call|use)s?\w*', 'function_calls?', 'end_turn']
 tool-lists: ['(\w+_)?tools']
