@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_TABLE = r"""[`"\[]?(?:\w+[`"\]]?\.[`"\[]?)?([\w*]+)"""
+_TABLE = r"""[`"\[]?(?:[\w*-]+[`"\]]?\.[`"\[]?)*([\w*]+)"""
 _WRITE = re.compile(
     rf"\s*(?:(?:insert|replace|upsert|merge)(?:\s+or\s+\w+|\s+ignore)?\s+into\s+{_TABLE}"
     rf"|update\s+(?:or\s+\w+\s+)?{_TABLE}\S*\s+(?:\w+\s+)?set\s|delete\s+from\s+{_TABLE})",
@@ -14,6 +14,7 @@ _SOURCES = re.compile(rf"\b(?:from|join)\s+{_TABLE}", re.IGNORECASE)
 _ASSIGNED = re.compile(r"""(\w+)[`"]?\s*=""")
 _UNSEEN = re.compile(r"(?:\bset|,)\s+(\*)", re.IGNORECASE)
 _UPSERT = re.compile(r"\b(?:replace|upsert|merge|do\s+update|key\s+update)\b", re.IGNORECASE)
+_COMMENTS = re.compile(r"\A(?:\s*(?:--[^\n]*|/\*.*?\*/))+", re.DOTALL)
 _CYPHER = re.compile(r"\s*(?:UNWIND\s.*?)?(?:MATCH|MERGE|CREATE)\s*\(", re.DOTALL)
 
 
@@ -32,6 +33,7 @@ class Statement:
 
 
 def parse(text: str) -> Statement | None:
+    text = _COMMENTS.sub("", text)
     if _CYPHER.match(text):
         return _parse_cypher(text)
     head, *rest = re.split(r"\bwhere\b", text, maxsplit=1, flags=re.IGNORECASE)

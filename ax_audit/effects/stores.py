@@ -47,7 +47,9 @@ class Access:
 
 
 def table_name(name: str) -> str:
-    return re.sub(r"(_?(table|model|collection|repo|repository|schema))?s?$", "", snake(name)).replace("_", "")
+    """`summary`, for `Summary`, `summariesTable` and `shop.summaries`."""
+    plain = re.sub(r"ies?(?=_|$)", "y", snake(name.rpartition(".")[2]))
+    return re.sub(r"(_?(table|model|collection|repo|repository|schema))?s?$", "", plain).replace("_", "")
 
 
 class Stores:
@@ -78,6 +80,8 @@ class Stores:
         if project.settings.checkpoints or project.settings.resumes:
             return True
         if named("sql-methods", name) and self._has_statements(project.files[module.path]):
+            return True
+        if _command(site):
             return True
         if site.receiver is None:
             return self._calls.callees(site).is_listed or named("in-thread", name) or _saves_or_loads(name)
@@ -155,7 +159,7 @@ class Stores:
     def _statement(self, site: Site) -> sql.Statement | None:
         first = next(iter(site.arguments), None)
         if isinstance(first, Record):
-            first = first.fields.get("sql") or first.fields.get("text")
+            first = first.fields.get("sql") or first.fields.get("text") or first.fields.get("query")
         # A helper that is given the statement is no access itself: each of its callers is.
         frame = Frame(site.scope, is_sealed=True)
         texts = [text_of(key) for key in self._keys.of(first, frame)] if first else []
@@ -208,17 +212,22 @@ class Stores:
         return site.call.keywords.get(wanted) or next((r.fields[wanted] for r in literals if wanted in r.fields), None)
 
     def _by_vocabulary(self, site: Site, callees: Callees) -> Access | None:
+        if not callees.functions and (row := _row_saved(site)):
+            return Access(site, "table", True, False, (row,), by_name=True)
         found = self._by_name(site, callees) if callees.is_open else None
         return None if not found or self.sets_view_state(site) or self._is_collection(site) else found
 
     def _by_name(self, site: Site, callees: Callees) -> Access | None:
+        command = _command(site)
+        name = command or site.name
         for topic, writes in (("saves", True), ("loads", False)):
-            if named(topic, site.name) or named(topic, _qualified(site)):
+            if named(topic, name) or named(topic, _qualified(site)):
                 return Access(site, "named", writes, not writes, by_name=True)
-        is_client = site.receiver and not _is_standard(callees.foreign)
+        is_client = command or (site.receiver and not _is_standard(callees.foreign))
+        path = self.argument(site, "path" if command else 0)
         for topic, writes in (("file-writes", True), ("file-reads", False)):
-            if is_client and site.call.args and named(topic, site.name):
-                return Access(site, "file", writes, not writes, site.call.args[:1], by_name=True)
+            if is_client and path and named(topic, name):
+                return Access(site, "file", writes, not writes, (path,), by_name=True)
         if is_client and _is_service_call(site.name):
             verb, *nouns = snake(site.name).split("_")
             things = frozenset(table_name(noun) for noun in nouns if not named("filler", noun))
@@ -245,6 +254,21 @@ def _is_store_method(group: Group, language: str, name: str) -> bool:
 
 def _saves_or_loads(name: str) -> bool:
     return named("saves", name) or named("loads", name)
+
+
+def _command(site: Site) -> str:
+    """`write_file`, for `invoke("write_file", { path })`, which the native side of a desktop app answers."""
+    first = site.call.args[0] if site.name == "invoke" and site.call.args else None
+    return first.value if type(first) is Const and type(first.value) is str and first.value.isidentifier() else ""
+
+
+def _row_saved(site: Site) -> Expr | None:
+    """`row.save()` after `row.summary = text`, and `db.add(row)` before `db.commit()`."""
+    scope, holder = site.scope, last_name(site.receiver)
+    if site.name == "save" and not site.call.args:
+        return site.receiver if any(each.members and each.place == holder for each in scope.own_changes) else None
+    commits = (each for each in scope.sites if each.name == "commit") if site.name == "add" else ()
+    return next(iter(site.call.args), None) if any(last_name(each.receiver) == holder for each in commits) else None
 
 
 def _in_thread(site: Site) -> Site | None:

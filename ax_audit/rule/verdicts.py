@@ -186,6 +186,8 @@ def _trace(program: Program, run: Run, path: list[Site], outcome: Outcome) -> It
     if outcome.place and outcome.reason is Reason.INCOMPLETE:
         note = "returns what was stored to a client" if outcome.read else "the search for a read stopped here"
         yield Hop(outcome.place.file, outcome.place.line, "call", note)
+    elif outcome.place and outcome.write:
+        yield Hop(outcome.place.file, outcome.place.line, "read", "tests that column to decide what runs")
     elif outcome.place:
         yield Hop(outcome.place.file, outcome.place.line, "write", "has each step recorded")
     if outcome.read and outcome.result != "unknown":

@@ -31,6 +31,7 @@ from ax_audit.rule.own.options import is_switched_off
 from ax_audit.rule.own.pairs import Pair, Pairs
 from ax_audit.rule.own.records import best_record, has_result
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
+from ax_audit.rule.own.unread import marked_rows, memoised
 from ax_audit.runs.frameworks.graphs import graph_of
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -53,16 +54,20 @@ class Checkpoints:
         self.writes = [each for each in made if not is_switched_off(program, each.touch)]
         self._pairs = Pairs(program, run, self.writes)
         self._leads = Leads(program, run, self._pairs)
-        self.stops = self._pairs.stops
         self._kept: dict[tuple[Scope, Chain], list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
         self._on_trails = False
 
     def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
-        if not self.writes and not self._cached:
-            return None
-        steps = self._steps_of(self._run.steps)
+        program, run = self._program, self._run
+        steps = self._steps_of(run.steps)
+        found = self._paired(steps, transcripts) if self.writes or self._cached else None
+        if found or run.setup:
+            return found
+        return marked_rows(program, run, steps, self.writes) or memoised(program, steps)
+
+    def _paired(self, steps: list[Site], transcripts: Iterable[Uses]) -> Outcome | None:
         if not (
             pairs := [pair for each in transcripts for pair in self._pairs.deciding(each)]
             or self._enough(steps, ())
@@ -103,6 +108,12 @@ class Checkpoints:
                     place = Place(route.module.path, route.body.line)
                     return Outcome(Reason.INCOMPLETE, write, read, subject=route.symbol, place=place)
         return None
+
+    def stop(self) -> Scope | None:
+        """Where a search gave up. One inside a step counts only if a read of the run's results is left unexplained."""
+        pairs = self._pairs
+        inner = pairs.inner_stops if pairs.inner_stops and self._leads.pairs(Role.TEST) else []
+        return next(iter(pairs.stops + inner), None)
 
     def _rank(self, pair: Pair) -> tuple[int, ...]:
         """The run's own write comes before one inside a step, and its own read before another's, or else a read
@@ -197,7 +208,7 @@ class Checkpoints:
         if (key := (function, chain[-2:])) not in self._kept:
             self._kept[key] = []
             if len(self._kept) > MOST_INSIDE:
-                self.stops.append(function)
+                self._pairs.stops.append(function)
             elif all(site.scope is not function for site in chain):
                 steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
                 # A step in an error handler only stands in for another.

@@ -26,6 +26,25 @@ def stepping(program: Program, write: Touch) -> list[Site]:
     return [site for site in write.sites if program.steps.taken_in(site.scope)]
 
 
+def follows_step(program: Program, write: Touch) -> bool:
+    """Whether a call on the way to a write comes after a step of its own function."""
+    pairs = ((step, site) for site in write.sites for step in program.steps.taken_in(site.scope) if step is not site)
+    return any(site.scope.paths.may_lead_to(step.node, site.node) or is_around(site, step) for step, site in pairs)
+
+
+def is_around(site: Site, step: Site) -> bool:
+    return site.call.end < step.call.start < end_of(site)
+
+
+def end_of(site: Site) -> int:
+    """Where a call has had its effect. For `with transaction():` that is the end of the block."""
+    scope = site.scope
+    blocks = (scope.module.facts.blocks[at] for at in scope.facts.blocks)
+    return next(
+        (each.end for each in blocks if each.kind == "with" and site in scope.sites_in(each.test)), site.call.end
+    )
+
+
 def units(sites: Iterable[Site]) -> list[Scope | Module]:
     """The classes, or else the modules, that these calls stand in."""
     return list(dict.fromkeys(site.scope.owner or site.scope.module for site in sites))

@@ -56,7 +56,7 @@ def deciders(
         settled, stop = program.suppliers.search(sources, homes, Touch, most)
         if stop and stops is not None:
             stops.append(stop)
-        for each in settled if role is Role.WORK else map(_with_relations, settled):
+        for each in settled if role is Role.WORK else (_with_relations(each, role) for each in settled):
             # A service's answer is context for a step far more often than it is the step's own past.
             if (
                 isinstance(each.what, Touch)
@@ -67,12 +67,12 @@ def deciders(
     return found
 
 
-def _with_relations(source: Source) -> Source:
-    """`chat.messages`, on a row that an ORM gave, reads that table too."""
+def _with_relations(source: Source, role: Role) -> Source:
+    """`chat.messages`, on a row that an ORM gave, reads that table too, and so does a test of `page.digest`."""
     read = source.what
     if type(read) is not Touch or read.access.kind != "table" or read.access.statement or not read.tables:
         return source
-    related = {table_name(each) for each in source.path[:1] if each.endswith("s")}
+    related = {table_name(each) for each in source.path[:1] if each.endswith("s") or role is Role.TEST}
     return structs.replace(source, what=read.also_of(related)) if related else source
 
 
@@ -153,7 +153,8 @@ def tests_at(program: Program, step: Site, run: Run | None) -> dict[Role, list[E
     found: dict[Role, list[Expr]] = {Role.TEST: [], Role.WORK: []}
     for branch in skips(program, step, run):
         found[Role.WORK if branch.block and branch.block.kind == "for" else Role.TEST].append(branch.test)
-    if program.calls.handed(step) and not program.calls.callees(step).functions:
+    is_once = named("submits", step.name) or named("in-thread", step.name)
+    if program.calls.handed(step) and not program.calls.callees(step).functions and not is_once:
         # items.map((item) => ...), and pool.map(work, items)
         found[Role.WORK] += step.operands
     elif run and run.form == "fan-out" and run.source:

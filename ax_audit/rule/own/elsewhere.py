@@ -9,6 +9,7 @@ from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import last_name, spell
 from ax_audit.resolve.blind_spots import missing_import
+from ax_audit.resolve.kinds import foreign_in
 from ax_audit.rule.guards.shapes import ways_out
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.deciders import skips
@@ -33,7 +34,9 @@ def kept_outside(program: Program, run: Run, sites: list[Site]) -> Outcome | Non
         is_store = named("store-objects", last_name(site.receiver)) and named("store-writes", site.name)
         is_unseen = callees.is_outside or callees.is_declared or bool(callees.foreign)
         if is_store and (gets_progress or given & each.items):
-            if is_unseen or not program.values.of(site.receiver, site.scope):
+            values = program.values.of(site.receiver, site.scope)
+            # What a library hands out ready-made, such as a web framework's cache, is set up by its configuration.
+            if is_unseen or not values or any(not each.was_called for each in foreign_in(values)):
                 return Outcome(Reason.EXTERNAL_STORE, subject=subject, site=site)
         if gets_progress and callees.is_outside and named("hooks", site.name) and not named("displays", site.name):
             return Outcome(Reason.EXTERNAL_HOOK, subject=subject, site=site)
@@ -73,7 +76,9 @@ def _is_unknown_store(program: Program, run: Run, site: Site) -> bool:
         unknown = (each for each in program.calls.callees(call).foreign if not each.known.is_library)
         return {each.path[:2] for each in unknown if each.was_called and not named("pure-modules", each.path[0])}
 
-    if not named("store-writes", site.name) or not (written := clients(site)):
+    each = pass_of(program, run)
+    is_on_item = each.has_items and each.reads(site.receiver) & each.loop_variables
+    if is_on_item or not named("store-writes", site.name) or not (written := clients(site)):
         return False
     return any(named("store-reads", each.name) and written & clients(each) for each in _deciding_calls(program, run))
 

@@ -89,7 +89,7 @@ def _is_telling(leaf: str) -> bool:
 def _leaves_agree(written: _Path, read: _Path) -> bool:
     if read.leaf == "*":
         return read.is_item or (written.leaf == "*" and written.holes[-1:] == read.holes[-1:])
-    if written.leaf == "*" and written.words:
+    if written.leaf == "*" and (written.words or read.is_glob):
         return True
     if read.is_glob:
         return fnmatchcase(written.leaf, read.leaf)

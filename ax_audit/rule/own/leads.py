@@ -48,7 +48,9 @@ class Leads:
         return [read for read in found if counts[read.site] <= MOST_STORES]
 
     def trail(self, read: Touch, role: Role) -> Trail:
-        return trail_of(self._program, read.sites, self._run.scope, role is not Role.HISTORY)
+        trail = trail_of(self._program, read.sites, self._run.scope, role is not Role.HISTORY)
+        self._pairs.stops.extend(filter(None, [trail.stop]))
+        return trail
 
     def deciding(self, exprs: dict[Role, list[Expr]], scope: Scope, chain: Chain = ()) -> list[Pair]:
         return [

@@ -5,14 +5,15 @@ import re
 from ax_audit.catalog.lookup import named, snake
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
+from ax_audit.effects.stores import table_name
 from ax_audit.effects.touches import Touch
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import is_this, labels_of, place_of, places_in, spell, words_of
+from ax_audit.flow.expressions import is_this, labels_of, last_name, place_of, places_in, spell, words_of
 from ax_audit.resolve.origins import Frame
-from ax_audit.rule.own.contents import sources_of
+from ax_audit.rule.own.contents import end_of, sources_of
 from ax_audit.rule.own.deciders import Decider, Role
 from ax_audit.rule.own.key_matching import same_folder, same_place
-from ax_audit.syntax.facts import Attr, Expr, Name, Record, Result, Spread
+from ax_audit.syntax.facts import Attr, Const, Expr, Name, Record, Result, Spread
 
 
 def may_share_store(program: Program, write: Touch, read: Touch) -> bool:
@@ -29,7 +30,8 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return bool(write.tables & read.tables)
     if kind == "table":
         tables = tables_of(program, write)
-        return bool(tables & read.tables) if tables or read.tables else _has_same_client(write, read)
+        asked = read.tables | _lacking(program, read)
+        return bool(tables & asked) if tables or read.tables else _has_same_client(write, read)
     # A backend's own client has no address, and is not what a plain request goes to.
     if kind == "backend" and bool(write.keys) != bool(read.keys):
         return False
@@ -63,6 +65,24 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
     saver, loader = write.site.scope, read.site.scope
     is_pair = saver.parent is loader.parent and _is_named("saves", saver) and _is_named("loads", loader)
     return is_pair or _is_for_resuming(program, write, read)
+
+
+@remembered
+def _lacking(_: Program, read: Touch) -> frozenset[str]:
+    """What a query asks its rows to lack: `digest__isnull=True`, `digests: { none: {} }`, `~Page.digests.any()`."""
+    scope, links = read.site.scope, read.site.links()
+    given = [arg for link in links for arg in link.arguments]
+    fields = [each for link in links for each in link.call.keywords.items()]
+    fields += (each for part in scope.parts(*given) if type(part) is Record for each in part.fields.items())
+    pairs = (link.call.args for link in links if len(link.call.args) == 2)
+    fields += ((str(key.value), value) for key, value in pairs if type(key) is Const)
+    names = [key.partition("__")[0] for key, value in fields if key.endswith("__isnull") or _is_none(value)]
+    names += (last_name(site.receiver) for site in scope.sites_in(*given) if site.name == "any")
+    return frozenset(map(table_name, names))
+
+
+def _is_none(value: Expr) -> bool:
+    return "none" in value.fields if type(value) is Record else type(value) is Const and value.value is None
 
 
 def _path_tested(read: Touch) -> str:
@@ -148,11 +168,11 @@ def _row_changes(write: Touch) -> list[Change]:
     """`row.status = "done"`, before the `commit()` or `save()` that writes it."""
     if write.access.statement or not named("writes-rows", write.site.name):
         return []
-    found = [change for site in write.sites[-2:] for change in site.scope.own_changes if change.at < site.call.end]
+    found = [change for site in write.sites[-2:] for change in site.scope.own_changes if change.at <= end_of(site)]
     return [
         change
         for change in found
-        if isinstance(change.target, Attr) and (change.members or write.site.name != "commit")
+        if isinstance(change.target, Attr) and (change.members or not named("commits", write.site.name))
     ]
 
 
@@ -171,7 +191,7 @@ def tables_of(program: Program, write: Touch) -> frozenset[str]:
 def _tables_of_rows(program: Program, write: Touch, sites: tuple[Site, ...]) -> frozenset[str]:
     """A row that was read and then changed goes back to the table that it came from."""
     rows: list[tuple[Expr, Scope]] = [
-        (each, write.site.scope) for each in write.access.key if write.site.name != "commit"
+        (each, write.site.scope) for each in write.access.key if not named("commits", write.site.name)
     ]
     rows += [(change.target.of, change.scope) for change in _row_changes(write) if isinstance(change.target, Attr)]
     rows += [(row, write.site.scope) for row in _rows_filled(write)]
@@ -211,7 +231,8 @@ def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:
     written = columns_set(program, write)
     if written is None:
         # A new row changes every test of the table, but takes no row off a work list that comes from it alone.
-        if decider.role is not Role.WORK or len(read.tables) > 1 or _removes(write):
+        is_joined = len(read.tables | tables_of(program, write)) > 1
+        if decider.role is not Role.WORK or is_joined or _removes(write):
             return True
         written = _columns_replaced(program, write)
     if decider.role is Role.HISTORY and not decider.path:
@@ -271,13 +292,16 @@ def _columns_set(program: Program, write: Touch, _: tuple[Site, ...]) -> set[str
     )
     if not is_changed_row and not any(named("updates-rows", link.name) for link in write.site.links()):
         return None
-    return found if write.site.name == "commit" else found | _columns_named(program, write) or None
+    return found if named("commits", write.site.name) else found | _columns_named(program, write) or None
 
 
 def _columns_named(program: Program, write: Touch) -> set[str]:
     links = [link for link in write.site.links() if not named("row-filters", link.name)]
     given = (arg for link in links if link.name != "update" or link.receiver for arg in link.arguments)
-    return {key for link in links for key in link.call.keywords}.union(
+    labels = list(labels_of(write.site.scope.module.facts, write.site.arguments))
+    # UpdateExpression: "SET summary = :text"
+    spelt = re.findall(r"\w+", " ".join(labels)) if any(each.startswith("SET ") for each in labels) else []
+    return {*spelt, *(key for link in links for key in link.call.keywords)}.union(
         *(_fields_of(program, arg, write.frame) for arg in given)
     )
 

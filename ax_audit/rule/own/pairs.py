@@ -19,6 +19,7 @@ from ax_audit.rule.guards.shapes import on_every_pass
 from ax_audit.rule.own.cells import cell_of
 from ax_audit.rule.own.contents import (
     holds_result,
+    is_around,
     is_deep,
     is_fresh,
     is_result,
@@ -37,7 +38,7 @@ from ax_audit.rule.own.deciders import (
     is_one_off,
 )
 from ax_audit.rule.own.key_matching import same_key
-from ax_audit.rule.own.pairing import changes, may_share_store, tables_of
+from ax_audit.rule.own.pairing import changes, is_same_store, may_share_store, tables_of
 from ax_audit.rule.own.records import has_result, is_model_chosen, marks_event
 from ax_audit.rule.own.resets import is_refilled, is_reset
 from ax_audit.rule.own.watchers import states_set, watchers
@@ -52,8 +53,8 @@ class Pair(NamedTuple):
 
 
 class Pairs:
-    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up, and
-    `reached` the reads of the run's stores that one came to.
+    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up,
+    `inner_stops` those for a test inside a step, and `reached` the reads of the run's stores that one came to.
     """
 
     def __init__(self, program: Program, run: Run, writes: list[Write]) -> None:
@@ -65,6 +66,7 @@ class Pairs:
         self.is_conversation = run.kind == "loop" and not self._pass.has_items
         self.writers = {run.scope, *(site.scope for write in writes for site in write.touch.sites)}
         self.stops: list[Scope] = []
+        self.inner_stops: list[Scope] = []
         self.read_back: set[Touch] = set()
         self.reached: set[Site] = set()
         self.paired: set[Site] = set()
@@ -89,7 +91,7 @@ class Pairs:
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
         near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
-        stops = self.stops if not is_inner or Role.HISTORY in uses else None
+        stops = self.stops if not is_inner or Role.HISTORY in uses else self.inner_stops
         within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._reach, is_inner, stops)))
         owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
         stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
@@ -132,7 +134,8 @@ class Pairs:
         if run.form == "sequence" and step is chain[0]:
             is_stage = any(each.node <= writer.node for each in run.steps)
         else:
-            is_stage = role is not Role.HISTORY and self._program.steps.at(writer) and step is not chain[0]
+            is_work = self._program.steps.at(writer) or not has_result(self._program, run, write)
+            is_stage = role is not Role.HISTORY and is_work and step is not chain[0]
         return is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self.made_by(step)
 
     def _is_on_the_way(self, write: Touch, chain: Chain) -> bool:
@@ -185,7 +188,7 @@ class Pairs:
         found = []
         for at in self.beside(decider.read) if not is_settings(decider.read) else ():
             write = self.writes[at].touch
-            if self._is_taken_off(write, decider.read):
+            if self._is_taken_off(write, decider.read) or self._moves_list_on(write, decider):
                 found.append(Pair(write, decider.read))
             elif changes(self._program, write, decider) and not is_refilled(write, decider.read):
                 if self._is_checkpoint(at, decider.role) and not self._is_loaders_own(write, decider.read):
@@ -234,7 +237,11 @@ class Pairs:
             return False
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
         is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
-        if any(site.scope.paths.leads_to(step.node, site.node) for step in steps.taken_in(site.scope)):
+        if any(
+            site.scope.paths.leads_to(step.node, site.node)
+            or (named("commits", write.site.name) and is_around(site, step))
+            for step in steps.taken_in(site.scope)
+        ):
             return True
         # What is written before the step, and is given nothing of the run's, is a default or a login.
         if is_own or site.in_loop:
@@ -269,6 +276,18 @@ class Pairs:
             and on_every_pass(self._run, each.sites[0])
             for each in inputs
         )
+
+    def _moves_list_on(self, write: Touch, decider: Decider) -> bool:
+        """What the work list is made from is stored anew: the list without the item, or the item as a cursor."""
+        each, read = self._pass, decider.read
+        is_whole = write.access.replaces or write.access.moves or write.access.kind == "key"
+        if decider.role is not Role.WORK or not is_whole or not named("content-reads", read.site.name):
+            return False
+        shortened = {change.place for change in each.changes if change.how == "remove"}
+        sites = (site for site in self._run.sites if site in write.sites or write.access.moves)
+        given = each.reads(*(arg for site in sites if site not in each.steps for arg in site.arguments))
+        is_moved = not given.isdisjoint(shortened) or bool(given & each.items and not given & each.results)
+        return is_moved and is_same_store(self._program, write, read)
 
     def _is_taken_off(self, write: Touch, read: Touch) -> bool:
         """Each finished file is moved out of the folder that was listed, or from where it was looked for."""

@@ -12,6 +12,7 @@ from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.guards.shapes import on_every_pass
 from ax_audit.rule.own.between import collecting
 from ax_audit.rule.own.contents import (
+    follows_step,
     holds_result,
     is_deep,
     is_log,
@@ -33,7 +34,8 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
     """The nearest write of a step's result; or else one of an object that the run fills, or of its position."""
     each = pass_of(program, run)
     fallback = None
-    for write in writes:
+    # What is written before all the steps of its function is more often their input.
+    for write in sorted(writes, key=lambda each: not follows_step(program, each)) if run.setup else writes:
         if (
             is_log(write)
             or is_settings(write)
@@ -161,7 +163,9 @@ def _holds_state(program: Program, sources: list[Source]) -> bool:
 
 def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
     each = pass_of(program, run)
-    if site in each.steps or not run.holds(site.call.start):
+    if site in each.steps:
+        return follows_step(program, write) and _is_for_item(program, run, write)
+    if not run.holds(site.call.start):
         return False
     if write.access.kind == "named":
         return True

@@ -92,6 +92,7 @@ class Trail:
 
     It ends at a step or another read, whose answer is something new; but it enters the calls that lead to `goal`.
     `exits` are the routes that return it. `tested` has the members of it that a filter on the way to `goal` looks at.
+    `stop` is a function on that way which it gave up before, if there is one.
     """
 
     def __init__(self, program: Program, sites: Chain, goal: Scope, with_tests: bool) -> None:
@@ -101,6 +102,7 @@ class Trail:
         self._with_tests = with_tests
         # The members of each cell that hold it. A local variable does only where one of its assignments reaches.
         self._cells: dict[Cell, dict[object, set[str]]] = {}
+        self._fields: set[str] = set()
         # The members of a view's store, which are known only by name.
         self._state: set[str] = set()
         # What a function makes of an argument goes back to the calls that gave it, and not to its other callers.
@@ -117,6 +119,7 @@ class Trail:
             scope = next(filter(near.__contains__, self._waiting), None) or next(iter(self._waiting))
             del self._waiting[scope]
             self._visit(scope)
+        self.stop = next(filter(near.__contains__, self._waiting), None)
 
     def holds(self, scope: Scope, *exprs: Expr | None) -> bool:
         waiting = [expr for expr in exprs if expr]
@@ -162,6 +165,9 @@ class Trail:
             is_held = scope.module.sites[part.call] in self._marks
         elif type(part) is Defined:
             is_held = scope.module.scopes[part.scope] in self._marks
+        elif type(part) is Attr and (place := f".{part.name}") in self._fields:
+            classes = self._program.origins.classes_of(part.of, scope)[:1]
+            is_held = any(cell_of(self._program, cls, place) in self._cells for cls in classes)
         else:
             is_held = type(part) is Attr and part.name in self._state and self._goal in scope.enclosing
         return {_WHOLE} if is_held else set()
@@ -190,6 +196,7 @@ class Trail:
             if not members <= (held := self._cells.setdefault(cell, {}).setdefault(bind, set())):
                 held |= members
                 self._marks.add(cell)
+                self._fields.add(cell.place)
                 self._waiting.update(dict.fromkeys(_users(self._program, cell)))
 
     def _change(self, change: Change) -> None:

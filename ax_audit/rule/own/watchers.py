@@ -21,7 +21,7 @@ DEEPEST_CHANGE = 3
 
 def unprompted(program: Program, run: Run) -> Iterator[Write]:
     """The writes between a run's steps that no edge of the call graph leads to."""
-    for chain in _reached(program, run):
+    for chain in reached(program, run):
         for write, in_tool in program.writes.inside(actions_of(program, chain[-1])):
             yield Write(write.under(chain), in_tool)
     for each in program.writes.inside(watchers(program, run)):
@@ -67,12 +67,12 @@ def watchers(program: Program, run: Run) -> list[Scope]:
 @remembered
 def states_set(program: Program, run: Run) -> list[Cell]:
     """The states of views that a pass sets."""
-    return [cell for chain in _reached(program, run) for cell in set_by(program, chain[-1])]
+    return [cell for chain in reached(program, run) for cell in set_by(program, chain[-1])]
 
 
 @remembered
 def _functions(program: Program, run: Run) -> dict[Scope, None]:
-    return dict.fromkeys(each for chain in _reached(program, run) for each in _run_by(program, chain[-1]))
+    return dict.fromkeys(each for chain in reached(program, run) for each in _run_by(program, chain[-1]))
 
 
 def _changes(program: Program, run: Run) -> list[Change]:
@@ -94,7 +94,7 @@ def _run_by(program: Program, site: Site) -> list[Scope]:
 
 
 @remembered
-def _reached(program: Program, run: Run) -> list[Chain]:
+def reached(program: Program, run: Run) -> list[Chain]:
     """The calls between a run's steps and those of the functions that they run, each with a way to it."""
     found: list[Chain] = [(site,) for site in between(program, run)]
     seen = {run.scope}

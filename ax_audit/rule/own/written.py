@@ -12,6 +12,7 @@ from ax_audit.rule.own.checkpoints import Checkpoints
 from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
 from ax_audit.rule.own.records import best_record
+from ax_audit.rule.own.services import kept_by_service
 from ax_audit.rule.own.watchers import unprompted
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -48,14 +49,14 @@ def _far_record(program: Program, run: Run, sites: list[Site]) -> Touch | None:
 def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[Site]) -> Outcome | None:
     """Where the progress of a run goes that nothing is seen to continue."""
     near = [site for site in dict.fromkeys([*sites, *run.all_sites()]) if site.scope.module is run.scope.module]
-    if kept := kept_outside(program, run, near) or kept_in_memory(program, run, near):
+    if kept := kept_outside(program, run, near) or kept_by_service(program, run) or kept_in_memory(program, run, near):
         return kept
     write = checkpoints.progress()
     if kept := checkpoints.kept_by_client() or kept_in_workspace(program, run, write):
         return kept
     if write:
         reason = Reason.VOLATILE_STORE if is_volatile(program, write) else Reason.NO_RESUME
-        if reason is Reason.NO_RESUME and (stop := next(iter(checkpoints.stops), None)):
+        if reason is Reason.NO_RESUME and (stop := checkpoints.stop()):
             return Outcome(Reason.INCOMPLETE, write, subject=stop.symbol, place=Place(stop.module.path, stop.body.line))
         return Outcome(reason, write, by_name=write.access.by_name)
     return None
@@ -95,6 +96,24 @@ def write_at_end(
         if write := best_record(program, run, writes + exiting) or next(managed, None):
             return write
         hooks = None
+    return None if run.setup else _saved_by_lender(program, run)
+
+
+def _saved_by_lender(program: Program, run: Run) -> Touch | None:
+    """`fill(pages)` and then `save(pages)`, where the run puts its results into what it is given."""
+    each, scope = pass_of(program, run), run.scope
+    filled = {change.place for change in each.changes if change.members and each.has_result(*change.values)}
+    filled |= each.reads(run.source) if filled & each.loop_variables else set()
+    filled |= each.reads(*(site.receiver for site in each.handed_over))
+    for call in program.calls.callers(scope):
+        names = (name for name in scope.params if name in filled)
+        given = [arg for name in names for arg in program.values.local.arguments(call, scope, name, False)]
+        lent = places_in(call.scope.module.facts, given)
+        later = (site for site in after(call.scope, [call], []) if lent and not program.steps.at(site))
+        saving = (site for site in later if lent & places_in(call.scope.module.facts, site.operands))
+        for write, _ in program.writes.under(saving):
+            if not (is_log(write) or is_settings(write) or is_request(write)):
+                return write
     return None
 
 

@@ -1,0 +1,60 @@
+"""A store that no rule covers: a library's client that each pass writes to, and that is asked what is left to do."""
+
+from itertools import takewhile
+
+from ax_audit.catalog.lookup import named
+from ax_audit.effects.program import Program
+from ax_audit.flow.code import Site
+from ax_audit.flow.expressions import labels_of, spell
+from ax_audit.resolve.calls import Chain
+from ax_audit.resolve.kinds import OTHER, foreign_in
+from ax_audit.rule.outcome import Outcome
+from ax_audit.rule.own.deciders import Role, tests_at
+from ax_audit.rule.own.trails import trail_of
+from ax_audit.rule.own.watchers import reached
+from ax_audit.runs.passes import pass_of
+from ax_audit.runs.reasons import Reason
+from ax_audit.runs.run import Run
+
+
+def kept_by_service(program: Program, run: Run) -> Outcome | None:
+    if run.kind != "loop" or not pass_of(program, run).has_items:
+        return None
+    chains = reached(program, run)
+    steps = [chain[-1] for chain in chains if program.steps.at(chain[-1])]
+    for chain in chains:
+        write = chain[-1]
+        clients = _clients(program, write) if named("client-writes", write.name) else set()
+        if clients and _is_fed(program, run, chain):
+            sites = (site for module in dict.fromkeys(at.scope.module for at in chain) for site in module.sites)
+            reads = (site for site in sites if named("client-reads", site.name) and clients & _clients(program, site))
+            if any(_decides(program, run, read, steps) for read in reads):
+                subject = spell(write.scope.module.facts, write.call.callee)
+                return Outcome(Reason.EXTERNAL_STORE, subject=subject, site=write)
+    return None
+
+
+def _clients(program: Program, site: Site) -> set[tuple[str, ...]]:
+    """What a method is called on, if that is named as a client. A parsed page or a graph has such methods too."""
+    made = (each for each in foreign_in(program.values.of(site.receiver, site.scope)) if not each.known.is_library)
+    paths = (tuple(takewhile(OTHER.__ne__, each.path)) for each in made if each.was_called)
+    return {path for path in paths if any(named("service-clients", name) for name in path)}
+
+
+def _is_fed(program: Program, run: Run, chain: Chain) -> bool:
+    each = pass_of(program, run)
+    given = each.reads(*(arg for site in chain if site.scope in run.scopes() for arg in site.arguments))
+    return not given.isdisjoint(each.items | each.results)
+
+
+def _decides(program: Program, run: Run, read: Site, steps: list[Site]) -> bool:
+    """A list that a service gives is only the run's input, unless it is asked for with a filter."""
+    is_filtered = any(named("filters", each) for each in labels_of(read.scope.module.facts, read.arguments))
+    is_filtered |= any(named("filters", each) for each in read.call.keywords)
+    trail = trail_of(program, (read,), run.scope, True)
+    for step in steps:
+        own = run if step.scope is run.scope else None
+        tests = tests_at(program, step, own)
+        if trail.holds(step.scope, *tests[Role.TEST], *tests[Role.WORK] * is_filtered):
+            return True
+    return False
