@@ -7,7 +7,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import Reachable, closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Change, Scope, Site
-from ax_audit.flow.expressions import children, last_name, place_of
+from ax_audit.flow.expressions import children, is_this, last_name, place_of
 from ax_audit.resolve.origins import Frame, Origin
 from ax_audit.rule.guards.shapes import (
     always_steps,
@@ -52,7 +52,9 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         and not (each.feeds_back or is_tool_loop(program, run))
     ):
         return Reason.RETRY
-    if is_tool_loop(program, run) or not (successes := _successes(run, each)):
+    if _backs_off(program, run, each):
+        return Reason.RETRY
+    if _answers_tools(program, run, each) or not (successes := _successes(run, each)):
         return None
     are_attempts = _counts_attempts(program, run)
     if _acts(program, run, each, successes, are_attempts):
@@ -84,6 +86,35 @@ def retry_guard(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.RETRY
     is_same_each_time = not any(_moves_on(program, site) for site in run.steps)
     return Reason.RETRY if is_same_each_time or (each.has_items and run.form == "for") else None
+
+
+def _answers_tools(program: Program, run: Run, each: Pass) -> bool:
+    """A loop that looks for tool calls in its own request's reply, and gives them to nothing, only passes them on."""
+    if not is_tool_loop(program, run):
+        return False
+    if each.builds or not all(program.steps.direct(site) and is_plain(program, site) for site in run.steps):
+        return True
+    given = (site for site in run.sites if site not in each.steps and each.has_result(*site.arguments))
+    usual = (site for site in given if run.scope.paths.leads_to(site.node, run.last_node) and not _follows_error(site))
+    return any(program.calls.runs(site) or _has_effect(program, site) for site in usual)
+
+
+def _backs_off(program: Program, run: Run, each: Pass) -> bool:
+    """Whether the loop waits the longer the more passes it has made, and none of them builds on another."""
+    counts = {place for place, _ in _counters(run)} | each.loop_variables
+    waits = (site for site in run.all_sites() if site not in each.steps and _sleeps(program, site))
+    grows = any(each.made_from(each.reads(*site.arguments)) & counts for site in waits)
+    return grows and not (each.has_items or each.builds) and bool(ways_out(run))
+
+
+def _sleeps(program: Program, site: Site) -> bool:
+    inside = (each for function in program.calls.runs(site) for scope in function.family() for each in scope.sites)
+    return any(named("sleeps", each.name) for each in (site, *inside))
+
+
+def only_computes(program: Program, site: Site) -> bool:
+    """Whether a call's bodies are all in sight, and do no more than work out values."""
+    return bool(program.calls.callees(site).functions) and not _has_effect(program, site)
 
 
 def _is_race(run: Run) -> bool:
@@ -334,5 +365,6 @@ def _moves_on(program: Program, site: Site) -> bool:
         return True
     if any(isinstance(arg, Name) for arg in site.arguments):
         # It is given its input, so only a whole agent run goes on from the last.
-        return not is_plain(program, site) and (program.steps.runs_tools(site) or bool(program.steps.direct(site)))
+        is_agent = program.steps.runs_tools(site) or bool(program.steps.direct(site)) or is_this(site.receiver)
+        return not is_plain(program, site) and is_agent
     return not is_plain(program, site) or any(map(kept_by, hops)) or named("conversations", site.name)
