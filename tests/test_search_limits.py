@@ -83,3 +83,28 @@ def test_what_a_vast_client_stores_before_its_request_is_no_write_of_the_run():
     step = "    reply = client.responses.create(input=text).output_text\n"
     assert errand(f"{step}    keep(reply)\n") == ["keep"]
     assert errand(f"    keep(text)\n{step}") == []
+
+
+INNER = """\
+from openai import OpenAI
+def translate(page, done):
+    if page not in done:
+        open("done.txt", "a").write(OpenAI().responses.create(model="gpt-5", input=page).output_text)
+def hop0(done):
+    for page in input().split():
+        translate(page, done)
+"""
+
+
+def test_a_search_inside_a_step_that_gives_up_with_a_read_left_is_incomplete(monkeypatch):
+    monkeypatch.setattr("ax_audit.rule.own.deciders.MOST_NEAR", 1)
+    text = INNER + "".join(f"def hop{at + 1}(done): hop{at}(done)\n" for at in range(5))
+    text += 'print(open("done.txt").read())\n'
+    assert [each.reason for each in judge({"a.py": text}).verdicts] == ["incomplete"]
+
+
+def test_a_trail_that_gives_up_on_the_way_to_the_run_is_incomplete(monkeypatch):
+    text = INNER + 'def main():\n    print(open("done.txt").read())\n    hop0([])\n'
+    assert [each.reason for each in judge({"a.py": text}).verdicts] == ["no-resume"]
+    monkeypatch.setattr("ax_audit.rule.own.trails.MOST_VISITS", 0)
+    assert [each.reason for each in judge({"a.py": text}).verdicts] == ["incomplete"]

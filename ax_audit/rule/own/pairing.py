@@ -30,8 +30,8 @@ def is_same_store(program: Program, write: Touch, read: Touch) -> bool:
         return bool(write.tables & read.tables)
     if kind == "table":
         tables = tables_of(program, write)
-        asked = read.tables | _lacking(program, read)
-        return bool(tables & asked) if tables or read.tables else _has_same_client(write, read)
+        related = read.tables | _lacking(program, read)
+        return bool(tables & related) if tables or read.tables else _has_same_client(write, read)
     # A backend's own client has no address, and is not what a plain request goes to.
     if kind == "backend" and bool(write.keys) != bool(read.keys):
         return False

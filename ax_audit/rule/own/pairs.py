@@ -237,11 +237,8 @@ class Pairs:
             return False
         given = (each.what for each in self._program.dependence.all(site.operands, site.scope))
         is_for_item = any(isinstance(each, Parameter) and each.name != THIS for each in given)
-        if any(
-            site.scope.paths.leads_to(step.node, site.node)
-            or (named("commits", write.site.name) and is_around(site, step))
-            for step in steps.taken_in(site.scope)
-        ):
+        taken, is_commit = steps.taken_in(site.scope), named("commits", write.site.name)
+        if any(site.scope.paths.leads_to(at.node, site.node) or (is_commit and is_around(site, at)) for at in taken):
             return True
         # What is written before the step, and is given nothing of the run's, is a default or a login.
         if is_own or site.in_loop:
