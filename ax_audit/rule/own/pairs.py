@@ -188,9 +188,11 @@ class Pairs:
         found = []
         for at in self.beside(decider.read) if not is_settings(decider.read) else ():
             write = self.writes[at].touch
-            if self._is_taken_off(write, decider.read) or self._moves_list_on(write, decider):
+            if self._is_taken_off(write, decider.read):
                 found.append(Pair(write, decider.read))
-            elif changes(self._program, write, decider) and not is_refilled(write, decider.read):
+            elif not is_refilled(write, decider.read) and (
+                changes(self._program, write, decider) or self._moves_list_on(write, decider)
+            ):
                 if self._is_checkpoint(at, decider.role) and not self._is_loaders_own(write, decider.read):
                     found += [Pair(write, decider.read)] if not self._is_input(write, decider.read) else []
         if not found or is_reset(self._program, self._run, decider.read):

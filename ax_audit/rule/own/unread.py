@@ -17,7 +17,7 @@ from ax_audit.rule.own.pairing import columns_set
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Collected, Expr
+from ax_audit.syntax.facts import Collected, Expr, Name
 
 
 def memoised(program: Program, steps: list[Site]) -> Outcome | None:
@@ -64,13 +64,18 @@ def _tests(program: Program, run: Run, step: Site, columns: set[str]) -> Iterato
     for site in program.steps.path(step):
         scope, own = site.scope, run if site.scope is run.scope else None
         marks = columns - _labels(scope, *site.arguments)
-        forks = [(each.test, each.block) for each in skips(program, site, own)]
-        tests = [(block.line, _labels(scope, test)) for test, block in forks if block and block.kind == "if"]
+        forks = (each for each in skips(program, site, own) if each.block and each.block.kind == "if")
+        tests = [(_line_of(program, site, each.test), _labels(scope, each.test)) for each in forks]
         tests += [(run.line, _filtered_by(scope, run.source))] if own else []
         for line, labels in tests:
             seen = (each for each in tested(program, site, own) if each.read.access.kind != "table")
             if marks & labels and not any(marks.intersection(map(snake, each.path)) for each in seen):
                 yield min(marks & labels), Place(scope.module.path, line)
+
+
+def _line_of(program: Program, step: Site, test: Expr) -> int:
+    at = min((each.at for each in step.scope.parts(test) if type(each) is Name), default=step.call.start)
+    return program.project.files[step.scope.module.path].source.text.count(b"\n", 0, at) + 1
 
 
 def _filtered_by(scope: Scope, listed: Expr | None) -> set[str]:
