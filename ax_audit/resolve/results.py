@@ -28,6 +28,11 @@ from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Const, Name, Record
 
 
+def only_carries(value: Foreign) -> bool:
+    """What `sorted(jobs)` or `tqdm(jobs)` hands out is the project's own, and no object of that library."""
+    return named("carriers", value.path[0]) or value.path[:2] == ("builtins", OTHER)
+
+
 class Results:
     def __init__(self, project: Project, values: Evaluating, classes: Classes) -> None:
         self._project = project
@@ -87,6 +92,9 @@ class Results:
             yield from functions_in(self._values.all(site.arguments, site.scope))
 
     def _from_library(self, called: Foreign, site: Site) -> Iterator[Value]:
+        is_plain_global = called.path[0] == "builtins" and not called.known.is_library
+        if named("picks", site.name) and (is_plain_global or only_carries(called)):
+            return
         if called.known.is_library:
             yield called.result(site) if site not in called.sites else called.result()
         elif called.path[0] != "builtins" or is_mentioned(called.language, called.path[:1], called.path[-1]):
@@ -110,13 +118,13 @@ class Results:
     def _passed_through(self, site: Site, callees: Values) -> Iterator[Value]:
         """The language's own functions and methods, whose results hold what they were given."""
         values, scope, args, name = self._values, site.scope, site.arguments, site.name
-        is_builtin = any(callee.path[0] in ("builtins", "typing", "copy") for callee in foreign_in(callees))
+        is_builtin = any(each.path[0] in ("builtins", "typing") or only_carries(each) for each in foreign_in(callees))
         if name == "getattr" and len(args) > 1:
             yield from self._attribute_named(site)
         elif name == "__subclasses__":
             bases = (each for each in values.of(site.receiver, scope) if type(each) is Scope)
             yield from (each for base in bases for each in self._classes.descendants(base))
-        elif name == "next" and is_builtin:
+        elif name in ("next", "choice", "max", "min") and is_builtin:
             yield from values.items(values.all(args[:1], scope)) + values.all(args[1:], scope)
         elif name == "cast" and args:
             yield from values.all(args[1:], scope) + values.typed(args[0], scope)[0]

@@ -33,7 +33,7 @@ from ax_audit.resolve.kinds import (
 )
 from ax_audit.resolve.loaded import exposed_as
 from ax_audit.resolve.project import Project
-from ax_audit.resolve.results import Results
+from ax_audit.resolve.results import Results, only_carries
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
 
@@ -173,7 +173,7 @@ class Evaluator:
                 found += self._elements(value)
             elif type(value) is Parameter:
                 found += value.then(ELEMENT)
-            elif type(value) is not Data:
+            elif type(value) is not Data and not (type(value) is Foreign and only_carries(value)):
                 found.append(value)
         return widened(found)
 

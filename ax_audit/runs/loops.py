@@ -13,7 +13,7 @@ from ax_audit.resolve.kinds import Instance, functions_in
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, at_call
 from ax_audit.runs.working import works
-from ax_audit.syntax.facts import Const, Defined, Expr, Name, Record, Result, Text, This
+from ax_audit.syntax.facts import Const, Defined, Expr, Items, Name, Record, Result, Text, This
 
 _ITERATOR_METHODS = ("__next__", "__anext__")
 
@@ -168,6 +168,10 @@ def _fanned_out(program: Program, site: Site) -> Expr | None:
     """The items of a call that runs a stepping function once for each of them."""
     if site.name in ("map", "starmap") and site.call.args and program.calls.is_function(site.receiver, site.scope):
         return site.call.args[0]
+    # `model.batch(prompts)`, unless they are so few that they are written out.
+    if any(each.steps and "fan-outs" in each.roles for each in program.calls.callees(site).known):
+        prompts = site.call.keywords.get("messages") or next(iter(site.arguments), None)
+        return None if type(prompts) is Items else prompts
     handed = program.calls.handed(site)
     if program.calls.callees(site).functions:
         ways = (through for function, through in handed.items() if program.steps.taken_in(function))

@@ -67,5 +67,6 @@ runs:
         `AgentExecutor` has no store, and its `memory=` is written only at the end. Build {name} with
         `langchain.agents.create_agent(..., checkpointer=...)`, and continue with `invoke(None, config)` after a crash.
 
+fan-outs: [batch, abatch]
 wraps: [pipe, RunnableSequence, RunnableParallel, RunnableWithMessageHistory, with_fallbacks]
 tools: [tools.tool, agents.tool, Tool, StructuredTool, "{Tool,StructuredTool}.from_function"]

@@ -10,3 +10,5 @@ steps:
       - "{completion,acompletion,responses,aresponses}_with_retries"
       - batch_completion
       - chat.completions.create
+
+fan-outs: [batch_completion]

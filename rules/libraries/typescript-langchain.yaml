@@ -48,3 +48,4 @@ runs:
 
 wraps: [pipe, RunnableSequence.from, RunnableParallel.from, RunnableMap.from, withFallbacks]
 tools: [tool, DynamicTool, DynamicStructuredTool]
+fan-outs: [batch]

@@ -196,6 +196,10 @@ element-of-receiver: ['get|pop|popleft|shift|find|at|setdefault']
 same-arguments:
   - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
   - 'resolve|all|from|from_entries|structured_clone|promisify|enter_(async_)?context'
+  - 'cycle|chain|islice|deque|sample|track|sort_by|shuffle'
+# Packages that hold or hand on the objects that they are given, and their calls that give one of them back.
+carriers: ['collections|itertools|heapq|random|copy|pickle|dill|tqdm|rich|alive_progress|lodash(-es)?']
+picks: ['next|choice|max|min|heappop|(deep)?copy|loads?|get|pop|popleft|shift|find|at']
 runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
 starters: ['promise|observable|thread|timer|process|\w*stream']
 broadcasts:
