@@ -45,11 +45,16 @@ class Judge:
             if is_skipped:
                 yield verdict_of(program, run, Outcome(Reason.TEST_FILE), [])
             elif run.guard:
-                yield verdict_of(program, run, resumes_cancelled(program, run) or Outcome(run.guard), [])
+                yield verdict_of(program, run, resumes_cancelled(program, run) or self._skipped(run, run.guard), [])
             else:
                 yield self._placed(run)
         for run, outcome in clients_in(program, module):
             yield verdict_of(program, run, Outcome(Reason.TEST_FILE), []) if is_skipped else self._client(run, outcome)
+
+    def _skipped(self, run: Run, guard: Reason) -> Outcome:
+        """A loop that sleeps until there is work is never a finding, but one that keeps its progress is said to."""
+        is_kept = guard is Reason.POLL and self._weighed(run).result == "pass"
+        return self._weighed(run) if is_kept else Outcome(guard)
 
     def _placed(self, run: Run) -> Verdict | Folded:
         program, outer, own = self._program, self._outer(run), self._weighed(run)

@@ -4,7 +4,8 @@ from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import ITERATING, place_of, places_in
-from ax_audit.syntax.facts import Expr, Name, Result
+from ax_audit.resolve.kinds import functions_in
+from ax_audit.syntax.facts import Expr, Name, Record, Result
 
 
 def is_left_running(program: Program, site: Site) -> bool:
@@ -16,7 +17,10 @@ def is_left_running(program: Program, site: Site) -> bool:
 
 def comes_back(program: Program, site: Site) -> bool:
     """Whether a caller may still get the result of what a call starts: it waits, or it gives a callback."""
-    callbacks = program.calls.given(site) if program.calls.callees(site).functions else ()
+    given = [each for arg in site.arguments for each in (arg.fields.values() if type(arg) is Record else [arg])]
+    callbacks = (
+        functions_in(program.values.local.all(given, site.scope)) if program.calls.callees(site).functions else ()
+    )
     return _gathers(site) or not all(map(program.steps.steps_in, callbacks))
 
 

@@ -17,12 +17,16 @@ from ax_audit.syntax.facts import Const, Expr, Items, Name, Op, Record, Result
 
 
 class _Hop(NamedTuple):
-    """A call on the way down. `giver` is the last call before it that brought a function of its own."""
+    """A call on the way down. `giver` is the last call before it that brought a function of its own.
+
+    `above` are all the calls that lead to it.
+    """
 
     site: Site
     frame: Frame
     known: Literals
     giver: Site | None
+    above: tuple[Site, ...] = ()
 
 
 @remembered
@@ -34,18 +38,21 @@ def works(program: Program, step: Site) -> bool:
         site = hop.site
         giver = site if any(program.calls.is_function(arg, site.scope) for arg in site.arguments) else hop.giver
         for function, through in _ways(program, hop):
+            above = (*hop.above, site, *through)
+            if any(_is_background(program, each, above[: above.index(each)]) for each in through):
+                continue
             is_called = not through and function in program.calls.callees(site).functions
             known = literals_given(program, site, function, hop.known) if is_called else {}
             if (state := (function, giver, *known.items())) not in seen:
                 seen.add(state)
                 frame = hop.frame.enter(site, function)
-                yield from (_Hop(each, frame, known, giver) for each in _nearest(program, function, known))
+                yield from (_Hop(each, frame, known, giver, above) for each in _nearest(program, function, known))
 
     waiting = [iter([_Hop(step, Frame(step.scope), {}, None)])]
     while waiting:
         if (hop := next(waiting[-1], None)) is None:
             waiting.pop()
-        elif _unsubscribes(hop.site) or (hop.site is not step and _is_background(program, step, hop.site)):
+        elif _unsubscribes(hop.site) or _is_background(program, hop.site, hop.above):
             continue
         elif not (_only_greets(program, hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
             if steps.direct(hop.site) or not steps.below(hop.site):
@@ -54,8 +61,9 @@ def works(program: Program, step: Site) -> bool:
     return False
 
 
-def _is_background(program: Program, step: Site, below: Site) -> bool:
-    return is_left_running(program, below) and not comes_back(program, step)
+def _is_background(program: Program, site: Site, above: tuple[Site, ...]) -> bool:
+    """Whether a call below the step leaves its work running, and none of those that lead to it comes back for that."""
+    return bool(above) and is_left_running(program, site) and not any(comes_back(program, each) for each in above)
 
 
 def _nearest(program: Program, function: Scope, known: Literals) -> list[Site]:

@@ -103,18 +103,14 @@ def _backs_off(program: Program, run: Run, each: Pass) -> bool:
     """Whether the loop waits the longer the more passes it has made, and none of them builds on another."""
     counts = {place for place, _ in _counters(run)} | each.loop_variables
     waits = (site for site in run.all_sites() if site not in each.steps and _sleeps(program, site))
-    grows = any(each.made_from(each.reads(*site.arguments)) & counts for site in waits)
+    lengths = (arg for site in waits for arg in site.arguments if type(arg) is not Record)
+    grows = bool(each.made_from(each.reads(*lengths)) & counts) and all(map(program.steps.on_model, run.steps))
     return grows and not (each.has_items or each.builds) and bool(ways_out(run))
 
 
 def _sleeps(program: Program, site: Site) -> bool:
     inside = (each for function in program.calls.runs(site) for scope in function.family() for each in scope.sites)
     return any(named("sleeps", each.name) for each in (site, *inside))
-
-
-def only_computes(program: Program, site: Site) -> bool:
-    """Whether a call's bodies are all in sight, and do no more than work out values."""
-    return bool(program.calls.callees(site).functions) and not _has_effect(program, site)
 
 
 def _is_race(run: Run) -> bool:
