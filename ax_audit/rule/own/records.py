@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ax_audit.effects.dependence import THIS
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.sources import Field, Source
@@ -140,6 +141,7 @@ def _is_for_item(program: Program, run: Run, write: Touch) -> bool:
         arg
         for source in sources
         if type(source.what) is Parameter and source.what.function is below[0].scope and not source.selects
+        if source.what.name != THIS
         for arg in program.values.local.arguments(site, below[0].scope, source.what.name, False)
     )
     return not each.reads(*given).isdisjoint(each.items)
