@@ -4,14 +4,14 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import last_name, places_in
+from ax_audit.flow.expressions import labels_of, last_name, places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
 from ax_audit.rule.guards.dispatchers import dispatches, only_starts
 from ax_audit.rule.guards.probes import is_probe, only_greets
 from ax_audit.rule.guards.queues import serves_list, takes_turns
 from ax_audit.rule.guards.recursions import recursion_guard
-from ax_audit.rule.guards.retries import retry_guard
+from ax_audit.rule.guards.retries import only_computes, retry_guard
 from ax_audit.rule.guards.shapes import (
     always_steps,
     in_inner_loop,
@@ -59,7 +59,7 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return Reason.WORKER
     if dispatches(program, run, each):
         return Reason.WORKER
-    if _reads_stream(program, run):
+    if _reads_stream(program, run) or _assembles_calls(program, run):
         return Reason.STREAM
     if is_poll(program, run, each):
         return Reason.POLL
@@ -136,6 +136,14 @@ def _reads_stream(program: Program, run: Run) -> bool:
     is_inside = any(loop.holds(run.first_node) for site in reads for loop in paths.loops_around(site.node)[:1])
     sure = (site.node for site in run.steps if surely_steps(program, site))
     return is_inside and paths.passes_by(run.first_node, run.last_node, sure)
+
+
+def _assembles_calls(program: Program, run: Run) -> bool:
+    """`for await (const chunk of stream)`, where what is named for a tool call only pieces that call together."""
+    is_stream = (run.loop and run.loop.block.is_async) or any(
+        "delta" in labels_of(run.scope.module.facts, change.values) for change in pass_of(program, run).changes
+    )
+    return is_stream and all(not program.steps.on_model(site) and only_computes(program, site) for site in run.steps)
 
 
 def _reads_chunk(program: Program, site: Site) -> bool:

@@ -113,6 +113,11 @@ def _sleeps(program: Program, site: Site) -> bool:
     return any(named("sleeps", each.name) for each in (site, *inside))
 
 
+def only_computes(program: Program, site: Site) -> bool:
+    """Whether a call's bodies are all in sight, and do no more than work out values."""
+    return bool(program.calls.callees(site).functions) and not _has_effect(program, site)
+
+
 def _is_race(run: Run) -> bool:
     """`Promise.any(models.map(ask))` keeps the first answer and drops the rest."""
     races = (site for site in run.scope.sites if last_name(site.receiver) == "Promise" and site.name in ("any", "race"))
