@@ -66,7 +66,9 @@ class Annotations:
                 if last_name(generic) in _FIRST_ARGUMENT_ONLY and isinstance(given, Items):
                     given = given.items[0]
                 is_wrapper = all(isinstance(value, Foreign) and not _is_catalogued(value) for value in own)
-                yield from self._parts(given, scope) if is_wrapper else own
+                # An agent library's `BaseCheckpointSaver[str]` is a saver, and no string.
+                is_own = named("scalars", last_name(given)) and any(map(_is_for_agents, own))
+                yield from self._parts(given, scope) if is_wrapper and not is_own else own
             case Name() if named("scalars", annotation.id):
                 yield Data(annotation, scope)
             case Name() | Attr():
@@ -119,10 +121,12 @@ def _names_collection(annotation: Expr | None) -> bool:
     return last_name(annotation) in _COLLECTIONS
 
 
+def _is_for_agents(value: Value) -> bool:
+    return type(value) is Foreign and any(library.runs for library, _ in value.known.libraries)
+
+
 def _is_catalogued(value: Foreign) -> bool:
-    """An agent library's `BaseCheckpointSaver[str]` is a saver, and no string."""
-    is_for_agents = any(library.runs for library, _ in value.known.libraries)
-    return is_for_agents or is_mentioned(value.language, value.path[:4], value.path[-1])
+    return is_mentioned(value.language, value.path[:4], value.path[-1])
 
 
 def _is_plain(value: Foreign) -> bool:
