@@ -262,6 +262,7 @@ logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?',
 gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
 settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth|permissions?|secrets?)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
 status-fields: ['(\w+_)?(status|state)']
+settings-savers: ['\w*(settings|preferences)\w*']
 settings-tables: ['\w*(setting|preference|credential|permission|usage|metric|quota)']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']

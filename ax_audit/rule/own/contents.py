@@ -138,6 +138,8 @@ def _varies(scope: Scope, name: str) -> bool:
 def is_settings(touch: Touch) -> bool:
     """Configuration, credentials or a lock, which decide much and record no work."""
     names = [name for key in touch.keys if (name := text_of(key).rpartition("/")[2]) != "*"]
+    if touch.access.kind == "file" and not names:
+        return any(named("settings-savers", site.scope.name) for site in touch.sites)
     names += (name for name in touch.tables if not named("settings-tables", name))
     return bool(names or touch.tables) and all(expression("settings-places").search(name.lower()) for name in names)
 

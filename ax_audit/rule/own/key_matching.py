@@ -44,7 +44,10 @@ def _path_of(program: Program, template: Template) -> _Path:
 
 @remembered
 def _paths_of(program: Program, touch: Touch) -> list[_Path]:
-    return [_path_of(program, key) for key in touch.keys]
+    """A spelling whose folder is unknown would agree with any, so it gives way to one whose folder is known."""
+    paths = [_path_of(program, key) for key in touch.keys]
+    placed = {each.leaf for each in paths if each.words and _is_telling(each.leaf)}
+    return [each for each in paths if each.words or each.leaf not in placed]
 
 
 @remembered

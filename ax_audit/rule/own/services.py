@@ -5,7 +5,7 @@ from itertools import takewhile
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Site
-from ax_audit.flow.expressions import labels_of, spell
+from ax_audit.flow.expressions import labels_of, last_name, spell
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import OTHER, foreign_in
 from ax_audit.rule.outcome import Outcome
@@ -20,14 +20,16 @@ from ax_audit.runs.run import Run
 def kept_by_service(program: Program, run: Run) -> Outcome | None:
     if run.kind != "loop" or not pass_of(program, run).has_items:
         return None
-    chains = reached(program, run)
-    steps = [chain[-1] for chain in chains if program.steps.at(chain[-1])]
-    for chain in chains:
+    for chain in reached(program, run):
         write = chain[-1]
         clients = _clients(program, write) if named("client-writes", write.name) else set()
         if clients and _is_fed(program, run, chain):
             sites = (site for module in dict.fromkeys(at.scope.module for at in chain) for site in module.sites)
             reads = (site for site in sites if named("client-reads", site.name) and clients & _clients(program, site))
+            # `client.repos.get()` says nothing of `client.issues`.
+            holder = last_name(write.receiver)
+            reads = (each for each in reads if each.name != "get" or last_name(each.receiver) == holder)
+            steps = [*run.steps, *(step for site in chain[1:] for step in program.steps.taken_in(site.scope))]
             if any(_decides(program, run, read, steps) for read in reads):
                 subject = spell(write.scope.module.facts, write.call.callee)
                 return Outcome(Reason.EXTERNAL_STORE, subject=subject, site=write)

@@ -1,5 +1,7 @@
 """Judges a run that a function spells out: a loop, a recursion or a sequence."""
 
+from collections.abc import Iterator
+
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -100,21 +102,29 @@ def write_at_end(
 
 
 def _saved_by_lender(program: Program, run: Run) -> Touch | None:
-    """`fill(pages)` and then `save(pages)`, where the run puts its results into what it is given."""
+    writes = (write for write, _ in program.writes.under(_given_filled(program, run)))
+    return next((each for each in writes if not (is_log(each) or is_settings(each) or is_request(each))), None)
+
+
+def _given_filled(program: Program, run: Run) -> Iterator[Site]:
+    """The calls after a run that are given an object which it fills: `fill(pages)`, and then `save(pages)`."""
     each, scope = pass_of(program, run), run.scope
     filled = {change.place for change in each.changes if change.members and each.has_result(*change.values)}
     filled |= each.reads(run.source) if filled & each.loop_variables else set()
-    filled |= each.reads(*(site.receiver for site in each.handed_over))
+    for site in (site for site in run.sites if site not in each.steps and each.has_result(*site.arguments)):
+        if any(change.members for at in program.calls.callees(site).functions for change in at.own_changes):
+            filled |= each.reads(*site.arguments[:1]) - each.results
+    keepers = {at.owner for site in each.handed_over for at in program.calls.callees(site).functions} - {None}
+    lenders = [([site for site in scope.sites if site.call.start > run.end], filled)]
     for call in program.calls.callers(scope):
         names = (name for name in scope.params if name in filled)
         given = [arg for name in names for arg in program.values.local.arguments(call, scope, name, False)]
-        lent = places_in(call.scope.module.facts, given)
-        later = (site for site in after(call.scope, [call], []) if lent and not program.steps.at(site))
-        saving = (site for site in later if lent & places_in(call.scope.module.facts, site.operands))
-        for write, _ in program.writes.under(saving):
-            if not (is_log(write) or is_settings(write) or is_request(write)):
-                return write
-    return None
+        lenders.append((after(call.scope, [call], []), places_in(call.scope.module.facts, given)))
+    for sites, lent in lenders:
+        for site in (site for site in sites if not program.steps.at(site)):
+            is_kept = any(at.owner in keepers for at in program.calls.callees(site).functions)
+            if is_kept or lent & places_in(site.scope.module.facts, site.operands):
+                yield site
 
 
 @remembered
