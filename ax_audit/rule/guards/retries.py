@@ -103,7 +103,8 @@ def _backs_off(program: Program, run: Run, each: Pass) -> bool:
     """Whether the loop waits the longer the more passes it has made, and none of them builds on another."""
     counts = {place for place, _ in _counters(run)} | each.loop_variables
     waits = (site for site in run.all_sites() if site not in each.steps and _sleeps(program, site))
-    grows = any(each.made_from(each.reads(*site.arguments)) & counts for site in waits)
+    lengths = (arg for site in waits for arg in site.arguments if type(arg) is not Record)
+    grows = bool(each.made_from(each.reads(*lengths)) & counts) and all(map(program.steps.on_model, run.steps))
     return grows and not (each.has_items or each.builds) and bool(ways_out(run))
 
 
