@@ -11,7 +11,7 @@ from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints
-from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, is_volatile, sources_of
+from ax_audit.rule.own.contents import is_log, is_request, is_result, is_scratch, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
 from ax_audit.rule.own.records import best_record
 from ax_audit.rule.own.services import kept_by_service
@@ -103,7 +103,8 @@ def write_at_end(
 
 def _saved_by_lender(program: Program, run: Run) -> Touch | None:
     writes = (write for write, _ in program.writes.under(_given_filled(program, run)))
-    return next((each for each in writes if not (is_log(each) or is_settings(each) or is_request(each))), None)
+    others = (is_log, is_settings, is_request, is_scratch)
+    return next((each for each in writes if not any(test(each) for test in others)), None)
 
 
 def _given_filled(program: Program, run: Run) -> Iterator[Site]:
