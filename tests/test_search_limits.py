@@ -96,13 +96,6 @@ def hop0(done):
 """
 
 
-def test_a_search_inside_a_step_that_gives_up_with_a_read_left_is_incomplete(monkeypatch):
-    monkeypatch.setattr("ax_audit.rule.own.deciders.MOST_NEAR", 1)
-    text = INNER + "".join(f"def hop{at + 1}(done): hop{at}(done)\n" for at in range(5))
-    text += 'print(open("done.txt").read())\n'
-    assert [each.reason for each in judge({"a.py": text}).verdicts] == ["incomplete"]
-
-
 def test_a_trail_that_gives_up_on_the_way_to_the_run_is_incomplete(monkeypatch):
     text = INNER + 'def main():\n    print(open("done.txt").read())\n    hop0([])\n'
     assert [each.reason for each in judge({"a.py": text}).verdicts] == ["no-resume"]

@@ -54,6 +54,7 @@ class Checkpoints:
         self.writes = [each for each in made if not is_switched_off(program, each.touch)]
         self._pairs = Pairs(program, run, self.writes)
         self._leads = Leads(program, run, self._pairs)
+        self.stops = self._pairs.stops
         self._kept: dict[tuple[Scope, Chain], list[Pair]] = {}
         self._own: dict[Site, list[Pair]] = {}
         self._on_trails = False
@@ -108,12 +109,6 @@ class Checkpoints:
                     place = Place(route.module.path, route.body.line)
                     return Outcome(Reason.INCOMPLETE, write, read, subject=route.symbol, place=place)
         return None
-
-    def stop(self) -> Scope | None:
-        """Where a search gave up. One inside a step counts only if a read of the run's results is left unexplained."""
-        pairs = self._pairs
-        inner = pairs.inner_stops if pairs.inner_stops and self._leads.pairs(Role.TEST) else []
-        return next(iter(pairs.stops + inner), None)
 
     def _rank(self, pair: Pair) -> tuple[int, ...]:
         """The run's own write comes before one inside a step, and its own read before another's, or else a read
@@ -208,7 +203,7 @@ class Checkpoints:
         if (key := (function, chain[-2:])) not in self._kept:
             self._kept[key] = []
             if len(self._kept) > MOST_INSIDE:
-                self._pairs.stops.append(function)
+                self.stops.append(function)
             elif all(site.scope is not function for site in chain):
                 steps = [site for site in self._program.steps.taken_in(function) if self._program.steps.is_own(site)]
                 # A step in an error handler only stands in for another.

@@ -53,8 +53,8 @@ class Pair(NamedTuple):
 
 
 class Pairs:
-    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up,
-    `inner_stops` those for a test inside a step, and `reached` the reads of the run's stores that one came to.
+    """`writes` are those made between one step and the next. `stops` has the functions at which a search gave up, and
+    `reached` the reads of the run's stores that one came to.
     """
 
     def __init__(self, program: Program, run: Run, writes: list[Write]) -> None:
@@ -66,7 +66,6 @@ class Pairs:
         self.is_conversation = run.kind == "loop" and not self._pass.has_items
         self.writers = {run.scope, *(site.scope for write in writes for site in write.touch.sites)}
         self.stops: list[Scope] = []
-        self.inner_stops: list[Scope] = []
         self.read_back: set[Touch] = set()
         self.reached: set[Site] = set()
         self.paired: set[Site] = set()
@@ -91,7 +90,7 @@ class Pairs:
         if len(chain) > 1:
             uses = {role: self._seen_from_run(sources, chain) for role, sources in uses.items()}
         near = self._own_homes | program.suppliers.homes([scope] if scope in self.writers else [])
-        stops = self.stops if not is_inner or Role.HISTORY in uses else self.inner_stops
+        stops = self.stops if not is_inner or Role.HISTORY in uses else None
         within = memo(lambda homes: dict.fromkeys(deciders(program, uses, near | homes, self._reach, is_inner, stops)))
         owners = list(self._store_homes) if Role.HISTORY in uses else [scope if is_inner else None]
         stores = frozenset[Scope]().union(*(self._store_homes.get(each, ()) for each in owners))
@@ -134,7 +133,8 @@ class Pairs:
         if run.form == "sequence" and step is chain[0]:
             is_stage = any(each.node <= writer.node for each in run.steps)
         else:
-            is_work = self._program.steps.at(writer) or not has_result(self._program, run, write)
+            is_input = write.access.kind == "table" and not has_result(self._program, run, write)
+            is_work = self._program.steps.at(writer) or is_input
             is_stage = role is not Role.HISTORY and is_work and step is not chain[0]
         return is_stage and not step.scope.paths.may_lead_to(step.node, writer.node) and write not in self.made_by(step)
 

@@ -58,7 +58,7 @@ def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[
         return kept
     if write:
         reason = Reason.VOLATILE_STORE if is_volatile(program, write) else Reason.NO_RESUME
-        if reason is Reason.NO_RESUME and (stop := checkpoints.stop()):
+        if reason is Reason.NO_RESUME and (stop := next(iter(checkpoints.stops), None)):
             return Outcome(Reason.INCOMPLETE, write, subject=stop.symbol, place=Place(stop.module.path, stop.body.line))
         return Outcome(reason, write, by_name=write.access.by_name)
     return None
