@@ -4,7 +4,7 @@ from ax_audit.catalog.lookup import expression, is_model_module, named, snake
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, last_name, place_of, spell
 from ax_audit.resolve.calls import Calls
-from ax_audit.resolve.kinds import Data, Foreign
+from ax_audit.resolve.kinds import Data, Foreign, Value
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Const, Items, Name, Record, Result
@@ -33,7 +33,7 @@ class Naming:
     def _by_vocabulary(self, site: Site, callees: Callees) -> str | None:
         if named("model-calls", site.name) and not site.name[:1].isupper():
             return "model"
-        if _sends_prompt(site):
+        if _sends_prompt(site) or (named("request-verbs", site.name) and self._is_model_request(site)):
             return "model"
         if site.receiver is None:
             return None
@@ -57,6 +57,17 @@ class Naming:
             step = "model" if named("models", receiver) and named("generates", site.name) else None
         return step if step and not is_this(site.receiver) and self._is_unseen(site) else None
 
+    def _is_model_request(self, site: Site) -> bool:
+        """Whatever it is called on, it has a model's options, is given a conversation, or follows `bind_tools`."""
+        if expression("request-options").search(" ".join(sorted(map(snake, _options_of(site))))):
+            return True
+        scope, local = site.scope, self._calls.values.local
+        holders = scope.reaching(site.receiver, scope)[0] if type(site.receiver) is Name else ()
+        makers = scope.sites_in(site.receiver, *(each.value for each in holders))
+        if any(named("fits-model", each.name) for each in makers):
+            return True
+        return any(map(_is_message, local.items(local.all(site.call.args[:1], scope))))
+
     def _is_own_agent(self, site: Site) -> bool:
         """In code that uses no model's library, `agent.move()` is the `move` that it defines itself."""
         project, module = self._calls.project, site.scope.module
@@ -66,12 +77,16 @@ class Naming:
 
     def _is_unseen(self, site: Site) -> bool:
         """Whether a receiver may be an object with no body in sight, for which its name stands in."""
-        held = self._calls.values.of(site.receiver, site.scope)
+        held = [each for each in self._calls.values.of(site.receiver, site.scope) if not _is_none(each)]
         seen = (
             each.known.is_library if type(each) is Foreign else type(each) is Data and not isinstance(each.expr, Record)
             for each in held
         )
         return not held or not all(seen)
+
+
+def _is_none(value: Value) -> bool:
+    return type(value) is Data and type(value.expr) is Const and value.expr.value is None
 
 
 def _is_agent_object(callee: Foreign) -> bool:
@@ -133,6 +148,12 @@ def _sends_prompt(site: Site) -> bool:
     """`generateText({ model, prompt })` or `client.converse(modelId=..., messages=...)`, from wherever it comes."""
     is_named = named("prompt-calls", site.name) and (site.receiver is not None or site.scope.defines(site.name))
     return is_named and any(named("prompts-sent", option) for option in _options_of(site))
+
+
+def _is_message(value: Value) -> bool:
+    if type(value) is Foreign:
+        return value.known.is_library and value.is_object and named("chat-messages", value.path[-1])
+    return type(value) is Data and type(value.expr) is Record and {"role", "content"} <= value.expr.fields.keys()
 
 
 def is_generated_call(site: Site) -> bool:

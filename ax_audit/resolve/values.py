@@ -33,11 +33,17 @@ from ax_audit.resolve.kinds import (
 )
 from ax_audit.resolve.loaded import exposed_as
 from ax_audit.resolve.project import Project
-from ax_audit.resolve.results import Results
+from ax_audit.resolve.results import Results, only_carries
 from ax_audit.syntax import facts
 from ax_audit.syntax.facts import Attr, Bind, Choice, Const, Expr, Imported, Index, Items, Name, Op, Record, Spread
 
 _LITERALS = (Const, facts.Text)
+# A library that has wrapped a function gives it the last two.
+_SAME_FUNCTION = ("bind", "call", "apply", "invoke", "ainvoke")
+
+
+def _is_known_object(value: Value) -> bool:
+    return type(value) is Instance or (type(value) is Foreign and value.is_object and value.known.is_library)
 
 
 class Evaluator:
@@ -54,6 +60,7 @@ class Evaluator:
         self._exported = database.query(self._find_exported, root_of)
         self._field = database.query(self._find_field, root_of)
         self._set_on = database.query(self._find_set_on)
+        self._attached = database.query(self._find_attached, root_of)
         self._record_field = database.query(self._find_record_field, root_of)
         self._elements = database.query(self._find_elements, root_of)
         self._item = database.query(lambda pair, at: self.of(pair.expr.items[at], pair.scope), root_of)
@@ -166,7 +173,7 @@ class Evaluator:
                 found += self._elements(value)
             elif type(value) is Parameter:
                 found += value.then(ELEMENT)
-            elif type(value) is not Data:
+            elif type(value) is not Data and not (type(value) is Foreign and only_carries(value)):
                 found.append(value)
         return widened(found)
 
@@ -301,7 +308,18 @@ class Evaluator:
                     each for each in changes if (each.place, *each.members)[-2:] == (last_name(expr.of), expr.name)
                 ]
                 return widened(value for each in shared for value in self._assigned(each)) or found
+        if found and type(first := found[0]) is Foreign and not first.known.libraries:
+            index = self._project.index(scope.module)
+            if index.changes_through(expr.name):
+                return self._attached(index, first.path[0], expr.name) or found
         return found
+
+    def _find_attached(self, index: Modules, package: str, name: str) -> Iterator[Value]:
+        """The objects that the project hangs on those of a package: `bot.engine = Engine()`."""
+        for change in index.changes_through(name):
+            if change.how == "set" and change.member == name and type(change.target) is Attr:
+                if any(each.path[0] == package for each in foreign_in(self.of(change.target.of, change.scope))):
+                    yield from filter(_is_known_object, self._assigned(change))
 
     def _assigned(self, change: Change) -> Values:
         return self._bound(change.event, change.scope) if isinstance(change.event, Bind) else ()
@@ -318,6 +336,9 @@ class Evaluator:
             elif type(value) is Data:
                 if type(record := value.expr) is Record and (name in record.fields or record.rest):
                     found += self._record_field(record, value.scope, name)
+                elif name == "value" and type(record) is Const and value.scope.is_class:
+                    # A member of an enumeration.
+                    found.append(value)
             elif type(value) is Namespace:
                 found += self._exported(value.path, name)
             elif type(value) is Part:
@@ -325,7 +346,7 @@ class Evaluator:
             elif type(value) is Scope and value.is_class:
                 found += self._field(Instance(value, exact=name == "__init__"), name)
             elif type(value) is Scope:
-                is_same = name in ("bind", "call", "apply") or (value.facts.decorators and named("runs-task", name))
+                is_same = name in _SAME_FUNCTION or (value.facts.decorators and named("runs-task", name))
                 found += [value] if is_same else ()
         return widened(found) if len(found) > 1 else tuple(found)
 

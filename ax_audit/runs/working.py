@@ -11,17 +11,22 @@ from ax_audit.flow.expressions import labels_of, last_name, places_in
 from ax_audit.resolve.calls import Way
 from ax_audit.resolve.kinds import Parameter
 from ax_audit.resolve.origins import Frame
+from ax_audit.runs.background import comes_back, is_left_running
 from ax_audit.runs.switches import Literals, literal, literals_given, switched_on
 from ax_audit.syntax.facts import Const, Expr, Items, Name, Op, Record, Result
 
 
 class _Hop(NamedTuple):
-    """A call on the way down. `giver` is the last call before it that brought a function of its own."""
+    """A call on the way down. `giver` is the last call before it that brought a function of its own.
+
+    `above` are all the calls that lead to it.
+    """
 
     site: Site
     frame: Frame
     known: Literals
     giver: Site | None
+    above: tuple[Site, ...] = ()
 
 
 @remembered
@@ -33,24 +38,32 @@ def works(program: Program, step: Site) -> bool:
         site = hop.site
         giver = site if any(program.calls.is_function(arg, site.scope) for arg in site.arguments) else hop.giver
         for function, through in _ways(program, hop):
+            above = (*hop.above, site, *through)
+            if any(_is_background(program, each, above[: above.index(each)]) for each in through):
+                continue
             is_called = not through and function in program.calls.callees(site).functions
             known = literals_given(program, site, function, hop.known) if is_called else {}
             if (state := (function, giver, *known.items())) not in seen:
                 seen.add(state)
                 frame = hop.frame.enter(site, function)
-                yield from (_Hop(each, frame, known, giver) for each in _nearest(program, function, known))
+                yield from (_Hop(each, frame, known, giver, above) for each in _nearest(program, function, known))
 
     waiting = [iter([_Hop(step, Frame(step.scope), {}, None)])]
     while waiting:
         if (hop := next(waiting[-1], None)) is None:
             waiting.pop()
-        elif _unsubscribes(hop.site):
+        elif _unsubscribes(hop.site) or _is_background(program, hop.site, hop.above):
             continue
         elif not (_only_greets(program, hop.site) or _calls_hook(program, hop.site) or _is_own_request(program, hop)):
             if steps.direct(hop.site) or not steps.below(hop.site):
                 return True
             waiting.append(onward(hop))
     return False
+
+
+def _is_background(program: Program, site: Site, above: tuple[Site, ...]) -> bool:
+    """Whether a call below the step leaves its work running, and none of those that lead to it comes back for that."""
+    return bool(above) and is_left_running(program, site) and not any(comes_back(program, each) for each in above)
 
 
 def _nearest(program: Program, function: Scope, known: Literals) -> list[Site]:

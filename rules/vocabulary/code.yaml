@@ -23,6 +23,11 @@ model-calls: ['a?(call|query|ask|invoke)_(llm|gpt|claude|openai|gemini)', 'llm_c
 # Only where the call is also given one of `prompts-sent`.
 prompt-calls: ['(generate|stream)_(text|object)|do_(generate|stream)|converse(_stream)?|invoke_model\w*|use_model|a?completion']
 prompts-sent: ['messages|prompt|model_id']
+request-verbs: ['a?(text_|stream_)?(chat|complete|completion|generate|inference|ask|stream|invoke)(_(chat|completion|text|response|stream|async|structured|json|with_tools))*']
+# Searched for in the sorted names of such a call's options.
+request-options: ['\bmessages\b', '\bmax_(new_|output_)?tokens\b', '\bprompt\b.* (system(_prompt)?|temperature)\b', '\bsystem_prompt\b']
+chat-messages: ['(human|system|user|chat)_message']
+fits-model: ['bind_tools|with_structured_output']
 generated-clients: [baml_client]
 # Searched for in a call as it is written, in a URL, in a file's text and in its words.
 model-paths: ['\bchat\.completions\.(create|parse|stream)$', '(?i:client|api|openai)\.(beta\.)?responses\.(create|parse)$', '(?i:anthropic|claude)\w*\.(beta\.)?messages\.(create|stream)$', '\bAI\.run$']
@@ -33,17 +38,17 @@ model-path-ends: ['create|parse|stream|run']
 model-endpoints:
   - \bchat/completions|/v1/(messages|responses|completions)(?![/\w])|[gG]enerateContent|anthropic\.com/\S*messages$
   - ^(?!/)\S*(11434|\*)/?api/(chat|generate)$
-  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/chat-messages$|/batches/\*/requests$
+  - /codex/responses$|[rR]awPredict$|/model/\S+/converse(-stream)?$|/text-generation/generation$|/v1/(chat-messages|completion-messages|workflows/run)$|/batches/\*/requests$
 # Some part of each of those, as a file spells it.
-model-addresses: ['completions|v1/(messages|responses|chat-)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
+model-addresses: ['completions|v1/(messages|responses|chat-|completion-|workflows/run)|enerateContent|anthropic|api/(chat|generate)(?![/\w])|codex|awPredict|/converse|text-generation|/batches/']
 # Only where the body also names a `model`.
 likely-model-endpoints: ['/(responses|messages|completions?|v\d/chat)$']
 # Searched for in the sorted names of a request's fields.
-model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b']
+model-bodies: ['\bmessages\b.* model\b', '\bcontents\b.* (generationConfig|systemInstruction)\b', '\bmax_tokens\b.* (messages|prompt)\b', '\bmodel\b.* prompt\b.* (stream|system|temperature)\b', '\binput\b.* instructions\b.* model\b']
 call-reports: ['responses?|(response|output|completion)_(obj(ect)?|text|body)|outputs?|completion|choices|result|usage|(\w+_)?cost|latency(_ms)?|duration(_ms)?|(start|end)_time|timestamp|event(_type)?|status(_code)?|error|exception']
 reply-statuses: ['ok|status(_code|_text)?|raise_for_status|is_(success|error)|reason']
 request-bodies: ['body|json|data|content|payload']
-encodes-body: ['stringify|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
+encodes-body: ['stringify|model_dump(_json)?|asdict|\w*dumps|encode|from|bytes|dict|assign|(deep)?copy|structured_clone']
 sends-request: ['post|request|stream|request_url|fetch|(create_|open_)?connect(ion)?']
 addresses: ['ur[li]|path|endpoint|host(name)?']
 other-endpoints: ['embed|/images/|/audio/|/moderations|count[-_]?[tT]okens|token[-_]count|/tokeniz|/rerank|/models/?$|/api/(tags|pull|show)']
@@ -52,6 +57,8 @@ model-request:
   - '/v1/messages'
   - '/v1/responses'
   - '/v1/completions'
+  - '/v1/workflows/run'
+  - '/v1/chat-messages'
   - '/responses'
   - 'generationConfig'
   - 'generateText'
@@ -93,6 +100,10 @@ registers:
   - resolve|reject|on|once|off|use|handle(_once)?|listen|route|get|post|put|patch|delete|command|action|tool|register\w*|subscribe|set_interval|push|append|add|set|bind|partial|memo
   - (add|remove|set|on)_(?!timeout|immediate|done_callback)\w+|use_(?!effect)\w+|setattr|from_function|define_\w+|create_(?!task|ui_message_stream|data_stream|agent_ui)\w+|debounce|throttle|isinstance|callable|getattr|hasattr
   - connect|click|change|upload|observe|(\w+_)?watch(_file)?|schedule_job
+  - async_(listen|track|subscribe|register|dispatcher_connect)\w*
+# A package whose calls keep a function for a later time.
+schedulers: ['.*cron(er)?|(node-|ap)?schedule']
+runs-by-name: [run_action]
 compiler-helpers: [__generator, __awaiter, __asyncGenerator, _regeneratorRuntime]
 bodies: [execute, start, pull, action, fn, operation, try]
 runs-functions:
@@ -106,7 +117,7 @@ parts:
   - \w*(tool|callback|hook|handler|middleware|fetch|client|session|transport|mount|model|llm|provider|agent|node|func|fn|coroutine)\w*
   - \w*(handoff|task|step|plugin|option|member|participant|capabilit|processor|listener|interceptor|workflow|graph|kwargs)\w*
 schemas: ['\w*(parameters|properties|schema|description|name|type|arguments|input|content)']
-token-caps: ['max_(output_|completion_)?tokens']
+token-caps: ['max_(output_|completion_|new_)?tokens|n(um)?_predict']
 prompts-given: ['messages|prompt|input|contents']
 queue-items: ['job|sqs_record|message_batch|consumer_record']
 suffixes:
@@ -123,8 +134,9 @@ imports-by-name: ['import_string|import_from_string|import_object']
 finds-tool: ['(get|find)_tool(_by_name)?']
 injects: ['resolve|get|inject|get_(instance|service)|use_injection']
 builds-instance: ['model_validate\w*|model_construct|parse_\w+|from_(dict|json|orm)|create|find_one']
-updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|flush']
-writes-rows: ['a?(commit|flush|save|add|merge|put|replace|save_changes)']
+updates-rows: ['\w*(update|patch|modify|increment)\w*|commit|begin|flush']
+commits: [commit, begin]
+writes-rows: ['a?(commit|begin|flush|save|add|merge|put|replace|save_changes)']
 row-filters: ['where\w*|filter\w*|exclude|eq|in_?|returning\w*|select\w*|query|order_by|limit']
 joins: ['(left|right|full|inner|outer)_?(outer_)?join']
 upserts: ['\w*upsert\w*|on_conflict\w*|merge|a?update_or_create']
@@ -156,6 +168,18 @@ cut-off: ['length|max_(output_)?tokens']
 outcomes: ['success|ok|status|reason']
 buttons: [button, form_submit_button]
 due-jobs: ['due_\w+', '(get|fetch|list|find)_due(_\w+)?', 'unread_\w+']
+starts-later: ['(async_)?create_(background_)?task|ensure_future|run_coroutine_threadsafe|(start_background|add)_task|async_(listen|track)\w*|call_(later|at|soon\w*)|thread|timer|set_(timeout|immediate)|queue_microtask|do']
+tends-task: ['catch|finally|start|add_done_callback|set_name']
+waits-for-work: ['gather|all|all_settled|race|a?wait(_\w+)?|join|as_completed|on_(idle|empty)|drain|result']
+futures: ['promise|with_resolvers|(create_)?future|(create_)?task_group']
+conduits: ['\w*(stream|queue|channel|emitter|subject|through|deferred)']
+receives: ['(recv|receive)(_(text|json|bytes|str))?|listen']
+reads-line: ['read_?line|readuntil|readexactly']
+said: ['content|text|parts|prompt|input|message|query']
+# Matched against the start of a prompt.
+greetings:
+  - (?i:\W*((just |please )?(say|reply|respond|answer)\b.{0,30}?)?\b(hi|hello|hey|ping|pong|ok|你好|测试)\b)
+  - (?i:are you (there|available|working|online)|test(ing)?( (message|connection|prompt))?\W*$|this is a (\w+ )?test\b)
 sends-task: ['(delay|apply_async)(_on_commit)?']
 subscribes: ['on|once|subscribe|listen|add_(event_)?listener']
 clocks: ['(utc_?)?now|time|monotonic']
@@ -172,8 +196,12 @@ element-of-receiver: ['get|pop|popleft|shift|find|at|setdefault']
 same-arguments:
   - 'list|tuple|sorted|reversed|iter|next|enumerate|zip|dict|cast|copy|deepcopy|tqdm|values|entries|assign|freeze'
   - 'resolve|all|from|from_entries|structured_clone|promisify|enter_(async_)?context'
+  - 'cycle|chain|islice|deque|sample|track|sort_by|shuffle'
+# Packages that hold or hand on the objects that they are given, and their calls that give one of them back.
+carriers: ['collections|itertools|heapq|random|copy|pickle|dill|tqdm|rich|alive_progress|lodash(-es)?']
+picks: ['next|choice|max|min|heappop|(deep)?copy|loads?|get|pop|popleft|shift|find|at']
 runs-task: ['run|aio_run|submit|fn|a?invoke|remote|map|starmap']
-starters: ['promise|thread|timer|process|\w*stream']
+starters: ['promise|observable|thread|timer|process|\w*stream']
 broadcasts:
   - 'listener|subscriber|observer|emit(_\w+)?|publish(_\w+)?|broadcast(_\w+)?|dispatch_event|notify(_\w+)?'
 resume-files: ['(\w+_)?(resume|backup|restore|continue)(_(from|file|path))*']
@@ -181,7 +209,7 @@ dispatches: ['send']
 jumps: ['goto|ends|destinations']
 service-writes: ['create|save|insert|update|upsert|store|put|post|mark']
 service-reads: ['list|get|find|fetch|load|has|is']
-filler: ['by|for|of|to|all|one|many|ids?|async|sync|or|with|review|data|element|value']
+filler: ['by|for|of|to|all|one|many|ids?|async|sync|or|with|review|data|element|value|dir(ectory)?|folder']
 view-state: ['use_state|use_reducer|create_signal']
 gathers: ['gather|all|all_settled']
 submits: ['submit|apply_async|create_task|ensure_future']
@@ -192,10 +220,10 @@ asking-verbs: ['a?(call|create|run|query|request|send)(_(single|async|sync|model
 model-verbs:
   - 'a?(prompt|send_message|chat|ask|complete|completion|generate|invoke)(_(async|text|response|content|stream|with_meta))?'
 same-items: ['enumerate|entries|items|values|keys|tqdm|sorted|list|zip']
-file-writes: ['save|export|savefig|(save|write|export)_(to_)?(file|pdf|as)|to_(file|csv|excel|parquet)']
+file-writes: ['save|export|savefig|(save|write|export)_(to_|text_)?(file|pdf|as)(_atomic)?|to_(file|csv|excel|parquet)']
 buffers: ['(bytes|string)_?io']
-file-reads: ['(load|read|parse|from)_(from_)?file']
-runs-agent: ['a?run(_sync|_async)?|a?invoke|a?chat']
+file-reads: ['(load|read|parse|from)_(from_|text_)?file|(file|path)_exists']
+runs-agent: ['a?run(_sync|_async|_stream(ed)?)?|a?invoke|a?chat|a?stream|prompt|generate|llm_response(_async)?']
 agent-classes: ['(?!\w*(user|https?|proxy)_?agent)(\w+_)?(agent|coder)']
 shared-state: ['(session_)?state|locals|global|global_this|globals']
 writing-requests: ['post|put|patch']
@@ -223,6 +251,10 @@ checkpoint-objects: ['(\w+_)?(checkpoint|snapshot)s?(_(store|map|cache))?']
 store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|checkpointer|persistence|saver|journal|backend|artifacts|checkpoints|bucket|ledger)']
 store-writes: ['a?(save|put|set|write|persist|store|insert|upsert|append|record|mark|commit|update)(_\w+)?']
 store-reads: ['a?(get|list|query|search|find|lookup|exists|has|contains|fetch|load|read|select|count)(_\w+)?']
+client-writes: ['(a|async_)?(save|put|set|write|persist|store|insert|upsert|append|record|mark|update|index|add|create|modify|patch|upload)(_\w+)?']
+client-reads: ['(a|async_)?(get|list|query|search|find|lookup|exists|has|contains|fetch|load|read|select|count|retrieve|scroll|all|first)(_\w+)?']
+service-clients: ['\w*(client|store|storage|db|base|api|service|search|table|kv|pinecone|github|gitlab|octokit|jira|imaplib)(_\w+)?', 'connect\w*']
+filters: ['filter\w*|where|q|query|queries|formula|jql|unseen']
 coding-agents: ['(claude_agent|codex|copilot)_sdk']
 transcripts: ['(\w+_)?(messages|history|transcript)']
 hooks: ['(on|after)_(\w+_)?(step|turn|pass|item|iteration|round|checkpoint|batch|chunk|result)(_(done|end|finish|finished|complete|completed))?', '(save|persist|checkpoint|store)(_\w+)?', 'step_(hook|callback)']
@@ -234,12 +266,13 @@ logs: ['(\w+_)?(log|logs|logger|logging|trace|metrics?|telemetry|audit)(_\w+)?',
 gets-credentials: ['\w*((access|id|refresh|auth|bearer)_token|api_key|credential)s?']
 settings-places: ['(^|[^a-z])(config|settings?|preferences?|credentials?|auth|permissions?|secrets?)([^a-z]|$)', '\.(env|ini|toml|lock|pid)$']
 status-fields: ['(\w+_)?(status|state)']
-settings-tables: ['\w*(setting|preference|credential|permission)']
+settings-savers: ['\w*(settings|preferences)\w*']
+settings-tables: ['\w*(setting|preference|credential|permission|usage|metric|quota)']
 log-places: ['(^|[^a-z])(logs?|trace|traces|metrics?|debug|telemetry|usage|stdout|stderr|audit)([^a-z]|$)', '\.(gif|png|jpe?g|webp|svg|wav|mp[34])$']
 sql-methods: ['(\w+_)?(execute|executemany|exec|query|prepare|run|all|get|fetch|fetchrow|fetchval|fetchone|fetchall|sql|raw|text|unsafe|read_sql)(_\w+)?']
 selects-table: ['from|from_|table|collection|get_collection|model|get_repository|\w+_table|select_from|insert_into|update_table|query|knex|default']
 selects-document: [doc, document]
-handles: ['self|this|db|database|session|conn|connection|client|tx|trx|objects|supabase|prisma|cursor|schema|models?']
+handles: ['self|this|db|database|session|conn|connection|client|tx|trx|objects|supabase|prisma|cursor|schema|models?|query']
 row-plumbing: ['id|\w+_id|where|data|rows|eq|filter|filter_by|select|update|from|set|table|execute|db|session|self|objects|all|query|prisma|']
 same-path: ['str|string|fspath|open|expanduser|abspath|realpath|normpath|normalize(_path)?|absolute|as_posix|to_string|strip|trim|lower|create_write_stream|writer|dict_writer|file|dedent|text|sql']
 path-builders: ['join|joinpath|resolve|(pure_|posix_)?path|url|with_suffix|with_name|with_stem|format|replace|concat|ref|doc|blob|bucket|from']

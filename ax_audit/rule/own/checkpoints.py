@@ -31,6 +31,7 @@ from ax_audit.rule.own.options import is_switched_off
 from ax_audit.rule.own.pairs import Pair, Pairs
 from ax_audit.rule.own.records import best_record, has_result
 from ax_audit.rule.own.transports import cache_writes, not_replayed, replaying
+from ax_audit.rule.own.unread import marked_rows, memoised
 from ax_audit.runs.frameworks.graphs import graph_of
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -60,9 +61,14 @@ class Checkpoints:
 
     def resumed(self, transcripts: Iterable[Uses] = ()) -> Outcome | None:
         """A run resumes if a restart skips most of its steps, or gives them their history back."""
-        if not self.writes and not self._cached:
-            return None
-        steps = self._steps_of(self._run.steps)
+        program, run = self._program, self._run
+        steps = self._steps_of(run.steps)
+        found = self._paired(steps, transcripts) if self.writes or self._cached else None
+        if found or run.setup:
+            return found
+        return marked_rows(program, run, steps, self.writes) or memoised(program, steps)
+
+    def _paired(self, steps: list[Site], transcripts: Iterable[Uses]) -> Outcome | None:
         if not (
             pairs := [pair for each in transcripts for pair in self._pairs.deciding(each)]
             or self._enough(steps, ())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ax_audit.effects.dependence import THIS
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program
 from ax_audit.effects.sources import Field, Source
@@ -12,6 +13,7 @@ from ax_audit.resolve.kinds import Parameter
 from ax_audit.rule.guards.shapes import on_every_pass
 from ax_audit.rule.own.between import collecting
 from ax_audit.rule.own.contents import (
+    follows_step,
     holds_result,
     is_deep,
     is_log,
@@ -33,7 +35,8 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
     """The nearest write of a step's result; or else one of an object that the run fills, or of its position."""
     each = pass_of(program, run)
     fallback = None
-    for write in writes:
+    # What is written before all the steps of its function is more often their input.
+    for write in sorted(writes, key=lambda each: not follows_step(program, each)) if run.setup else writes:
         if (
             is_log(write)
             or is_settings(write)
@@ -138,6 +141,7 @@ def _is_for_item(program: Program, run: Run, write: Touch) -> bool:
         arg
         for source in sources
         if type(source.what) is Parameter and source.what.function is below[0].scope and not source.selects
+        if source.what.name != THIS
         for arg in program.values.local.arguments(site, below[0].scope, source.what.name, False)
     )
     return not each.reads(*given).isdisjoint(each.items)
@@ -161,7 +165,9 @@ def _holds_state(program: Program, sources: list[Source]) -> bool:
 
 def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
     each = pass_of(program, run)
-    if site in each.steps or not run.holds(site.call.start):
+    if site in each.steps:
+        return follows_step(program, write) and _is_for_item(program, run, write)
+    if not run.holds(site.call.start):
         return False
     if write.access.kind == "named":
         return True

@@ -1,5 +1,7 @@
 """Judges a run that a function spells out: a loop, a recursion or a sequence."""
 
+from collections.abc import Iterator
+
 from ax_audit.database import closure
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -9,9 +11,10 @@ from ax_audit.model import Place
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.between import after, between, on_exit
 from ax_audit.rule.own.checkpoints import Checkpoints
-from ax_audit.rule.own.contents import is_log, is_request, is_result, is_settings, is_volatile, sources_of
+from ax_audit.rule.own.contents import is_log, is_request, is_result, is_scratch, is_settings, is_volatile, sources_of
 from ax_audit.rule.own.elsewhere import kept_in_memory, kept_in_workspace, kept_outside
 from ax_audit.rule.own.records import best_record
+from ax_audit.rule.own.services import kept_by_service
 from ax_audit.rule.own.watchers import unprompted
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
@@ -48,7 +51,7 @@ def _far_record(program: Program, run: Run, sites: list[Site]) -> Touch | None:
 def unresumed(program: Program, run: Run, checkpoints: Checkpoints, sites: list[Site]) -> Outcome | None:
     """Where the progress of a run goes that nothing is seen to continue."""
     near = [site for site in dict.fromkeys([*sites, *run.all_sites()]) if site.scope.module is run.scope.module]
-    if kept := kept_outside(program, run, near) or kept_in_memory(program, run, near):
+    if kept := kept_outside(program, run, near) or kept_by_service(program, run) or kept_in_memory(program, run, near):
         return kept
     write = checkpoints.progress()
     if kept := checkpoints.kept_by_client() or kept_in_workspace(program, run, write):
@@ -95,7 +98,34 @@ def write_at_end(
         if write := best_record(program, run, writes + exiting) or next(managed, None):
             return write
         hooks = None
-    return None
+    return None if run.setup else _saved_by_lender(program, run)
+
+
+def _saved_by_lender(program: Program, run: Run) -> Touch | None:
+    writes = (write for write, _ in program.writes.under(_given_filled(program, run)))
+    others = (is_log, is_settings, is_request, is_scratch)
+    return next((each for each in writes if not any(test(each) for test in others)), None)
+
+
+def _given_filled(program: Program, run: Run) -> Iterator[Site]:
+    """The calls after a run that are given an object which it fills: `fill(pages)`, and then `save(pages)`."""
+    each, scope = pass_of(program, run), run.scope
+    filled = {change.place for change in each.changes if change.members and each.has_result(*change.values)}
+    filled |= each.reads(run.source) if filled & each.loop_variables else set()
+    for site in (site for site in run.sites if site not in each.steps and each.has_result(*site.arguments)):
+        if any(change.members for at in program.calls.callees(site).functions for change in at.own_changes):
+            filled |= each.reads(*site.arguments[:1]) - each.results
+    keepers = {at.owner for site in each.handed_over for at in program.calls.callees(site).functions} - {None}
+    lenders = [([site for site in scope.sites if site.call.start > run.end], filled)]
+    for call in program.calls.callers(scope):
+        names = (name for name in scope.params if name in filled)
+        given = [arg for name in names for arg in program.values.local.arguments(call, scope, name, False)]
+        lenders.append((after(call.scope, [call], []), places_in(call.scope.module.facts, given)))
+    for sites, lent in lenders:
+        for site in (site for site in sites if not program.steps.at(site)):
+            is_kept = any(at.owner in keepers for at in program.calls.callees(site).functions)
+            if is_kept or lent & places_in(site.scope.module.facts, site.operands):
+                yield site
 
 
 @remembered
