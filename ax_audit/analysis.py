@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of
-from ax_audit.discovery.kinds import why_not_source
-from ax_audit.model import Analysis, Settings, SourceFile, Texts
+from ax_audit.model import Analysis, Settings, SourceFile, Texts, is_source
 from ax_audit.syntax.loader import Loader
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
     digests = {file.path: file.digest for file in files}
     loader = Loader(Texts(files), digests, jobs=settings.jobs, cache=settings.cache, progress=settings.progress)
     with room_to_work(), loader:
-        loader.expect(file.path for file in files if file.is_read and not (file.is_test or why_not_source(file.path)))
+        loader.expect(file.path for file in files if file.is_read and not file.is_test and is_source(file.path))
 
         from ax_audit.resolve.project import Project
         from ax_audit.reuse import Records

@@ -35,6 +35,19 @@ def memo(compute: Callable[[*_Arguments], _Value]) -> Callable[[*_Arguments], _V
     return cast(Callable[[*_Arguments], _Value], cache(compute))
 
 
+class Table(dict[_Item, _Value]):
+    """A query of one argument, for the few that are asked millions of times. `__getitem__` asks it."""
+
+    __slots__ = ("_compute",)
+
+    def __init__(self, compute: Callable[[_Item], _Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: _Item) -> _Value:
+        value = self[key] = self._compute(key)
+        return value
+
+
 def forget(*queries: Any) -> None:
     """Frees the answers of some `memo`s, which are worked out again if they are asked for."""
     for each in queries:

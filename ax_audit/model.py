@@ -51,6 +51,11 @@ class SourceFile:
         return other
 
 
+def is_source(path: str) -> bool:
+    """Whether a file that discovery gives is code, and no manifest or lock file."""
+    return not path.endswith((".json", ".jsonc", ".toml", ".txt", ".lock", ".yaml"))
+
+
 class Texts(Mapping[str, bytes]):
     """Files' texts by path. `read` has the paths that were asked for."""
 

@@ -21,7 +21,8 @@ from typing import Any, NamedTuple
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-TOPICS = "fixtures snapshots warnings wording impact impact_signals library_versions fix_replay_clears fix_replay_edits"
+TOPICS = "fixtures snapshots warnings wording rule_* search_limits impact* library_versions fix_replay_clears"
+TOPICS += " fix_replay_edits"
 # The first two compare the rule with itself, and the others spend their time in another process.
 LEFT_OUT = "changes_nothing or verdicts_alone or the_command or compile or runs_as_commonjs"
 # Processor time after which a test is taken to loop for ever.
@@ -157,7 +158,7 @@ def main() -> int:
     sys.path.insert(0, str(CHECKOUT))
     trial.load_switches()
     signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("It does not end."))
-    tests = [str(CHECKOUT / "tests" / f"test_{topic}.py") for topic in TOPICS.split()]
+    tests = [str(path) for topic in TOPICS.split() for path in sorted(CHECKOUT.glob(f"tests/test_{topic}.py"))]
     quiet = ["-s", "--tb=no", "-p", "no:cacheprovider"]
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
         pytest.main([*quiet, "-k", f"not ({LEFT_OUT})", *tests], [trial])

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from ax_audit.model import is_source
 from ax_audit.resolve.imports.manifests import Manifests
-from ax_audit.resolve.imports.resolution import Imports, is_source
+from ax_audit.resolve.imports.resolution import Imports
 from ax_audit.resolve.imports.versions import version_of
 
 

@@ -32,13 +32,15 @@ class Commands:
 
     def _find_running(self, index: Index) -> set[Site]:
         """A helper that starts any command takes no step. The call that spells an agent's command for it does."""
-        files = self._calls.project.files
-        if not any(self._names_one(files[module.path]) for module in (*index.modules, *(index.base or index).modules)):
-            return set()
-        spawning = [site for site in index.sites if site.arguments and self._spawns(site)]
+        names = {name for name in index.names if named("spawns", name) or name == "run"}
+        sites = {*self._calls.catalogued(index), *(site for site in index.sites if site.name in names)}
+        spawning = sorted((site for site in sites if site.arguments and self._spawns(site)), key=lambda at: at.order)
         helped = closure(filter(self._is_open, spawning), self._givers)
         found = {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
-        return found | {site for site in spawning if site not in found and self._is_from_table(site)}
+        if listed := {site for site in spawning if site not in found and self._is_from_table(site)}:
+            files, modules = self._calls.project.files, (*index.modules, *(index.base or index).modules)
+            found |= listed if any(self._names_one(files[module.path]) for module in modules) else set()
+        return found
 
     def _is_from_table(self, site: Site) -> bool:
         """`spawn(engine.bin, engine.args(prompt))`, where most of the programs that it may be are agents."""

@@ -132,7 +132,7 @@ class Dependence:
                 return [*self.of(expr.item, scope, path), *listed, *selecting(self.all(filters, scope))]
             case Op(op="-"):
                 return selecting(self.all(expr.operands, scope))
-        is_same = isinstance(expr, Items | facts.Each | facts.Spread) or (type(expr) is Op and expr.op in ("+", "|"))
+        is_same = isinstance(expr, (Items, facts.Each, facts.Spread)) or (type(expr) is Op and expr.op in ("+", "|"))
         return self.all(children(expr), scope, path) if is_same and path else self.whole(list(children(expr)), scope)
 
     def whole(self, parts: Sequence[Expr], scope: Scope) -> list[Source]:
@@ -162,7 +162,7 @@ class Dependence:
             for each in values
         ):
             return [Field(top, name)]
-        return [Field(top, name)] if any(isinstance(each, Result | Name) for each in top.parts(*values)) else []
+        return [Field(top, name)] if any(isinstance(each, (Result, Name)) for each in top.parts(*values)) else []
 
     def _variable(self, name: Name, scope: Scope, path: Path) -> Sources:
         if not (home := scope.declaring(name.id)):
@@ -261,7 +261,7 @@ class Dependence:
         if type(value) is Const:
             return self.conditions(scope, node)
         return (
-            selecting(self.conditions(scope, node)) if isinstance(value, Items | facts.Collected) or not value else ()
+            selecting(self.conditions(scope, node)) if isinstance(value, (Items, facts.Collected)) or not value else ()
         )
 
     def _find_conditions(self, scope: Scope, node: int) -> Sources:
@@ -298,7 +298,7 @@ class Dependence:
         found = list(self.of(expr.of, scope, below(expr.name, path)))
         if not is_this(expr.of):
             for cls in self._classes_of(expr.of, scope)[:1]:
-                kept = (each for each in found if self._is_data(cls) or not isinstance(each.what, Parameter | Field))
+                kept = (each for each in found if self._is_data(cls) or not isinstance(each.what, (Parameter, Field)))
                 found = [*kept, Source(Field(cls, expr.name), path)]
             for holder in self._local.of(expr.of, scope):
                 found += self._imported(holder.path, expr.name, path) if type(holder) is Namespace else ()

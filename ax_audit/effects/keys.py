@@ -94,7 +94,7 @@ class Keys:
             return self._result(expr, frame, depth)
         if type(expr) is Index and (names := self._listed(expr.of, frame, depth)):
             return names
-        if isinstance(expr, Attr | Index) and not is_this(expr.of):
+        if isinstance(expr, (Attr, Index)) and not is_this(expr.of):
             # A part of an unknown value is as fresh as the value, and is told from its other parts by its name.
             name = expr.name if isinstance(expr, Attr) else expr.key.value if isinstance(expr.key, Const) else None
             return [(self._made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]

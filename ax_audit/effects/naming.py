@@ -133,7 +133,7 @@ def _only_shows(site: Site, callees: Callees) -> bool:
 def _is_built(value: facts.Expr | None, function: Scope) -> bool:
     if type(value) is Result:
         return function.module.sites[value.call].name[:1].isupper()
-    return value is None or isinstance(value, Const | Record)
+    return value is None or isinstance(value, (Const, Record))
 
 
 def _is_asking(site: Site) -> bool:

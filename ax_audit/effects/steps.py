@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ax_audit.catalog.lookup import named
 from ax_audit.catalog.schema import Library, Patterns
-from ax_audit.database import Database, memo
+from ax_audit.database import Database, Table, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.commands import Commands
 from ax_audit.effects.declared import is_declared
@@ -42,7 +42,7 @@ class Steps:
         self._requests = Requests(calls, keys)
         self._commands = Commands(calls, origins, keys, database)
         self._naming = Naming(calls)
-        self._direct: dict[Site, Step | None] = {}
+        self.direct: Callable[[Site], Step | None] = Table(self._classify).__getitem__
         self._own = memo(self._find_own)
         self.below = memo(self._find_below)
         self.taken_in = memo(self._find_taken)
@@ -56,11 +56,6 @@ class Steps:
             self._effect(lambda step: step.does != "tool" and step.by_name, may_guess=False),
         ]
         self._effects = [*self._models, self._effect(lambda step: step.does == "tool", may_guess=False)]
-
-    def direct(self, site: Site) -> Step | None:
-        if site not in self._direct:
-            self._direct[site] = self._classify(site)
-        return self._direct[site]
 
     def _effect(self, counts: Callable[[Step], bool], may_guess: bool) -> Effect:
         def carries(site: Site) -> bool:
@@ -240,7 +235,7 @@ def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     scope, options = site.scope, _options_sent(site)
     prompts = [value for name, value in options if named("prompts-given", name)] or site.call.args[:1]
-    is_fixed = bool(prompts) and all(isinstance(each, Const | Items | Record) for each in scope.parts(*prompts))
+    is_fixed = bool(prompts) and all(isinstance(each, (Const, Items, Record)) for each in scope.parts(*prompts))
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in _token_caps(options))
 
 

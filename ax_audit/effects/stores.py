@@ -166,7 +166,7 @@ class Stores:
         if statement := next(filter(None, map(sql.parse, texts)), None):
             return statement
         # const finish = db.prepare("UPDATE ..."), and later finish.run(id)
-        is_prepared = isinstance(site.receiver, Name | Attr) and site.name != "prepare"
+        is_prepared = isinstance(site.receiver, (Name, Attr)) and site.name != "prepare"
         roots = self._origins.roots(site.receiver, frame) if site.receiver and is_prepared else ()
         makers = (at.scope.module.sites[root.call] for root, at in roots if isinstance(root, Result))
         return next(filter(None, (self._statement(each) for each in makers if each.name == "prepare")), None)
@@ -242,7 +242,7 @@ class Stores:
         return (
             any(each.path[0] == "builtins" for each in made)
             or (named("plain-methods", site.name) and any(each.known.is_library for each in made))
-            or any(type(each) is Data and isinstance(each.expr, Record | Items) for each in values)
+            or any(type(each) is Data and isinstance(each.expr, (Record, Items)) for each in values)
         )
 
 

@@ -210,7 +210,7 @@ class Suppliers:
 
 
 def _holder_of(target: Expr, name: str) -> Expr | None:
-    while isinstance(target, Attr | Index):
+    while isinstance(target, (Attr, Index)):
         if isinstance(target, Attr) and target.name == name:
             return target.of
         target = target.of

@@ -129,16 +129,16 @@ class Touches:
             # const chatMessages = pgTable("messages"), which a query may name either way
             return (
                 [*names, last_name(expr)]
-                if isinstance(expr, Name | Attr) and not is_this(getattr(expr, "of", None))
+                if isinstance(expr, (Name, Attr)) and not is_this(getattr(expr, "of", None))
                 else names
             )
         sites = frame.scope.sites_in(expr)
         chain = [site.call.callee for site in sites] if isinstance(expr, Result) else [expr]
-        spelt = words_of(frame.scope.module.facts, (part for part in chain if isinstance(part, Name | Attr)))
+        spelt = words_of(frame.scope.module.facts, (part for part in chain if isinstance(part, (Name, Attr))))
         return spelt + [str(arg.value) for site in sites for arg in site.call.args[:1] if isinstance(arg, Const)]
 
     def _names_of(self, value: object, frame: Frame) -> Iterator[str]:
-        if isinstance(value, Instance | Scope):
+        if isinstance(value, (Instance, Scope)):
             yield (value.of if isinstance(value, Instance) else value).name
         elif isinstance(value, Data) and isinstance(value.expr, Const) and value.expr.value is not None:
             yield str(value.expr.value)

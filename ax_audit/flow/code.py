@@ -18,7 +18,7 @@ from ax_audit.syntax.facts import Attr, Bind, Block, Call, Expr, Index, Name, Re
 class Site:
     """A call, in its scope."""
 
-    __slots__ = ("call", "index", "name", "receiver", "scope")
+    __slots__ = ("arguments", "call", "index", "name", "receiver", "scope")
 
     def __init__(self, scope: Scope, call: Call, index: int) -> None:
         self.scope = scope
@@ -27,14 +27,10 @@ class Site:
         callee = call.callee
         self.receiver = callee.of if type(callee) is Attr else None
         self.name = last_name(callee.of if type(callee) is Index else callee)
+        self.arguments = (*call.args, *call.keywords.values()) if call.keywords else call.args
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.scope.module.path}:{self.call.line}>"
-
-    @property
-    def arguments(self) -> tuple[Expr, ...]:
-        call = self.call
-        return (*call.args, *call.keywords.values()) if call.keywords else call.args
 
     @property
     def operands(self) -> tuple[Expr, ...]:
@@ -239,7 +235,7 @@ class Scope:
         """Whether a name is given a function or an import where it is declared."""
         declaring = self.declaring(name)
         binds = declaring.names.get(name, ()) if declaring else ()
-        return any(isinstance(bind.value, facts.Defined | facts.Imported) for bind in binds)
+        return any(isinstance(bind.value, (facts.Defined, facts.Imported)) for bind in binds)
 
     @lazy
     def enclosing(self) -> tuple[Scope, ...]:
@@ -266,9 +262,10 @@ class Scope:
             if not scope.is_class or (scope is self and is_python):
                 if name in scope.params:
                     return scope
-                if (binds := scope.names.get(name)) and name not in scope.facts.outer:
-                    if is_python or any(bind.how not in ("assign", "update") for bind in binds):
-                        return scope
+                if name in scope.names and name not in scope.facts.outer:
+                    for bind in scope.names[name]:
+                        if is_python or bind.how not in ("assign", "update"):
+                            return scope
                     assigned = scope
         return assigned
 
@@ -382,7 +379,7 @@ class Module:
         """The calls that a function is written in, also as a field or item, by the index of its scope."""
         found: dict[int, list[Site]] = {}
         for site in self.sites if len(self.scopes) > 1 else ():
-            given = [*site.call.args, *site.call.keywords.values()]
+            given = [*site.arguments]
             for value in given:
                 if type(value) is facts.Defined:
                     found.setdefault(value.scope, []).append(site)

@@ -77,7 +77,9 @@ def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
     while waiting:
         expr = waiting.pop()
         yield expr
-        if type(expr) is Result:
+        if type(expr) is Attr:
+            waiting.append(expr.of)
+        elif type(expr) is Result:
             call = file.calls[expr.call]
             waiting += (call.callee, *call.args, *call.keywords.values())
         elif inside := _CHILDREN.get(type(expr)):
@@ -89,22 +91,22 @@ def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
 def places_in(file: FileFacts, exprs: Iterable[Expr | None]) -> set[str]:
     """The variables and the fields of `this` that the expressions read."""
     return {
-        f".{part.name}" if isinstance(part, Attr) else part.id
+        last_name(part) if type(part) is Name else f".{last_name(part)}"
         for part in walk(file, exprs)
-        if (isinstance(part, Name) and part.id not in _SELF) or (isinstance(part, Attr) and is_this(part.of))
+        if (type(part) is Name and part.id not in _SELF) or (type(part) is Attr and is_this(part.of))
     }
 
 
 def labels_of(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[str]:
     """The members, keys and strings in the expressions, which say what data means. A variable's name says nothing."""
     for part in walk(file, exprs):
-        if isinstance(part, Attr):
+        if type(part) is Attr:
             yield part.name
-        elif isinstance(part, Const) and isinstance(part.value, str):
+        elif type(part) is Const and isinstance(part.value, str):
             yield part.value
-        elif isinstance(part, Record):
+        elif type(part) is Record:
             yield from part.fields
-        elif isinstance(part, Result):
+        elif type(part) is Result:
             yield from file.calls[part.call].keywords
 
 

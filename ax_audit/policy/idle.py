@@ -12,12 +12,13 @@ from ax_audit.catalog.own import calls_of, read_libraries, using
 from ax_audit.catalog.patterns import last_names
 from ax_audit.catalog.schema import Library
 from ax_audit.discovery import Project
+from ax_audit.model import is_source
 from ax_audit.options import Options
 from ax_audit.policy.judged import Judged
 from ax_audit.policy.packages import declared
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in, words_in
-from ax_audit.resolve.imports.resolution import Imports, is_source
+from ax_audit.resolve.imports.resolution import Imports
 from ax_audit.userfiles import shown
 
 # Names that a call has without their being written.

@@ -109,7 +109,7 @@ def is_plain(expr: Expr, scope: Scope) -> bool:
 
 def _is_literal(expr: Expr | None, scope: Scope) -> bool:
     # An object literal may have a `get` of its own.
-    return isinstance(expr, Text | Items | Collected) or (type(expr) is Record and scope.module.language == "python")
+    return isinstance(expr, (Text, Items, Collected)) or (type(expr) is Record and scope.module.language == "python")
 
 
 def _names_collection(annotation: Expr | None) -> bool:

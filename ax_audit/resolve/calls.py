@@ -7,7 +7,7 @@ and each call of it *hands* it the functions of that call alone.
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ax_audit.database import Database, memo
+from ax_audit.database import Database, Table, memo
 from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.resolve.bindings import Bindings
 from ax_audit.resolve.channels import Channels
@@ -40,9 +40,10 @@ class Calls:
         self.given = self._targets.given
         self.catalogued = memo(self._find_catalogued)
         self.wrappers = memo(lambda function: list(self._wrappers(function)))
+        self._callees = Table(self._link_for)
+        self.callees: Callable[[Site], Callees] = self._callees.__getitem__
         self._channels = Channels(project, self.values.local, self.callees)
         self._linked: set[Index] = set()
-        self._callees: dict[Site, Callees] = {}
         self._callers: dict[Scope, dict[Site, None]] = {}
         self._handed: dict[Site, dict[Scope, Chain]] = {}
         self._settled_on: dict[Site, list[Values]] = {}
@@ -65,10 +66,11 @@ class Calls:
         """The calls that the catalogue says something of."""
         return [site for site in index.sites if self.callees(site).is_listed]
 
-    def callees(self, site: Site) -> Callees:
-        if site not in self._callees:
-            self.link(site.scope.module)
-        return self._callees[site]
+    def _link_for(self, site: Site) -> Callees:
+        self.link(site.scope.module)
+        if (found := self._callees.get(site)) is None:
+            raise KeyError(site)
+        return found
 
     def callers(self, function: Scope) -> list[Site]:
         """The calls that run a function, directly or by being handed it. A test calls only its own functions."""

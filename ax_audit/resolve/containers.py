@@ -52,5 +52,5 @@ def _set_later(site: Site, values: Evaluating) -> Iterator[Value]:
     pairs = ((each, each.value.of) for each in scope.facts.binds if type(each.value) is Index)
     setters = {last_name(each.target) for each, pair in pairs if type(pair) is Result and pair.call == site.index}
     for call in (each for home in scope.family() for each in home.sites if each.name in setters):
-        given = values.all([arg for arg in call.call.args if isinstance(arg, Name | Result)], call.scope)
+        given = values.all([arg for arg in call.call.args if isinstance(arg, (Name, Result))], call.scope)
         yield from (each for each in given if type(each) is Instance)

@@ -50,6 +50,11 @@ class Index:
         changes = (change for scope in self.scopes for change in scope.alterations if change.members)
         return _table((name, change) for change in changes for name in set(change.members) if name)
 
+    @property
+    def names(self) -> Iterable[str]:
+        """What its calls are called."""
+        return self._sites.keys()
+
     def defines(self, name: str) -> bool:
         return name in self._scopes or (self.base is not None and self.base.defines(name))
 

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from ax_audit.cache import Store, key_for
-from ax_audit.model import SourceFile, Texts
+from ax_audit.model import SourceFile, Texts, is_source
 from ax_audit.resolve.imports import python, scripts
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in
-from ax_audit.resolve.imports.resolution import Imports, is_source
+from ax_audit.resolve.imports.resolution import Imports
 from ax_audit.resolve.reads import Question
 
 

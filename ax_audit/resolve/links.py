@@ -155,7 +155,7 @@ class Links:
         local = self._values.local.of(expr.of if type(expr) is Spread else expr, scope)
         if key and not named("parts", key) and (role != TOOL or named("schemas", key)):
             # Other options are data, unless they are seen to be functions.
-            local = tuple(each for each in local if isinstance(each, Scope | Foreign | Instance))
+            local = tuple(each for each in local if isinstance(each, (Scope, Foreign, Instance)))
         found = [
             *(each for value in local if type(value) is Parameter for each in self._holders(value)),
             *filter(_may_hold_function, local),
@@ -250,8 +250,8 @@ def _unless_data(holders: Values) -> Values:
 
 def _may_hold_function(value: Value) -> bool:
     if type(value) is Data:
-        return isinstance(value.expr, Record | Items | Collected)
-    return value.is_object if type(value) is Foreign else isinstance(value, Scope | Part | Instance)
+        return isinstance(value.expr, (Record, Items, Collected))
+    return value.is_object if type(value) is Foreign else isinstance(value, (Scope, Part, Instance))
 
 
 def _event(site: Site) -> str:

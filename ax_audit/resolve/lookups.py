@@ -17,7 +17,7 @@ def chosen_methods(project: Project, values: Bindings, site: Site) -> list[Scope
     """What `getattr(self, stage)()` or `this[stage]()` may run: the methods that it names, or else any public one."""
     if not (lookup := _lookup(site)):
         return []
-    holders = tuple(each for each in values.local.of(lookup[0], site.scope) if isinstance(each, Instance | Namespace))
+    holders = tuple(each for each in values.local.of(lookup[0], site.scope) if isinstance(each, (Instance, Namespace)))
     keys = values.of(lookup[1], site.scope) if holders else ()
     names = [str(each.expr.value) for each in keys if type(each) is Data and type(each.expr) is Const]
     found = _members(values, holders, names)

@@ -238,14 +238,14 @@ class Origins:
     def classes_of(self, holder: Expr, scope: Scope) -> list[Scope]:
         """The project classes that may give an object its fields."""
         values = self._values.local.of(holder, scope)
-        if not any(isinstance(each, Instance | Scope) for each in values):
+        if not any(isinstance(each, (Instance, Scope)) for each in values):
             given = (each for each in values if isinstance(each, Parameter) and len(each.path) < 2)
             return list(dict.fromkeys(cls for each in given for cls in self._classes_given(each)))
         return self._classes_in(values)
 
     def _classes_in(self, values: Values) -> list[Scope]:
         found = [
-            each.of if isinstance(each, Instance) else each for each in values if isinstance(each, Instance | Scope)
+            each.of if isinstance(each, Instance) else each for each in values if isinstance(each, (Instance, Scope))
         ]
         return list(dict.fromkeys(cls for each in found if each.is_class for cls in self._calls.classes.lineage(each)))
 

@@ -176,7 +176,8 @@ class Project:
 
     def index(self, module: Module) -> Index:
         """The modules that can affect this one. A test affects only itself."""
-        resident.give_way()
+        if resident.current:
+            resident.give_way()
         if (found := self._indexes.get(module)) is None:
             if (found := self._indexes.get(group := self.group(module))) is None:
                 modules = [file.module for file in group.files if not file.source.is_test]

@@ -72,9 +72,9 @@ class Results:
             elif type(callee) is Data and type(callee.expr) is Record:
                 # A store hook returns the state that it was made from.
                 yield callee
-            elif isinstance(callee, Namespace | Instance):
+            elif isinstance(callee, (Namespace, Instance)):
                 inner = values.members((callee,), "default" if type(callee) is Namespace else "__call__")
-                yield from self.called(tuple(each for each in inner if isinstance(each, Scope | Foreign)), site)
+                yield from self.called(tuple(each for each in inner if isinstance(each, (Scope, Foreign))), site)
 
     def _from_function(self, function: Scope, site: Site) -> Iterator[Value]:
         returned = self._values.returned(function)

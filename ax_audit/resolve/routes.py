@@ -153,5 +153,5 @@ def _spelt(expr: Expr, scope: Scope, values: Evaluating, outer: tuple[Expr, ...]
         parts = expr.parts if isinstance(expr, Text) else expr.operands
         spelt = (_spelt(part, scope, values, (*outer, expr)) for part in parts)
         return ["".join(each[0] if len(each) == 1 else _ANY for each in spelt)]
-    held = (each for each in values.of(expr, scope) if isinstance(each, Data) and isinstance(each.expr, Const | Text))
+    held = (each for each in values.of(expr, scope) if isinstance(each, Data) and isinstance(each.expr, (Const, Text)))
     return [text for each in held for text in _spelt(each.expr, each.scope, values, (*outer, expr))]

@@ -156,7 +156,7 @@ class Targets:
             found.foreign += self._classes.library_bases(value)
         elif type(value) is Scope:
             found.functions.append(value)
-        elif isinstance(value, Instance | Namespace):
+        elif isinstance(value, (Instance, Namespace)):
             for name in _CALLED_AS_OBJECT if isinstance(value, Instance) else ("default",):
                 members = self._local.members((value,), name)
                 found.functions += functions_in(members)
@@ -314,7 +314,7 @@ def _takes(method: Scope, site: Site) -> bool:
 
 
 def _is_plain_data(owner: object) -> bool:
-    if not isinstance(owner, Data | Part):
+    if not isinstance(owner, (Data, Part)):
         return False
     return not isinstance(owner.expr, Record) and not (isinstance(owner.expr, Const) and owner.expr.value is None)
 
@@ -343,7 +343,7 @@ def _sets_handler(site: Site, callees: Callees, given: dict[Expr, Values]) -> bo
     is_runner = named("runs-functions", site.name) or named("runs-at-once", site.name) or named("starters", site.name)
     if is_runner or site.name in ITERATING or callees.is_listed:
         return False
-    data = (arg for arg, functions in given.items() if not functions and not isinstance(arg, Const | Text | Record))
+    data = (arg for arg, functions in given.items() if not functions and not isinstance(arg, (Const, Text, Record)))
     functions = (each for functions in given.values() for each in functions)
     is_fit = all(last_name(arg).isupper() for arg in data) and all(map(_needs_argument, functions))
     return is_fit and not (site.scope.parent and _is_used(site))

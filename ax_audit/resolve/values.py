@@ -151,7 +151,7 @@ class Evaluator:
     def _operation(self, expr: Op, scope: Scope) -> Values:
         # prompt | model, and Path(folder) / name
         if expr.op == "/":
-            return tuple(each for each in self.of(expr.operands[0], scope) if isinstance(each, Foreign | Parameter))
+            return tuple(each for each in self.of(expr.operands[0], scope) if isinstance(each, (Foreign, Parameter)))
         return self.all(expr.operands, scope) if expr.op == "|" else ()
 
     def items(self, values: Values) -> Values:
@@ -302,7 +302,7 @@ class Evaluator:
             return exposed_as(expr.name, self._project.index(scope.module), self) or found
         # What any file puts on a web framework's shared state: `app.state.graph = graph`.
         if (type(expr.of) is Attr and named("shared-state", expr.of.name)) or last_name(expr.of) == "globalThis":
-            if all(isinstance(value, Foreign | Parameter) for value in found):
+            if all(isinstance(value, (Foreign, Parameter)) for value in found):
                 changes = self._project.index(scope.module).changes_through(expr.name)
                 shared = [
                     each for each in changes if (each.place, *each.members)[-2:] == (last_name(expr.of), expr.name)
@@ -373,7 +373,7 @@ class Evaluator:
         if nearest and "__init__" not in nearest.names and nearest.module.language == "python":
             if (declared := nearest.names[name][0].type) and not self.typed(declared, nearest)[1]:
                 found.append(Parameter(nearest, name))
-        if found and all(isinstance(value, Data | Parameter) for value in found):
+        if found and all(isinstance(value, (Data, Parameter)) for value in found):
             found += self._set_from_outside(instance.of, name)
         if not found and not nearest:
             made = (instance.made,) if instance.made else ()

@@ -9,13 +9,8 @@ from ax_audit.resolve.imports.python import PythonImports
 from ax_audit.resolve.imports.scripts import ScriptImports
 from ax_audit.resolve.imports.specifiers import bare
 
-__all__ = ["Imports", "PythonImports", "ScriptImports", "is_source"]
+__all__ = ["Imports", "PythonImports", "ScriptImports"]
 _MODULE = re.compile(r"[\w-]*(/(index|__init__))?\.\w+")
-
-
-def is_source(path: str) -> bool:
-    """Whether a file that discovery gives is code, and no manifest or lock file."""
-    return not path.endswith((".json", ".jsonc", ".toml", ".txt", ".lock", ".yaml"))
 
 
 class Imports:

@@ -57,7 +57,7 @@ def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
 
 def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
     """The calls of a known library, and those with an apt name."""
-    names, listed = set(filter(is_apt, {site.name for site in index.sites})), set(program.calls.catalogued(index))
+    names, listed = set(filter(is_apt, index.names)), set(program.calls.catalogued(index))
     return [site for site in index.sites if site.name in names or site in listed]
 
 

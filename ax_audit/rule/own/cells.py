@@ -6,6 +6,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import last_name, places_in
+from ax_audit.resolve.kinds import Foreign
 from ax_audit.resolve.origins import Frame
 from ax_audit.syntax.facts import Const, Expr, Index, Result
 
@@ -56,12 +57,16 @@ def sets_store(program: Program, site: Site) -> bool:
     if site.receiver or not (home := site.scope.declaring(site.name)):
         return named("sets-state", site.name)
     is_first = home.params.get(site.name) == 0
-    return is_first and any(named("view-stores", callee.path[0]) for callee in program.calls.callees(site).foreign)
+    return is_first and _is_of_store(program.calls.callees(site).foreign)
+
+
+def _is_of_store(callees: list[Foreign]) -> bool:
+    return bool(callees) and any(named("view-stores", each.path[0]) for each in callees)
 
 
 def actions_of(program: Program, site: Site) -> list[Scope]:
     """The function behind `useStore.getState().addPage(page)`, which is a member of the store's initial state."""
     callees = program.calls.callees(site)
-    if callees.functions or not any(named("view-stores", callee.path[0]) for callee in callees.foreign):
+    if callees.functions or not _is_of_store(callees.foreign):
         return []
     return [each for each in program.calls.link(site.scope.module).methods_named(site.name) if not each.owner]

@@ -128,7 +128,7 @@ def _caches_at(program: Program, step: Site) -> list[Cache]:
 @remembered
 def _hooks(program: Program, index: Index) -> list[_Hook]:
     found = list(_hooks(program, index.base)) if index.base else []
-    for change in (change for scope in index.scopes for change in scope.own_changes):
+    for change in (change for scope in index.scopes for change in scope.alterations):
         scope, target = change.scope, change.target
         if (
             change.how != "set"

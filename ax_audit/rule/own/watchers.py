@@ -1,6 +1,6 @@
 """The functions that save for a run though it never calls them: timers, background tasks and a view's effects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ax_audit.catalog.lookup import named
@@ -13,7 +13,7 @@ from ax_audit.rule.own.between import between
 from ax_audit.rule.own.cells import Cell, actions_of, cell_of, places_read, set_by
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.run import Run
-from ax_audit.syntax.facts import Attr, Index
+from ax_audit.syntax.facts import Index
 
 # How many calls deep a run's changes are searched for.
 DEEPEST_CHANGE = 3
@@ -22,8 +22,8 @@ DEEPEST_CHANGE = 3
 def unprompted(program: Program, run: Run) -> Iterator[Write]:
     """The writes between a run's steps that no edge of the call graph leads to."""
     for chain in reached(program, run):
-        for write, in_tool in program.writes.inside(actions_of(program, chain[-1])):
-            yield Write(write.under(chain), in_tool)
+        if actions := actions_of(program, chain[-1]):
+            yield from (Write(write.under(chain), in_tool) for write, in_tool in program.writes.inside(actions))
     for each in program.writes.inside(watchers(program, run)):
         if not any(map(_awaits_all, each.touch.sites)) and _may_see(program, run, each.touch.sites):
             yield each
@@ -54,7 +54,8 @@ def watchers(program: Program, run: Run) -> list[Scope]:
     if run.setup:
         return []
     functions = _functions(program, run)
-    found = [each for change in _changes(program, run) for each in _setters(program, change)]
+    changes = _changes(program, run) if program.calls.link(run.scope.module).defines("__setitem__") else ()
+    found = [each for change in changes for each in _setters(program, change)]
     around = [run.scope, *(site.scope for site in program.calls.callers(run.scope)), *functions]
     states = states_set(program, run)
     modules = dict.fromkeys(scope.module for scope in (*around, *(cell.home for cell in states)))
@@ -81,11 +82,21 @@ def _changes(program: Program, run: Run) -> list[Change]:
 
 @remembered
 def _changed(program: Program, run: Run) -> set[Cell]:
+    own = _cells(program, pass_of(program, run).changes)
+    return own.union(*(_changed_by(program, each) for each in _functions(program, run)))
+
+
+@remembered
+def _changed_by(program: Program, function: Scope) -> set[Cell]:
+    return _cells(program, function.own_changes)
+
+
+def _cells(program: Program, changes: Iterable[Change]) -> set[Cell]:
     changed: set[Cell] = set()
-    for change in _changes(program, run):
+    for change in changes:
         is_queue = change.how == "add" and change.members == ("",)
-        cells = _shared(program, change.scope, change.place)
-        changed.update(cells if is_queue else cells[:1])
+        scope, place = change.scope, change.place
+        changed.update(_shared(program, scope, place) if is_queue else [cell_of(program, scope, place)])
     return changed
 
 
@@ -97,12 +108,11 @@ def _run_by(program: Program, site: Site) -> list[Scope]:
 def reached(program: Program, run: Run) -> list[Chain]:
     """The calls between a run's steps and those of the functions that they run, each with a way to it."""
     found: list[Chain] = [(site,) for site in between(program, run)]
-    seen = {run.scope}
+    seen, own = {run.scope}, {run.scope.owner} - {None}
     for chain in found:
         # What the run's object does by itself, such as telling its subscribers, is still the run's own doing.
-        depth = sum(not run.scope.owner or site.scope.owner is not run.scope.owner for site in chain[1:])
-        for function in _run_by(program, chain[-1]) if depth < DEEPEST_CHANGE else ():
-            if function not in seen:
+        for function in _run_by(program, chain[-1]):
+            if function not in seen and sum(at.scope.owner not in own for at in chain[1:]) < DEEPEST_CHANGE:
                 seen.add(function)
                 found += ((*chain, site) for site in function.sites)
     return found
@@ -110,9 +120,8 @@ def reached(program: Program, run: Run) -> list[Chain]:
 
 def _setters(program: Program, change: Change) -> Iterator[Scope]:
     """`cache[key] = value`, where the cache's class has a `__setitem__`."""
-    target, index = change.target, program.calls.link(change.scope.module)
-    if change.how == "set" and isinstance(target, Index | Attr) and index.defines("__setitem__"):
-        for cls in program.origins.classes_of(target.of, change.scope) if type(target) is Index else ():
+    if change.how == "set" and type(change.target) is Index:
+        for cls in program.origins.classes_of(change.target.of, change.scope):
             yield from (each for each in cls.children if each.name == "__setitem__")
 
 
