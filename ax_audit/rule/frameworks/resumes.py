@@ -26,7 +26,7 @@ def judge_resume(setup: Setup, given: GivenStore) -> Outcome:
     if _resumes_unasked(setup):
         return passed
     if holds(setup, store.resume):
-        ids = setup.given(*(each.option for each in store.resume if each.option and not each.call))
+        ids = setup.given(*(each.option for each in store.resume if each.option))
         if ids and all(_is_only_in_memory(setup.program, *origin) for origin in ids):
             expr, frame = ids[0]
             return Outcome(Reason.VOLATILE_STORE, subject=spell(frame.scope.module.facts, expr))

@@ -26,9 +26,9 @@ def stepping(program: Program, write: Touch) -> list[Site]:
     return [site for site in write.sites if program.steps.taken_in(site.scope)]
 
 
-def follows_step(program: Program, write: Touch) -> bool:
+def follows_step(program: Program, way: Chain) -> bool:
     """Whether a call on the way to a write comes after a step of its own function."""
-    pairs = ((step, site) for site in write.sites for step in program.steps.taken_in(site.scope) if step is not site)
+    pairs = ((step, site) for site in way for step in program.steps.taken_in(site.scope) if step is not site)
     return any(site.scope.paths.may_lead_to(step.node, site.node) or is_around(site, step) for step, site in pairs)
 
 

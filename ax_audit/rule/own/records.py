@@ -36,7 +36,7 @@ def best_record(program: Program, run: Run, writes: list[Touch]) -> Touch | None
     each = pass_of(program, run)
     fallback = None
     # What is written before all the steps of its function is more often their input.
-    for write in sorted(writes, key=lambda each: not follows_step(program, each)) if run.setup else writes:
+    for write in sorted(writes, key=lambda each: not follows_step(program, each.sites)) if run.setup else writes:
         if (
             is_log(write)
             or is_settings(write)
@@ -166,7 +166,7 @@ def _holds_state(program: Program, sources: list[Source]) -> bool:
 def _holds_position(program: Program, run: Run, write: Touch, site: Site) -> bool:
     each = pass_of(program, run)
     if site in each.steps:
-        return follows_step(program, write) and _is_for_item(program, run, write)
+        return follows_step(program, write.sites) and _is_for_item(program, run, write)
     if not run.holds(site.call.start):
         return False
     if write.access.kind == "named":

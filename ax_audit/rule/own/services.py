@@ -9,6 +9,7 @@ from ax_audit.flow.expressions import labels_of, last_name, spell
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import OTHER, foreign_in
 from ax_audit.rule.outcome import Outcome
+from ax_audit.rule.own.contents import follows_step
 from ax_audit.rule.own.deciders import Role, tests_at
 from ax_audit.rule.own.trails import trail_of
 from ax_audit.rule.own.watchers import reached
@@ -23,7 +24,7 @@ def kept_by_service(program: Program, run: Run) -> Outcome | None:
     for chain in reached(program, run):
         write = chain[-1]
         clients = _clients(program, write) if named("client-writes", write.name) else set()
-        if clients and _is_fed(program, run, chain):
+        if clients and follows_step(program, chain) and _is_fed(program, run, chain):
             sites = (site for module in dict.fromkeys(at.scope.module for at in chain) for site in module.sites)
             reads = (site for site in sites if named("client-reads", site.name) and clients & _clients(program, site))
             # `client.repos.get()` says nothing of `client.issues`.

@@ -38,7 +38,7 @@ def marked_rows(program: Program, run: Run, steps: list[Site], writes: list[Writ
     """`if not row.summary:` around most steps, and `row.summary = ...` saved after them. A row comes from its table."""
     if run.form != "sequence" and not pass_of(program, run).has_items:
         return None
-    rows = (each for each, _ in writes if each.access.kind == "table" and follows_step(program, each))
+    rows = (each for each, _ in writes if each.access.kind == "table" and follows_step(program, each.sites))
     saving = {
         snake(column): write
         for write in reversed([each for each in rows if run.form == "sequence" or _is_for_item(program, run, each)])

@@ -42,7 +42,9 @@ def _accumulated(passing: Passing) -> dict[str, list[Change]]:
     """The places that grow by the results, with the changes that add them: the run's own, and its callees'."""
     program, each = passing.program, passing.each
     found = {place: list(changes) for place, changes in each.accumulated.items()}
-    for site in (*passing.run.steps, *each.handed_over):
+    # `report.add(text)` may be a method of the project's.
+    adding = {change.event for changes in found.values() for change in changes}
+    for site in (*passing.run.steps, *each.handed_over, *(at for at in passing.run.sites if at.call in adding)):
         for function in program.calls.callees(site).functions:
             for change in function.own_changes:
                 if change.members and (place := _place_at(passing, change, site)) and not each.is_tally(change):
