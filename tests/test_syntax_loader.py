@@ -203,3 +203,12 @@ def test_one_job_or_a_small_project_gets_no_head_start(started, monkeypatch, job
     with Loader(FILES, jobs=jobs, cache=False) as source:
         source.expect(FILES)
     assert started == []
+
+
+def test_the_scan_and_the_head_start_share_the_files(monkeypatch):
+    monkeypatch.setattr(loader, "BYTES_FOR_HEAD_START", 1)
+    files = {f"{n}.py": f"step{n}(a)\n".encode() * 200 for n in range(60)} | {"unexpected.py": b"late()"}
+    with Loader(files, jobs=2, cache=False) as source:
+        source.expect(list(files)[:-1])
+        source.prefetch(files)
+        assert {path: pack(source.get(path)) for path in files} == {it: pack(lower(it, files[it])) for it in files}

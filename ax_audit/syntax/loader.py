@@ -30,6 +30,8 @@ MAX_BYTES_IN_PROCESS = 128_000
 
 # Below this, a head start saves less than it costs.
 BYTES_FOR_HEAD_START = 100_000
+# Up to here, this process and the head start finish before new workers would.
+BYTES_FOR_TWO = 3_000_000
 
 _MAX_DEFAULT_JOBS = 8
 # Views seldom lie in a group that takes a step.
@@ -63,19 +65,19 @@ class Loader:
         self._facts: dict[str, FileFacts] = {}
         self._pool: Pool | None = None
         self._head_start: HeadStart | None = None
-        self._early: dict[str, bytes] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._catch_up()
+        if self._head_start is not None:
+            self._head_start.stop()
         if self._pool is not None:
             self._pool.close()
         self._store.trim()
 
     def expect(self, paths: Iterable[str]) -> None:
-        """Starts on files that may be asked for. One that never is leaves no trace."""
+        """Starts on files that the next `prefetch` may ask for. One that it does not leaves no trace."""
         # A server would start again, at each edit, on the files that it never needs.
         if self._jobs == 1 or resident.current:
             return
@@ -87,10 +89,6 @@ class Loader:
 
             requests.sort(key=lambda request: _LIKELIEST_FIRST.index(dialect(request[1])))
             self._head_start = HeadStart(requests)
-
-    def _catch_up(self) -> None:
-        if self._head_start is not None:
-            self._early, self._head_start = self._head_start.stop(), None
 
     def prefetch(self, paths: Iterable[str]) -> None:
         """Find these files in the cache, or else lower them now, in parallel if that pays."""
@@ -144,20 +142,32 @@ class Loader:
 
     def _lowered(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes, bool]]:
         """Each path, its packed facts, and whether they come from its text and not from a mishap."""
-        self._catch_up()
-        requests: list[Request] = []
-        for path in paths:
-            if packed := self._early.pop(path, None):
-                yield path, packed, True
-            else:
-                requests.append(("lower", path, self._files[path]))
+        early, self._head_start = self._head_start, None
+        try:
+            requests: list[Request] = []
+            for path in paths:
+                if packed := early and early.facts(path):
+                    yield path, packed, True
+                else:
+                    requests.append(("lower", path, self._files[path]))
+            yield from self._shared_out(requests, early)
+        finally:
+            if early:
+                early.stop()
+
+    def _shared_out(self, requests: list[Request], early: HeadStart | None) -> Iterator[tuple[str, bytes, bool]]:
         requests.sort(key=lambda request: len(request[2]), reverse=True)
-        jobs = min(self._jobs, sum(len(text) for _, _, text in requests) // BYTES_PER_WORKER)
+        size = sum(len(text) for _, _, text in requests)
+        jobs = 1 if early and size < BYTES_FOR_TWO else min(self._jobs, size // BYTES_PER_WORKER)
+        if early and jobs > 1:
+            early.stop()
         remote = [request for request in requests if jobs > 1 or len(request[2]) > MAX_BYTES_IN_PROCESS]
         if remote:
             yield from self._lowered_by_workers(remote, max(jobs, 1))
-        for request in requests[len(remote) :]:
-            yield request[1], perform(*request), True
+        # This process works from the end of the head start's list, until the two meet.
+        places = early.places if early else {}
+        for job, path, text in sorted(requests[len(remote) :], key=lambda each: -places.get(each[1], len(places))):
+            yield path, (early and early.facts(path)) or perform(job, path, text), True
 
     def _lowered_by_workers(self, requests: list[Request], jobs: int) -> Iterator[tuple[str, bytes, bool]]:
         from ax_audit.syntax.pool import Failure
