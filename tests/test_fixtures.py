@@ -145,6 +145,22 @@ def test_a_finding_that_rests_on_names_has_medium_confidence(fixture, suffix, su
     assert verdict(f"{fixture}.{suffix}", surface).confidence == confidence
 
 
+@pytest.mark.parametrize(("outer", "confidence"), [("if page:", "medium"), ("with lock:", "high")])
+def test_a_finding_whose_step_lies_behind_two_tests_has_medium_confidence(outer, confidence):
+    text = f"""from openai import OpenAI
+
+def mend(page):
+    if page.is_torn:
+        return OpenAI().responses.create(input=page.text)
+
+def mend_all(pages, lock):
+    for page in pages:
+        {outer}
+            mend(page)
+"""
+    assert [(each.result, each.confidence) for each in judge({"a.py": text}).verdicts] == [("fail", confidence)]
+
+
 TEST_FILES = ["test_a.py", "a_test.py", "conftest.py", "a.test.ts", "a.spec.js", "a.stories.tsx"]
 TEST_FOLDERS = ["test", "tests", "__tests__", "e2e", "fixtures", "__fixtures__", "__mocks__"]
 

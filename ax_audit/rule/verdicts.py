@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ax_audit.catalog.lookup import named
 from ax_audit.catalog.schema import Library
+from ax_audit.effects.climbing import is_optional
 from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.touches import Touch
@@ -70,7 +71,9 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         loses=loses(terms, outcome) if is_finding else "",
         fix=advice(terms, outcome) if is_finding else "",
         survives=outcome.survives if result == "pass" else None,
-        confidence="medium" if outcome.by_name or (not run.setup and _is_guessed(program, path)) else "high",
+        confidence="medium"
+        if outcome.by_name or (not run.setup and _is_doubtful(program, path, is_finding))
+        else "high",
         framework=library.name if library else None,
         trace=tuple(_trace(program, run, path, outcome)),
         includes=tuple(sorted({each.place for each in included}, key=lambda place: (place.file, place.line))),
@@ -82,9 +85,12 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
     )
 
 
-def _is_guessed(program: Program, path: list[Site]) -> bool:
+def _is_doubtful(program: Program, path: list[Site], is_finding: bool) -> bool:
+    """A name is a guess. So is that a run reaches a step which lies behind one `if` after another."""
     step = program.steps.direct(path[-1])
-    return (step is not None and step.by_name) or any(program.calls.callees(site).is_guessed for site in path)
+    if (step is not None and step.by_name) or any(program.calls.callees(site).is_guessed for site in path):
+        return True
+    return is_finding and sum(map(is_optional, path)) > 1
 
 
 def _library_of(program: Program, path: list[Site]) -> Library | None:
