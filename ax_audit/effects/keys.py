@@ -94,11 +94,18 @@ class Keys:
             return self._result(expr, frame, depth)
         if type(expr) is Index and (names := self._listed(expr.of, frame, depth)):
             return names
+        if type(expr) is Attr and expr.name == "name" and self._is_opened(expr.of, frame):
+            return self.of(expr.of, frame, depth + 1)
         if isinstance(expr, (Attr, Index)) and not is_this(expr.of):
             # A part of an unknown value is as fresh as the value, and is told from its other parts by its name.
             name = expr.name if isinstance(expr, Attr) else expr.key.value if isinstance(expr.key, Const) else None
             return [(self._made_from(whole, name),) for whole in self.of(expr.of, frame, depth + 1)]
         return []
+
+    def _is_opened(self, expr: Expr, frame: Frame) -> bool:
+        """The `name` of an open file is its whole path."""
+        roots = self._origins.roots(expr, frame)
+        return any(type(root) is Result and at.scope.module.sites[root.call].name == "open" for root, at in roots)
 
     def _listed(self, table: Expr, frame: Frame, depth: int) -> list[Template]:
         """`FILES[stage]` is any of the names in that table."""

@@ -14,6 +14,7 @@ from ax_audit.database import memo
 from ax_audit.effects import sql
 from ax_audit.effects.declared import is_declared
 from ax_audit.effects.keys import Keys, text_of
+from ax_audit.effects.view_state import is_left_out, is_view_store
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import is_this, last_name, spell
 from ax_audit.resolve.calls import Calls
@@ -178,6 +179,8 @@ class Stores:
         owner = last_name(site.receiver) if "path" in entry.key else ""
         writes = entry.does in ("write", "move")
         access = Access(site, entry.kind, writes, not writes, key, frozenset(filter(None, [owner])), None, callee)
+        if writes and callee and is_view_store(callee) and is_left_out(site, callee):
+            return None
         if entry.does == "open":
             # The write is where the handle is written to.
             return None if _mode(site).strip("rbt") else access

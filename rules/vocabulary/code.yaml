@@ -252,6 +252,7 @@ store-objects: ['(\w+_)?(store|storage|repo|repository|db|database|kv|cache|chec
 store-writes: ['a?(save|put|set|write|persist|store|insert|upsert|append|record|mark|commit|update)(_\w+)?']
 store-reads: ['a?(get|list|query|search|find|lookup|exists|has|contains|fetch|load|read|select|count)(_\w+)?']
 client-writes: ['(a|async_)?(save|put|set|write|persist|store|insert|upsert|append|record|mark|update|index|add|create|modify|patch|upload)(_\w+)?']
+record-saves: ['a?save(_\w+)?']
 client-reads: ['(a|async_)?(get|list|query|search|find|lookup|exists|has|contains|fetch|load|read|select|count|retrieve|scroll|all|first)(_\w+)?']
 service-clients: ['\w*(client|store|storage|db|base|api|service|search|table|kv|pinecone|github|gitlab|octokit|jira|imaplib)(_\w+)?', 'connect\w*']
 filters: ['filter\w*|where|q|query|queries|formula|jql|unseen']

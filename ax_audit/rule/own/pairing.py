@@ -7,6 +7,7 @@ from ax_audit.effects.keys import text_of
 from ax_audit.effects.program import Program, remembered
 from ax_audit.effects.stores import table_name
 from ax_audit.effects.touches import Touch
+from ax_audit.effects.view_state import is_view_store, members_given
 from ax_audit.flow.code import Change, Scope, Site
 from ax_audit.flow.expressions import is_this, labels_of, last_name, place_of, places_in, spell, words_of
 from ax_audit.resolve.origins import Frame
@@ -214,6 +215,8 @@ def changes(program: Program, write: Touch, decider: Decider) -> bool:
         return False
     if read.access.kind == "table":
         return _changes_rows(program, write, decider)
+    if is_view_store(read.access.callee) and not _sets_member(write, decider):
+        return False
     if decider.role is Role.WORK:
         # The list that is worked through is only an input, unless it is a part of the state.
         return read.access.kind == "named" or (
@@ -222,6 +225,12 @@ def changes(program: Program, write: Touch, decider: Decider) -> bool:
     if named("folder-tests", read.site.name):
         return False
     return decider.role is Role.TEST or named("content-reads", read.site.name)
+
+
+def _sets_member(write: Touch, decider: Decider) -> bool:
+    """A view keeps its settings and its inputs in the same store as its results."""
+    asked, given = members_given(decider.read.site) or set(decider.path[:1]), members_given(write.site)
+    return decider.role is not Role.WORK and not (asked and given and asked.isdisjoint(given))
 
 
 def _changes_rows(program: Program, write: Touch, decider: Decider) -> bool:

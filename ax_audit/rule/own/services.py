@@ -5,7 +5,7 @@ from itertools import takewhile
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Site
-from ax_audit.flow.expressions import labels_of, last_name, spell
+from ax_audit.flow.expressions import labels_of, last_name, place_of, spell
 from ax_audit.resolve.calls import Chain
 from ax_audit.resolve.kinds import OTHER, foreign_in
 from ax_audit.rule.outcome import Outcome
@@ -16,6 +16,7 @@ from ax_audit.rule.own.watchers import reached
 from ax_audit.runs.passes import pass_of
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run
+from ax_audit.syntax.facts import Const
 
 
 def kept_by_service(program: Program, run: Run) -> Outcome | None:
@@ -23,6 +24,8 @@ def kept_by_service(program: Program, run: Run) -> Outcome | None:
         return None
     for chain in reached(program, run):
         write = chain[-1]
+        if _is_tested_record(program, run, chain):
+            return _outcome(write)
         clients = _clients(program, write) if named("client-writes", write.name) else set()
         if clients and follows_step(program, chain) and _is_fed(program, run, chain):
             sites = (site for module in dict.fromkeys(at.scope.module for at in chain) for site in module.sites)
@@ -30,11 +33,39 @@ def kept_by_service(program: Program, run: Run) -> Outcome | None:
             # `client.repos.get()` says nothing of `client.issues`.
             holder = last_name(write.receiver)
             reads = (each for each in reads if each.name != "get" or last_name(each.receiver) == holder)
-            steps = [*run.steps, *(step for site in chain[1:] for step in program.steps.taken_in(site.scope))]
-            if any(_decides(program, run, read, steps) for read in reads):
-                subject = spell(write.scope.module.facts, write.call.callee)
-                return Outcome(Reason.EXTERNAL_STORE, subject=subject, site=write)
+            if any(_decides(program, run, read, _steps_beside(program, run, chain)) for read in reads):
+                return _outcome(write)
     return None
+
+
+def _outcome(write: Site) -> Outcome:
+    return Outcome(Reason.EXTERNAL_STORE, subject=spell(write.scope.module.facts, write.call.callee), site=write)
+
+
+def _is_tested_record(program: Program, run: Run, chain: Chain) -> bool:
+    """`note.setBody(text)` and `note.save()` on a host's object, where `getBody()` says whether a step is needed."""
+    save = chain[-1]
+    if save.arguments or not named("record-saves", save.name) or program.calls.callees(save).functions:
+        return False
+    holder = place_of(save.receiver)
+    earlier = (each for each in save.scope.sites if each.index < save.index and place_of(each.receiver) == holder)
+    getters = {f"g{each.name[1:]}": each for each in earlier if each.name.startswith("set")}
+    reads = (
+        read
+        for module in dict.fromkeys(at.scope.module for at in chain)
+        for read in module.sites
+        if read.name in getters and _field(read, 0) == _field(getters[read.name], 1)
+    )
+    return any(_decides(program, run, read, _steps_beside(program, run, chain)) for read in reads)
+
+
+def _steps_beside(program: Program, run: Run, chain: Chain) -> list[Site]:
+    return [*run.steps, *(step for site in chain[1:] for step in program.steps.taken_in(site.scope))]
+
+
+def _field(site: Site, values: int) -> list[object]:
+    """`body`, for `get("body")` and for `set("body", text)`, which is given one value."""
+    return [each.value if type(each) is Const else site for each in site.call.args[: len(site.call.args) - values]]
 
 
 def _clients(program: Program, site: Site) -> set[tuple[str, ...]]:
