@@ -13,7 +13,7 @@ from ax_audit.resolve.origins import Frame
 from ax_audit.rule.outcome import Outcome
 from ax_audit.rule.own.contents import holds_result, is_log, is_result, sources_of
 from ax_audit.rule.warnings.ingredients import frames_of, ingredients
-from ax_audit.rule.warnings.passing import Passing, is_certain, precedes
+from ax_audit.rule.warnings.passing import Passing, precedes
 from ax_audit.runs.reasons import Reason
 from ax_audit.syntax.facts import Each, Expr, Result
 
@@ -24,7 +24,7 @@ def torn_write(passing: Passing) -> Outcome | None:
         return None
     if not _is_one_file(passing, write) or not _holds_progress(passing, write) or _is_backed_up(passing, write):
         return None
-    if _has_journal(passing, write) or _is_compacted(passing.program, write) or _is_index(passing, write):
+    if _has_journal(passing, write) or _is_index(passing, write):
         return None
     parsed = next((read for read in _reads(passing, write) if _is_parsed(passing.program, read)), None)
     return replace(passing.warn(Reason.TORN_WRITE), read=parsed) if parsed and passing.is_only_state else None
@@ -99,22 +99,12 @@ def _has_journal(passing: Passing, write: Touch) -> bool:
     )
 
 
-def _is_compacted(program: Program, write: Touch) -> bool:
-    """Whether a file is rewritten only now and then, by a class that otherwise appends to it."""
-    owner = write.site.scope.owner
-    if not owner or is_certain(write.sites[1:]):
-        return False
-    own = (each for each, _ in program.writes.inside(owner.children) if each.site.scope.owner is owner)
-    appended = {text_of(key) for each in own if not (each.access.replaces or each.access.moves) for key in each.keys}
-    return not appended.isdisjoint(map(text_of, write.keys))
-
-
 def _is_index(passing: Passing, write: Touch) -> bool:
-    """Whether a helper stores a row, and then notes it in a file that holds no result."""
+    """Whether a helper stores a row, and then notes it in a file that is handed no result."""
     rows = (site for other, _ in passing.writes if other.access.kind == "table" for site in other.sites)
     stored = (site for site in rows if site.scope not in passing.scopes)
     follows = any(precedes(site, later) for site in stored for later in write.sites)
-    return follows and not holds_result(passing.program, write)
+    return follows and not any(map(is_result, sources_of(passing.program, write)))
 
 
 def _reads(passing: Passing, write: Touch) -> list[Touch]:
