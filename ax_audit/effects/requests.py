@@ -153,7 +153,8 @@ def _is_other_path(site: Site) -> bool:
 
 
 def _says_post(arg: Expr) -> bool:
-    method = arg.fields.get("method") if type(arg) is Record else arg
+    """With a `custom_id`, it is a line of a batch file, which the provider works off later."""
+    method = arg.fields.get("method") if type(arg) is Record and "custom_id" not in arg.fields else arg
     return type(method) is Const and method.value in ("POST", "post")
 
 

@@ -235,6 +235,9 @@ def _is_probe(site: Site) -> bool:
     """A fixed prompt with room for a word or two tests a key or a connection, and makes nothing."""
     scope, options = site.scope, _options_sent(site)
     prompts = [value for name, value in options if named("prompts-given", name)] or site.call.args[:1]
+    # generate(prompt="", keep_alive=0) only loads or unloads a local model.
+    if "keep_alive" in dict(options) and [getattr(each, "value", None) for each in prompts] == [""]:
+        return True
     is_fixed = bool(prompts) and all(isinstance(each, (Const, Items, Record)) for each in scope.parts(*prompts))
     return is_fixed and any(type(cap) is int and cap <= FEW_TOKENS for cap in _token_caps(options))
 

@@ -231,7 +231,8 @@ class Targets:
         is_gathering = last_name(site.receiver) == "Promise" and named("gathers", site.name)
         if is_gathering or (named("registers", site.name) and not _queues_job(site, callees)):
             return tuple(listed_jobs(site))
-        given = {arg: self._runnable(arg, site, may_be_parameter) for arg in site.arguments}
+        handlers = [arg for name, arg in site.call.keywords.items() if named("ui-events", name)]
+        given = {arg: self._runnable(arg, site, may_be_parameter) for arg in site.arguments if arg not in handlers}
         found = [value for values in given.values() for value in values]
         if not found or _only_registers(site, callees) or _sets_handler(site, callees, given):
             return ()

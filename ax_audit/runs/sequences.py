@@ -41,9 +41,17 @@ def button_before(program: Program, step: Site) -> Site | None:
     """The `st.button("Run")` that a step is taken only after, in a page whose script runs anew at each press."""
     for hop in program.steps.path(step):
         arms = (block.test for block in hop.scope.blocks_around(hop.call.block) if block.kind == "if")
-        if buttons := [site for site in hop.scope.sites_in(*arms) if named("buttons", site.name)]:
+        tests = (each for arm in arms for each in (arm, *_held_for(hop.scope, arm)))
+        if buttons := [site for site in hop.scope.sites_in(*tests) if named("buttons", site.name)]:
             return buttons[-1]
     return None
+
+
+def _held_for(scope: Scope, test: Expr | None) -> list[Expr]:
+    """The call in `pressed = st.button("Run")`, for `if pressed and text:`."""
+    needed = test.options if type(test) is Choice and test.is_and else (test,)
+    binds = (bind for each in needed if type(each) is Name for bind in scope.names.get(each.id, ()))
+    return [bind.value for bind in binds if type(bind.value) is Result]
 
 
 def _is_dispatch(program: Program, site: Site, target: str) -> bool:

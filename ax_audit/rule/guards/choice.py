@@ -7,7 +7,7 @@ from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import labels_of, last_name, places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.deadlines import has_short_deadline
-from ax_audit.rule.guards.dispatchers import dispatches, only_starts
+from ax_audit.rule.guards.dispatchers import dispatches, only_starts, tells_subscribers
 from ax_audit.rule.guards.probes import is_probe, only_greets
 from ax_audit.rule.guards.queues import serves_list, takes_turns
 from ax_audit.rule.guards.recursions import recursion_guard
@@ -57,7 +57,7 @@ def _by_shape(program: Program, run: Run, each: Pass) -> Reason | None:
         return recursion_guard(program, run, each) or (Reason.POLL if is_on_timer(program, run, each) else None)
     if (is_worker(program, run, each) and not works_off_batch(program, run, each)) or _starts_workers(program, run):
         return Reason.WORKER
-    if dispatches(program, run, each):
+    if dispatches(program, run, each) or tells_subscribers(program, run, each):
         return Reason.WORKER
     if _reads_stream(program, run) or _assembles_calls(program, run):
         return Reason.STREAM

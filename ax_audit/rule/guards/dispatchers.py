@@ -3,8 +3,8 @@
 from ax_audit.catalog.lookup import named
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import last_name
-from ax_audit.rule.guards.shapes import is_tool_loop, on_every_pass, tests_before
+from ax_audit.flow.expressions import children, last_name
+from ax_audit.rule.guards.shapes import is_tool_loop, mentions, on_every_pass, surely_steps, tests_before
 from ax_audit.runs.background import is_left_running
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
@@ -15,7 +15,7 @@ def dispatches(program: Program, run: Run, each: Pass) -> bool:
     if all(_goes_to_broker(program, site) for site in run.steps):
         return not each.results
     is_serving = _reads_requests(run, each) if run.form == "while" else _takes_due(program, run, each)
-    is_serving = is_serving or _splits_input(run)
+    is_serving = is_serving or _splits_input(run) or all(_answers_request(program, site) for site in run.steps)
     return is_serving and not (each.feeds_back or is_tool_loop(program, run))
 
 
@@ -24,6 +24,21 @@ def only_starts(program: Program, run: Run) -> bool:
     if run.form == "fan-out" or not run.scope.parent or run.steps == run.again:
         return False
     return all(is_left_running(program, site) for site in run.steps)
+
+
+def tells_subscribers(program: Program, run: Run, each: Pass) -> bool:
+    """`for one in self.subscribers: one.handle(event)`, where only some events lead to a step."""
+    if not mentions("listener-lists", (part.name for part in run.scope.parts(run.source) if type(part) is Attr)):
+        return False
+    return all(
+        each.reads(site.call.callee) & each.loop_variables and not surely_steps(program, site) for site in run.steps
+    )
+
+
+def _answers_request(program: Program, step: Site) -> bool:
+    """`if (request.method === "tools/call")`, in a server whose client has chosen the tool."""
+    tests = (test for hop in program.steps.path(step)[:2] for test in hop.scope.tests_around(hop.call.block))
+    return any(type(part) is Const and part.value == "tools/call" for test in tests for part in children(test))
 
 
 def _splits_input(run: Run) -> bool:

@@ -6,9 +6,9 @@ from ax_audit.catalog.lookup import expression, named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Site
-from ax_audit.flow.expressions import children, last_name
+from ax_audit.flow.expressions import children, labels_of, last_name
 from ax_audit.resolve.origins import Frame, Origin, frame_along
-from ax_audit.rule.guards.shapes import is_plain
+from ax_audit.rule.guards.shapes import is_plain, mentions
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.run import Run
 from ax_audit.syntax.facts import Const, Each, Expr, Items, Name, Record, Result
@@ -19,7 +19,7 @@ _GREETING = 100
 
 def is_probe(program: Program, run: Run, each: Pass) -> bool:
     """Whether each item is sent the same few words, under a handler or with the answer dropped."""
-    if each.has_items and only_greets(program, run):
+    if (each.has_items and only_greets(program, run)) or _tries_keys(program, run, each):
         return True
     if not each.has_items or len(run.steps) > 1 or not is_plain(program, run.steps[0]):
         return False
@@ -43,6 +43,19 @@ def is_probe(program: Program, run: Run, each: Pass) -> bool:
     # A wrapper may recast the turns that it is given.
     turns = [arg for arg in path[0].arguments if type(arg) is Items and not any(type(it) is Const for it in arg.items)]
     return _is_greeting(program, prompts, frame) or (is_dropped and _is_greeting(program, turns, Frame(run.scope)))
+
+
+def _tries_keys(program: Program, run: Run, each: Pass) -> bool:
+    """`for key in settings.api_keys:`, with one model call to whose prompt the pass adds nothing."""
+    scope, step = run.scope, run.steps[0]
+    lists = [run.source, *(bind.value for name in each.reads(run.source) for bind in scope.names.get(name, ()))]
+    given = [arg for site in scope.sites_in(*lists) for arg in site.arguments]
+    if run.form != "for" or not mentions("api-keys", labels_of(scope.module.facts, [*lists, *given])):
+        return False
+    options = [step.call.keywords, *(arg.fields for arg in step.call.args if type(arg) is Record)]
+    prompts = [value for it in options for name, value in it.items() if named("prompts-given", name)]
+    is_same = each.reads(*(prompts or step.arguments)).isdisjoint(each.items | each.results)
+    return is_same and len(run.steps) == 1 and is_plain(program, step)
 
 
 def only_greets(program: Program, run: Run) -> bool:
