@@ -24,7 +24,7 @@ def torn_write(passing: Passing) -> Outcome | None:
         return None
     if not _is_one_file(passing, write) or not _holds_progress(passing, write) or _is_backed_up(passing, write):
         return None
-    if _has_journal(passing, write):
+    if _has_journal(passing, write) or _is_index(passing, write):
         return None
     parsed = next((read for read in _reads(passing, write) if _is_parsed(passing.program, read)), None)
     return replace(passing.warn(Reason.TORN_WRITE), read=parsed) if parsed and passing.is_only_state else None
@@ -97,6 +97,14 @@ def _has_journal(passing: Passing, write: Touch) -> bool:
         and holds_result(passing.program, other)
         for other, _ in passing.writes
     )
+
+
+def _is_index(passing: Passing, write: Touch) -> bool:
+    """Whether a helper stores a row, and then notes it in a file that is handed no result."""
+    rows = (site for other, _ in passing.writes if other.access.kind == "table" for site in other.sites)
+    stored = (site for site in rows if site.scope not in passing.scopes)
+    follows = any(precedes(site, later) for site in stored for later in write.sites)
+    return follows and not any(map(is_result, sources_of(passing.program, write)))
 
 
 def _reads(passing: Passing, write: Touch) -> list[Touch]:
