@@ -93,24 +93,25 @@ def _second_tries(program: Program, scope: Scope, steps: list[Site]) -> set[Site
     """`if not is_good(draft):`, with the same request under it again, and then the same checks."""
     found: set[Site] = set()
     for at, site in enumerate(steps):
-        same = [earlier for earlier in steps[:at] if _asks_the_same(earlier, site)]
-        if not same:
+        if not (same := _first_asked(site, steps[:at])):
             continue
         whole = Pass(program, at_block("sequence", scope, scope.body, scope.name, scope.sites, steps))
         arms = (each for each in scope.blocks_around(site.call.block) if each.kind == "if")
-        for arm in (each for each in arms if each.start > same[0].call.end and whole.has_result(each.test)):
+        for arm in (each for each in arms if each.start > same.call.end and whole.has_result(each.test)):
             names = {each.name for each in steps if each.call.end < arm.start}
             found.update(each for each in steps[at:] if each.call.end <= arm.end and each.name in names)
     return found
 
 
-def _asks_the_same(earlier: Site, site: Site) -> bool:
-    if earlier.name != site.name or _wording(earlier) != _wording(site):
-        return False
+def _first_asked(site: Site, earlier: list[Site]) -> Site | None:
+    """The first of the earlier steps that asks the same, with nothing that it is given changed since."""
     scope = site.scope
-    given = places_in(scope.module.facts, site.arguments)
-    between = (change for change in scope.own_changes if earlier.call.end <= change.at <= site.call.start)
-    return bool(given) and not any(change.place in given for change in between)
+    if not (given := places_in(scope.module.facts, site.arguments)):
+        return None
+    changes = (each.at for each in scope.own_changes if each.place in given)
+    last, wording = max((at for at in changes if at <= site.call.start), default=-1), _wording(site)
+    since = (each for each in earlier if each.call.end > last and each.name == site.name)
+    return next((each for each in since if _wording(each) == wording), None)
 
 
 def _wording(site: Site) -> list[object]:
