@@ -57,6 +57,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         title=library.title if library else "",
     )
     impact = impact_of(program, run, outcome, included) if is_finding else None
+    is_guessed = outcome.by_name or (not run.setup and _is_doubtful(program, path, is_finding))
     verdict = Verdict(
         file=run.scope.module.path,
         line=run.line,
@@ -71,9 +72,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         loses=loses(terms, outcome) if is_finding else "",
         fix=advice(terms, outcome) if is_finding else "",
         survives=outcome.survives if result == "pass" else None,
-        confidence="medium"
-        if outcome.by_name or (not run.setup and _is_doubtful(program, path, is_finding))
-        else "high",
+        confidence="medium" if is_guessed else "high",
         framework=library.name if library else None,
         trace=tuple(_trace(program, run, path, outcome)),
         includes=tuple(sorted({each.place for each in included}, key=lambda place: (place.file, place.line))),
