@@ -6,7 +6,7 @@ The analysis itself is imported only when it is needed, which takes longer than 
 import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -41,7 +41,7 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
         load_libraries(settings.cache)
         project = Project(files, loader, settings, store)
         records = Records(project, store)
-        analysis = _analyse(project, loader, records, files)
+        analysis = _in_one_chunk(lambda: _analyse(project, loader, records, files))
     # A file that changed after it was listed has another digest by now.
     if store.is_on and not loader.had_mishap and key == _key(files, settings):
         if not any(problem.kind == "internal-error" for problem in analysis.problems):
@@ -98,6 +98,17 @@ def _results(project: "Project", loader: Loader, records: "Records", files: list
             if reach is not None:
                 records.add(group, reach, found)
     return results
+
+
+def _in_one_chunk(work: Callable[[], Analysis]) -> Analysis:
+    """CPython maps and unmaps memory whenever deep calls cross the end of a small chunk of frames.
+
+    A huge frame gets a chunk of twice its size, and the calls below it use the other half.
+    """
+    return work()
+
+
+_in_one_chunk.__code__ = _in_one_chunk.__code__.replace(co_stacksize=2**17)
 
 
 @contextmanager

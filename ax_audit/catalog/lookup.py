@@ -13,6 +13,8 @@ from ax_audit.catalog.patterns import Path, last_names, matches, names_in
 from ax_audit.catalog.schema import Access, Command, Library, Patterns, Runner, Step
 from ax_audit.syntax.facts import Expr, Record
 
+# In a path, a run of names that no pattern mentions.
+OTHER = "_"
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
@@ -177,6 +179,13 @@ def look_up(language: str, path: Path) -> Known:
                 known.starts.append((library, runner))
         known.roles.update(role for role, listed in _ROLES.items() if matches(listed(library), path, length))
     return known
+
+
+@cache
+def member_path(language: str, path: Path, name: str, was_called: bool) -> Path:
+    if was_called and not is_mentioned(language, path[:4], name) and "proxies" not in look_up(language, path).roles:
+        name = OTHER
+    return path if was_called and path[-1] == name else (*path, name)
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import is_model_module, named
-from ax_audit.database import Reachable, forget, memo
+from ax_audit.database import Reachable, Table, forget, memo
 from ax_audit.flow.code import Scope, Site
 from ax_audit.resolve.arguments import default_of
 from ax_audit.resolve.holders import Holders, is_holder
@@ -57,7 +57,8 @@ class Bindings:
         # What is worked out from bits, or from the number of a function's callers, outlasts a new round.
         self._expanded = memo(self._find_expanded)
         self._member = memo(self._expand_member)
-        self._ordered = memo(lambda among, bits: _in_order(among.items(bits)))
+        self._ranks, self._is_unknown = Table(_rank), Table(_is_unknown)
+        self._ordered = memo(lambda among, bits: self._in_order(among.items(bits)))
         self.start_over()
 
     def start_over(self) -> None:
@@ -70,6 +71,8 @@ class Bindings:
     def forget(self) -> None:
         """Frees what only led to the answers so far."""
         forget(self._step, self._member, self._expanded, self._ordered)
+        self._ranks.clear()
+        self._is_unknown.clear()
 
     def add_giver(self, function: Scope, site: Site, is_handed: bool = False) -> bool:
         """Says whether the call is a new one. A test gives arguments only to its own functions."""
@@ -128,7 +131,7 @@ class Bindings:
         """For the call graph. It keeps only what can be called, and one value for all unknown libraries."""
         values, passed_on = self._expand_any(node)
         kept = [each for each in values if type(each) is not Data and type(each) is not Part]
-        return [_UNKNOWN if type(each) is Foreign and _is_unknown(each) else each for each in kept], passed_on
+        return [_UNKNOWN if type(each) is Foreign and self._is_unknown[each] else each for each in kept], passed_on
 
     def is_bag(self, parameter: Parameter) -> bool:
         """Whether a parameter, or the one that it is a member of, is given many different lists and records."""
@@ -162,6 +165,10 @@ class Bindings:
         return [*filter(is_holder, values), *(each for each in passed_on if each.path)], [
             each for each in passed_on if not each.path
         ]
+
+    def _in_order(self, values: list[Value]) -> Values:
+        """The same order, whichever question first met each value."""
+        return widened(sorted(values, key=self._ranks.__getitem__) if len(values) > 1 else values)
 
     def settled(self, values: Values) -> Values:
         return widened(self._each_settled(values)) if Parameter in map(type, values) else values
@@ -199,11 +206,6 @@ def _is_through_data(value: Value) -> bool:
 def _is_unknown(value: Foreign) -> bool:
     known = value.known
     return not (known.is_listed or value.is_object) and (known.is_library or not is_model_module(value.path[0]))
-
-
-def _in_order(values: list[Value]) -> Values:
-    """The same order, whichever question first met each value."""
-    return widened(sorted(values, key=_rank) if len(values) > 1 else values)
 
 
 def _rank(value: Value) -> tuple[tuple[str, int], str]:

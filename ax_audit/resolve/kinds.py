@@ -5,11 +5,11 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from ax_audit.catalog.lookup import Known, is_mentioned, look_up
+from ax_audit.catalog.lookup import OTHER as OTHER
+from ax_audit.catalog.lookup import Known, look_up, member_path
 from ax_audit.flow.code import Scope, Site
 from ax_audit.syntax.facts import Collected, Const, Expr, Items, Record
 
-OTHER = "_"
 # In a path: an item of a list, or any value of a list or a dictionary.
 ITEM, ELEMENT = "*", ""
 _PATH_HEAD, _PATH_TAIL = 6, 5
@@ -50,11 +50,7 @@ class Foreign(Struct, frozen=True, gc=False, cache_hash=True):
         return look_up(self.language, self.path)
 
     def member(self, name: str) -> "Foreign":
-        path = self.path
-        if self.was_called and not is_mentioned(self.language, path[:4], name) and "proxies" not in self.known.roles:
-            name = OTHER
-        if not self.was_called or path[-1] != name:
-            path = (*path, name)
+        path = member_path(self.language, self.path, name, self.was_called)
         # A builder's chain can be long, and patterns look only at its two ends.
         if len(path) > _PATH_HEAD + _PATH_TAIL:
             path = path[:_PATH_HEAD] + path[-_PATH_TAIL:]

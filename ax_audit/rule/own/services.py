@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from ax_audit.catalog.lookup import named
-from ax_audit.effects.program import Program
+from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Site
 from ax_audit.flow.expressions import labels_of, last_name, place_of, spell
 from ax_audit.resolve.calls import Chain
@@ -26,13 +26,14 @@ def kept_by_service(program: Program, run: Run) -> Outcome | None:
         write = chain[-1]
         if _is_tested_record(program, run, chain):
             return _outcome(write)
-        clients = _clients(program, write) if named("client-writes", write.name) else set()
-        if clients and follows_step(program, chain) and _is_fed(program, run, chain):
+        is_due = named("client-writes", write.name) and _is_fed(program, run, chain)
+        if is_due and follows_step(program, chain) and (clients := _clients(program, write)):
             sites = (site for module in dict.fromkeys(at.scope.module for at in chain) for site in module.sites)
-            reads = (site for site in sites if named("client-reads", site.name) and clients & _clients(program, site))
+            reads = (site for site in sites if named("client-reads", site.name))
             # `client.repos.get()` says nothing of `client.issues`.
             holder = last_name(write.receiver)
             reads = (each for each in reads if each.name != "get" or last_name(each.receiver) == holder)
+            reads = (each for each in reads if clients & _clients(program, each))
             if any(_decides(program, run, read, _steps_beside(program, run, chain)) for read in reads):
                 return _outcome(write)
     return None
@@ -68,9 +69,11 @@ def _field(site: Site, values: int) -> list[object]:
     return [each.value if type(each) is Const else site for each in site.call.args[: len(site.call.args) - values]]
 
 
+@remembered
 def _clients(program: Program, site: Site) -> set[tuple[str, ...]]:
     """What a method is called on, if that is named as a client. A parsed page or a graph has such methods too."""
-    made = (each for each in foreign_in(program.values.of(site.receiver, site.scope)) if not each.known.is_library)
+    held = () if program.calls.callees(site).functions else tuple(program.values.objects(site.receiver, site.scope))
+    made = (each for each in foreign_in(held) if not each.known.is_library)
     paths = (tuple(takewhile(OTHER.__ne__, each.path)) for each in made if each.was_called)
     return {path for path in paths if any(named("service-clients", name) for name in path)}
 
