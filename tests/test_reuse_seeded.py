@@ -154,7 +154,10 @@ def test_the_cache_and_the_server_agree_with_a_cold_scan(project, seed, monkeypa
     random = changes.random
     project.commit(changes.files)
     with Editor(project.root) as editor:
-        for _ in range(STEPS):
+        for step in range(3 * STEPS):
+            # Many changes leave the output as it was, and those show less.
+            if step >= STEPS and len(outputs) > STEPS // 3:
+                break
             before = dict(changes.files)
             print(changes.make())
             files = changes.files

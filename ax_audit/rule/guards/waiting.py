@@ -324,7 +324,7 @@ def _is_queue_call(program: Program, site: Site) -> bool:
     if named("takes-job", site.name) or callees.has_role("queues"):
         return True
     is_unseen = site.receiver is not None and not callees.foreign and (callees.is_open or type(site.receiver) is Attr)
-    is_unseen = is_unseen and site.name not in ITERATING
+    is_unseen = is_unseen and site.name not in ITERATING and not named("takes-job", last_name(site.receiver))
     if not is_unseen or not named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}"):
         return False
     # A dict that is called `inbox` is no queue.
@@ -372,7 +372,9 @@ def is_poll(program: Program, run: Run, each: Pass) -> bool:
     if _turns_pages(each, stops):
         return False
     if each.has_result(*stops):
-        asked = [*(site.name for site in run.steps), *labels_of(run.scope.module.facts, stops)]
+        # What a parameter is called says nothing of the step that is passed in.
+        steps = (site for site in run.steps if site.receiver or not program.calls.callees(site).parameters)
+        asked = [*(site.name for site in steps), *labels_of(run.scope.module.facts, stops)]
         return mentions("polls", asked) and not any(named("conversations", site.name) for site in run.steps)
     sleeps = (site for site in run.sites if named("sleeps", site.name) or site.name == "Promise")
     return any(on_every_pass(run, site) for site in (*sleeps, *pauses)) or not ways_out(run)
