@@ -7,7 +7,7 @@ from ax_audit.database import closure, memo
 from ax_audit.effects.climbing import Effect
 from ax_audit.effects.program import Program, remembered
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import ITERATING, is_this, labels_of, last_name, places_in, words_of
+from ax_audit.flow.expressions import is_this, labels_of, last_name, places_in, words_of
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Foreign, Parameter, foreign_in
 from ax_audit.resolve.origins import Frame, Origin
@@ -324,7 +324,7 @@ def _is_queue_call(program: Program, site: Site) -> bool:
     if named("takes-job", site.name) or callees.has_role("queues"):
         return True
     is_unseen = site.receiver is not None and not callees.foreign and (callees.is_open or type(site.receiver) is Attr)
-    is_unseen = is_unseen and site.name not in ITERATING and not named("takes-job", last_name(site.receiver))
+    is_unseen = is_unseen and named("takes-job", f"queue_{snake(site.name)}")
     if not is_unseen or not named("takes-job", f"{snake(last_name(site.receiver))}_{snake(site.name)}"):
         return False
     # A dict that is called `inbox` is no queue.
