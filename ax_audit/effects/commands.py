@@ -32,9 +32,8 @@ class Commands:
 
     def _find_running(self, index: Index) -> set[Site]:
         """A helper that starts any command takes no step. The call that spells an agent's command for it does."""
-        names = {name for name in index.names if named("spawns", name) or name == "run"}
-        sites = {*self._calls.catalogued(index), *(site for site in index.sites if site.name in names)}
-        spawning = sorted((site for site in sites if site.arguments and self._spawns(site)), key=lambda at: at.order)
+        sites = self._calls.candidates(index, lambda name: named("spawns", name) or name == "run")
+        spawning = [site for site in sites if site.arguments and self._spawns(site)]
         helped = closure(filter(self._is_open, spawning), self._givers)
         found = {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
         if listed := {site for site in spawning if site not in found and self._is_from_table(site)}:

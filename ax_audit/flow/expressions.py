@@ -71,6 +71,11 @@ def children(expr: Expr) -> Iterable[Expr]:
     return inside(expr) if inside else ()
 
 
+def conjuncts(test: Expr) -> tuple[Expr, ...]:
+    """`a` and `b`, for `a and b`."""
+    return test.options if type(test) is Choice and test.is_and else (test,)
+
+
 def walk(file: FileFacts, exprs: Iterable[Expr | None]) -> Iterator[Expr]:
     """Every part of the expressions, through calls but not into functions."""
     waiting = [expr for expr in exprs if expr is not None]

@@ -66,6 +66,11 @@ class Calls:
         """The calls that the catalogue says something of."""
         return [site for site in index.sites if self.callees(site).is_listed]
 
+    def candidates(self, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
+        """The calls of a known library, and those with an apt name."""
+        names, listed = set(filter(is_apt, index.names)), set(self.catalogued(index))
+        return [site for site in index.sites if site.name in names or site in listed]
+
     def _link_for(self, site: Site) -> Callees:
         self.link(site.scope.module)
         if (found := self._callees.get(site)) is None:

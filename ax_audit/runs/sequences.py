@@ -4,7 +4,7 @@ from ax_audit.catalog.lookup import named
 from ax_audit.database import closure
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import last_name, place_of, places_in
+from ax_audit.flow.expressions import conjuncts, last_name, place_of, places_in
 from ax_audit.runs.passes import Pass
 from ax_audit.runs.reasons import Reason
 from ax_audit.runs.run import Run, at_block, longest_path
@@ -49,7 +49,7 @@ def button_before(program: Program, step: Site) -> Site | None:
 
 def _held_for(scope: Scope, test: Expr | None) -> list[Expr]:
     """The call in `pressed = st.button("Run")`, for `if pressed and text:`."""
-    needed = test.options if type(test) is Choice and test.is_and else (test,)
+    needed = conjuncts(test) if test else ()
     binds = (bind for each in needed if type(each) is Name for bind in scope.names.get(each.id, ()))
     return [bind.value for bind in binds if type(bind.value) is Result]
 

@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from ax_audit.effects.program import Program
 from ax_audit.flow.code import Scope, Site
-from ax_audit.flow.expressions import places_in
+from ax_audit.flow.expressions import conjuncts, places_in
 from ax_audit.resolve.origins import Frame
 from ax_audit.rule.guards.retries import FEW_ATTEMPTS
 from ax_audit.rule.guards.shapes import is_blank, is_plain, runs_tools
@@ -68,7 +68,7 @@ def _counts(expr: Expr) -> bool:
 def _follows_rejection(program: Program, each: Pass, site: Site) -> bool:
     """`if not reply: return ask(models[1:])`, or `if not is_valid(reply) and left: return ask(left - 1)` for a few."""
     scope = site.scope
-    tests = [part for test in scope.tests_around(site.call.block) for part in _conjuncts(test) if each.has_result(part)]
+    tests = [part for test in scope.tests_around(site.call.block) for part in conjuncts(test) if each.has_result(part)]
     if not _is_returned(site) or not tests:
         return False
     left = (arg.operands[0] for arg in site.arguments if type(arg) is Op and arg.op == "-" and _counts(arg))
@@ -112,10 +112,6 @@ def _says_refused(test: Expr, holds: bool, responses: set[str]) -> bool:
             is_error = code >= HTTPStatus.BAD_REQUEST and holds and test.op in ("==", ">=", ">")
             return name in responses and (is_error or (code == HTTPStatus.OK and test.op == ("!=" if holds else "==")))
     return False
-
-
-def _conjuncts(test: Expr) -> tuple[Expr, ...]:
-    return test.options if type(test) is Choice and test.is_and else (test,)
 
 
 def _mends_below(program: Program, scope: Scope, site: Site) -> bool:

@@ -1,6 +1,6 @@
 """Tells the loops whose passes wait: for a person, for the next job, or for work that runs elsewhere."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from ax_audit.catalog.lookup import expression, named, snake
 from ax_audit.database import closure, memo
@@ -55,12 +55,6 @@ def _is_terminal(expr: Expr | None, scope: Scope) -> bool:
     return "stdin" in map(snake, (labels_of if is_variable else words_of)(scope.module.facts, [expr]))
 
 
-def _candidates(program: Program, index: Index, is_apt: Callable[[str], bool]) -> list[Site]:
-    """The calls of a known library, and those with an apt name."""
-    names, listed = set(filter(is_apt, index.names)), set(program.calls.catalogued(index))
-    return [site for site in index.sites if site.name in names or site in listed]
-
-
 def _is_sure(site: Site) -> bool:
     """Whether a function cannot return without making a call. One that only gathers input may loop round it."""
     paths = site.scope.paths
@@ -78,7 +72,7 @@ def _waiting(program: Program) -> tuple[Effect, Effect]:
 
     @memo
     def sources(index: Index) -> list[Site]:
-        return [site for site in _candidates(program, index, is_apt) if _prompts(program, site)]
+        return [site for site in program.calls.candidates(index, is_apt) if _prompts(program, site)]
 
     def is_sure(site: Site) -> bool:
         return len(program.calls.callees(site).functions) < 2 and _is_sure(site)
@@ -343,7 +337,7 @@ def _taking(program: Program) -> Effect:
         return named("takes-job", name) or named("takes-job", f"queue_{snake(name)}")
 
     def sources(index: Index) -> list[Site]:
-        sites = _candidates(program, index, is_apt)
+        sites = program.calls.candidates(index, is_apt)
         return [site for site in sites if site.receiver and _is_queue_call(program, site) and hands_on(site)]
 
     return Effect(program.calls, sources, hands_on)
