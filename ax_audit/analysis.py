@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ax_audit.cache import Store, key_for
+from ax_audit import resident
+from ax_audit.cache import Store, key_of
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of
 from ax_audit.model import Analysis, Settings, SourceFile, Texts, is_source
@@ -30,6 +31,7 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
     if (analysis := store.get(key, Analysis)) is not None:
         return analysis
 
+    resident.begin_analysis()
     digests = {file.path: file.digest for file in files}
     loader = Loader(Texts(files), digests, jobs=settings.jobs, cache=settings.cache, progress=settings.progress)
     with room_to_work(), loader:
@@ -55,7 +57,8 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
 
 
 def _key(files: Sequence[SourceFile], settings: Settings) -> str:
-    return key_for("analysis", basis_of(settings), [(it.path, it.digest, it.reported, it.is_test) for it in files])
+    listed = "".join([f"{it.path}\0{it.digest}{it.reported:d}{it.is_test:d}" for it in files])
+    return key_of(b"analysis", basis_of(settings).encode(), listed.encode(errors="surrogatepass"))
 
 
 def _analyse(project: "Project", loader: Loader, records: "Records", files: Sequence[SourceFile]) -> Analysis:
@@ -80,6 +83,7 @@ def _analyse(project: "Project", loader: Loader, records: "Records", files: Sequ
         comments={file.path: loader.get(file.path).comments for file in reported if file.outline.names_ax_audit},
         blind_spots=tuple(sorted(spots, key=lambda each: (each.file, each.line))),
         unmatched=tuple(name for name in project.settings.declared if name not in matched),
+        consulted=project.layout.consulted,
     )
 
 

@@ -56,6 +56,11 @@ def is_source(path: str) -> bool:
     return not path.endswith((".json", ".jsonc", ".toml", ".txt", ".lock", ".yaml"))
 
 
+def is_manifest(path: str) -> bool:
+    """A bundler's config is code, and a manifest too."""
+    return not is_source(path) or ".config." in path
+
+
 class Texts(Mapping[str, bytes]):
     """Files' texts by path. `read` has the paths that were asked for."""
 
@@ -99,6 +104,10 @@ class Settings:
 class Place:
     file: str
     line: int
+
+    @property
+    def spelt(self) -> str:
+        return f"line {self.line} of {self.file.rpartition('/')[2]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,6 +170,8 @@ class Verdict:
     impact_reason: str = ""
     # Orders the findings of one impact: the greatest is the one to fix first.
     weight: int = 0
+    # The passing run around this one, which is the only place that `observed` may name.
+    covered_by: Place | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +180,7 @@ class Folded:
 
     file: str
     line: int
+    column: int
     end_line: int
     into: Place
 
@@ -177,7 +189,8 @@ class Folded:
 class Analysis:
     """The results for the reported files, in order of file, line and column.
 
-    `unmatched` has the names under `steps`, `checkpoints` and `resumes` that match no call.
+    `unmatched` has the names under `steps`, `checkpoints` and `resumes` that match no call. `consulted` has the sources
+    whose words decided what another file's import means.
     """
 
     verdicts: tuple[Verdict, ...]
@@ -186,3 +199,4 @@ class Analysis:
     comments: dict[str, tuple[Comment, ...]]
     blind_spots: tuple[BlindSpot, ...] = ()
     unmatched: tuple[str, ...] = ()
+    consulted: tuple[str, ...] = ()

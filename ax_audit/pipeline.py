@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from ax_audit.analysis import analyse
 from ax_audit.catalog.own import read_libraries, using
 from ax_audit.config import load_options
 from ax_audit.discovery import Project
+from ax_audit.edits import analyse_edited
 from ax_audit.model import Analysis, Settings
 from ax_audit.options import Options
 from ax_audit.policy import baseline, packages
@@ -88,4 +88,4 @@ def _analyse(project: Project, paths: set[str], options: Options, progress: Prog
     )
     files = [file.reporting(file.path in paths) for file in project.files]
     with using(read_libraries(options.libraries)):
-        return analyse(files, settings)
+        return analyse_edited(files, settings, str(project.root))

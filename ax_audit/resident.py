@@ -13,14 +13,19 @@ class Superseded(BaseException):
 class Resident:
     """`buffers` has the editor's text of each open file, by absolute path. It stands in for what the disk has.
 
-    It holds one value for each slot of `kept`, and the cache's entries that the last two scans with anything new used,
-    so it does not grow with the number of edits. While `has_unsaved`, no entry goes to the disk.
+    `is_only_typed` says that nothing else has changed since the last scan.
+
+    It holds one value for each slot of `kept`, and the cache's entries that the last two scans that analysed anything
+    used, so it does not grow with the number of edits. While `has_unsaved`, no entry goes to the disk.
     """
 
     buffers: dict[str, bytes] = field(default_factory=dict)
     has_unsaved: bool = False
     is_superseded: bool = False
+    is_only_typed: bool = False
+    has_analysed: bool = False
     kept: dict[Hashable, Any] = field(default_factory=dict)
+    discovered: dict[Hashable, Any] = field(default_factory=dict)
     _entries: dict[str, bytes] = field(default_factory=dict)
     _older: dict[str, bytes] = field(default_factory=dict)
 
@@ -32,8 +37,9 @@ class Resident:
 
     def age(self) -> None:
         """Call it after each scan that ran to its end."""
-        if not self._entries.keys() <= self._older.keys():
-            self._older, self._entries = self._entries, {}
+        if self.has_analysed:
+            self._older = self._entries
+        self._entries, self.has_analysed = {}, False
 
 
 current: Resident | None = None
@@ -41,6 +47,20 @@ current: Resident | None = None
 
 def buffer(absolute: str) -> bytes | None:
     return current.buffers.get(absolute) if current else None
+
+
+def last_discovered(key: Hashable) -> Any:
+    return current.discovered.get(key) if current and current.is_only_typed else None
+
+
+def keep_discovered(key: Hashable, project: object) -> None:
+    if current:
+        current.discovered[key] = project
+
+
+def begin_analysis() -> None:
+    if current:
+        current.has_analysed = True
 
 
 def give_way() -> None:

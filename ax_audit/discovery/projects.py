@@ -3,18 +3,18 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ax_audit import git, resident
 from ax_audit.discovery import kinds
 from ax_audit.discovery.patterns import Excludes
-from ax_audit.discovery.reading import size_limit, source_of
+from ax_audit.discovery.reading import read_file, size_limit, source_of
 from ax_audit.discovery.roots import Roots
 from ax_audit.discovery.stamps import Reader, summarised
 from ax_audit.discovery.walking import Listing
 from ax_audit.errors import InputError
-from ax_audit.model import Problem, SourceFile
+from ax_audit.model import Problem, SourceFile, is_source
 from ax_audit.options import Options
 
 TEST_FILE = "test code, which --include-tests takes in"
@@ -62,9 +62,26 @@ def discover(paths: Sequence[str], options: Options) -> list[Project]:
         parts = [each.only for each in found if each.folder == root]
         only = None if None in parts else frozenset(name for part in parts for name in part or ())
         given = {_relative(at, root): raw for at, raw in piped.items() if at.is_relative_to(root)}
-        _read(project, _list(project, only, options), options, given)
-        projects.append(project)
+        key = (root, frozenset(project.chosen), only, options)
+        if not (typed := _as_typed(resident.last_discovered(key))):
+            _read(project, _list(project, only, options), options, given)
+            resident.keep_discovered(key, replace(project, left_out=dict(project.left_out)))
+        projects.append(typed or project)
     return projects
+
+
+def _as_typed(last: Project | None) -> Project | None:
+    """With the editor's present texts, unless one of them may change which files are read."""
+    if last is None or resident.current is None:
+        return None
+    files = {file.path: file for file in last.files}
+    for absolute in (each for each in map(Path, resident.current.buffers) if each.is_relative_to(last.root)):
+        path = absolute.relative_to(last.root).as_posix()
+        found = summarised(read_file(str(absolute), path))
+        if isinstance(found, Problem) or found[1].is_minified or path not in files or not is_source(path):
+            return None
+        files[path] = found[0].reporting(files[path].reported)
+    return replace(last, files=list(files.values()), left_out=dict(last.left_out))
 
 
 def _standard_input(paths: Sequence[str], options: Options) -> dict[Path, bytes]:

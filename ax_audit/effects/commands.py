@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ax_audit.catalog.lookup import commands, named, names_command
+from ax_audit.catalog.lookup import commands, named
 from ax_audit.database import Database, closure, memo
 from ax_audit.effects.keys import Keys, Template
 from ax_audit.flow.code import Scope, Site
@@ -22,7 +22,6 @@ class Commands:
         self._calls = calls
         self._origins = origins
         self._keys = keys
-        self._names_one = memo(lambda file: names_command(file.source.text))
         # args = [*args, "--json"] goes round, and adds no program.
         self._texts = database.query(self._find_texts, lambda text: text.partition(" ")[0])
         self.running = memo(self._find_running)
@@ -38,7 +37,7 @@ class Commands:
         found = {site for site in dict.fromkeys(spawning + helped) if self._is_near(site) and self._spells_agent(site)}
         if listed := {site for site in spawning if site not in found and self._is_from_table(site)}:
             files, modules = self._calls.project.files, (*index.modules, *(index.base or index).modules)
-            found |= listed if any(self._names_one(files[module.path]) for module in modules) else set()
+            found |= listed if any(files[module.path].mentions.command for module in modules) else set()
         return found
 
     def _is_from_table(self, site: Site) -> bool:
@@ -66,7 +65,7 @@ class Commands:
 
     def _is_near(self, site: Site) -> bool:
         file = self._calls.project.files[site.scope.module.path]
-        return any(map(self._names_one, (file, *file.imports)))
+        return any(each.mentions.command for each in (file, *file.imports))
 
     def _spells_agent(self, site: Site) -> bool:
         # A helper may take other things first, such as the container to run it in.

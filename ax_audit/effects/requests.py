@@ -9,7 +9,6 @@ from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.kinds import Data, Value
 from ax_audit.resolve.origins import Frame, frame_along
-from ax_audit.resolve.routes import serves_routes
 from ax_audit.syntax.facts import Attr, Const, Defined, Expr, Name, Record, Result, Text
 
 
@@ -29,7 +28,7 @@ class Requests:
 
     def _find_asking(self, index: Index) -> set[Site]:
         files = [self._calls.project.files[module.path] for module in index.modules]
-        if not (asking := [file for file in files if file.asks_models]):
+        if not (asking := [file for file in files if file.mentions.model_request]):
             return set()
         near = {each for file in asking for each in (file, *file.imports)}
         requests = list(filter(self._is_request, self._calls.catalogued(index)))
@@ -37,7 +36,7 @@ class Requests:
         requests += filter(self._may_send, sites)
         seen: set[tuple[Site, Site]] = set()
         # Addresses are costly to work out. Where no file spells a model's, only a body can tell.
-        has_address = any(expression("model-addresses").search(file.source.text.decode("latin-1")) for file in asking)
+        has_address = any(file.mentions.model_address for file in asking)
 
         def is_model(chain: Chain) -> bool | None:
             return self._is_model(chain) if has_address or _may_be_body(self._bodies.fields(chain)) else None
@@ -77,7 +76,7 @@ class Requests:
         is_seen = callees.functions or callees.passed or callees.classes
         # A request that is spelt out whole, for a bridge to another process to send.
         is_whole = type(given[0]) is Record and _says_post(given[0]) and {"url", "body"} <= given[0].fields.keys()
-        return (is_whole or not is_seen) and not (is_path and serves_routes(file.source.text))
+        return (is_whole or not is_seen) and not (is_path and file.mentions.serves_routes)
 
     def _is_up_to_caller(self, chain: Chain) -> bool:
         addresses = self._addresses(chain)

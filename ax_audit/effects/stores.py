@@ -24,8 +24,6 @@ from ax_audit.resolve.project import Group
 from ax_audit.resolve.targets import Callees
 from ax_audit.syntax.facts import Attr, Const, Expr, Items, Name, Record, Result
 
-_CYPHER = (b"MATCH (", b"MERGE (")
-
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Access:
@@ -60,7 +58,6 @@ class Stores:
         self._keys = keys
         self.access = memo(lambda site: self._classify(site) if self._may_access(site) else None)
         self._as_write: Callable[[Access], Access] = memo(lambda access: replace(access, writes=True, reads=False))
-        self._has_statements = memo(lambda file: file.has_sql or any(each in file.source.text for each in _CYPHER))
         self._is_store_method = memo(_is_store_method)
         self._placed = memo(lambda site, kind: Access(site, kind, False, True))
 
@@ -80,7 +77,7 @@ class Stores:
         project, module, name = self._calls.project, site.scope.module, site.name
         if project.settings.checkpoints or project.settings.resumes:
             return True
-        if named("sql-methods", name) and self._has_statements(project.files[module.path]):
+        if named("sql-methods", name) and project.files[module.path].mentions.statement:
             return True
         if _command(site):
             return True
@@ -127,7 +124,7 @@ class Stores:
         known = max((each for each in foreign if each.known.access), key=lambda each: len(each.sites), default=None)
         entry = known.known.access if known else None
         file = self._calls.project.files[site.scope.module.path]
-        if (named("sql-methods", site.name) and self._has_statements(file)) or (entry and entry.does == "sql"):
+        if (named("sql-methods", site.name) and file.mentions.statement) or (entry and entry.does == "sql"):
             if statement := self._statement(site):
                 connection = known or next(iter(callees.foreign), None)
                 tables = frozenset(statement.tables)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
+from msgspec import json
+
 from ax_audit.database import memo
 from ax_audit.effects.dependence import THIS, Dependence
 from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, choosing, is_end
@@ -51,7 +53,7 @@ class Suppliers:
             lambda sources, function, site: list(dict.fromkeys(dependence.filled_in(sources, function, site)))
         )
         self._search = memo(self._find_settled)
-        self._words_of = memo(lambda file: words_in(file.source.text))
+        self._words_of = memo(lambda module: words_in(json.encode(module.facts)))
         self._is_in_sight = memo(self._find_is_in_sight)
         self._leads_home = memo(self._find_leads_home)
         self._near_givers = memo(self._find_near_givers)
@@ -101,8 +103,8 @@ class Suppliers:
         return Settled(list(dict.fromkeys(ends)), stop)
 
     def _find_is_in_sight(self, field: Field, homes: frozenset[Scope]) -> bool:
-        word, files = (field.home.name if field.home.is_class else field.name).encode(), self._calls.project.files
-        return field.home.module.top in homes or any(word in self._words_of(files[each.module.path]) for each in homes)
+        word = (field.home.name if field.home.is_class else field.name).encode()
+        return field.home.module.top in homes or any(word in self._words_of(each.module) for each in homes)
 
     def _find_leads_home(self, function: Scope, homes: frozenset[Scope]) -> bool:
         top, files = function.module.top, self._calls.project.files

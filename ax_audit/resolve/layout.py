@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from ax_audit.cache import Store, key_for
-from ax_audit.model import SourceFile, Texts, is_source
+from ax_audit.model import SourceFile, Texts, is_manifest, is_source
 from ax_audit.resolve.imports import python, scripts
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in
@@ -46,8 +46,7 @@ class Layout:
         self.imports = Imports(self.sources, self.manifests)
         self._subjects = {"files": self.sources, "manifests": self.manifests, "imports": self.imports, "layout": self}
         self._answers: dict[Question, Any] = {}
-        # A bundler's config is code, and a manifest too.
-        manifests = [file.digest for path, file in files.items() if path not in self.sources or ".config." in path]
+        manifests = [file.digest for path, file in files.items() if is_manifest(path)]
         self._key = key_for("layout", basis, list(files), manifests)
         entry = store.get(self._key, _Entry) or _Entry()
         self._entry = entry if all(files[path].digest == was for path, was in entry.consulted.items()) else _Entry()
@@ -56,6 +55,10 @@ class Layout:
     def digest(self) -> str:
         """While this stays the same, so does each answer that has been given, but for an edit to its own importer."""
         return key_for(self._key, sorted(self._entry.consulted.items()))
+
+    @property
+    def consulted(self) -> tuple[str, ...]:
+        return tuple(sorted(self._entry.consulted))
 
     def answer(self, question: Question) -> Any:
         if question not in self._answers:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from posixpath import basename, dirname
 
 from ax_audit.catalog import load_rule
+from ax_audit.syntax.inert import CONVERSIONS
 
 _GAP = rb"\s*(?:(?:/\*.*?\*/|//.*\n)\s*)?"
 _NAME = rb"\(" + _GAP + rb"""(?:["'`]|(?:\w+\.)*)([\w:./-]+)"""
@@ -29,6 +30,7 @@ _IS_MODULE = re.compile(rb"(?:^|\n)(?:import|export)\b|require\(")
 _AUTO_IMPORTED = re.compile(r"(?:^|/)(?:utils|composables)/")
 _DECLARED = re.compile(rb"(?m)^(?:export )?(?:(?:async )?function\*?|class|const(?= \w+ = (?:async )?\()) (\w+)")
 _CALLED = re.compile(rb"(?<![\w.])(\w+)\(")
+_CONVERSIONS = {*map(str.encode, CONVERSIONS), b"print"}
 
 
 def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
@@ -52,10 +54,22 @@ def peers_in(texts: Mapping[str, bytes]) -> dict[str, dict[str, list[str]]]:
     names = Counter(map(basename, texts))
     join([(basename(path), path) for path in texts if names[basename(path)] == 1], _SCRIPT_NAME, spawning)
     for sharing, among in _sharing_names(scripts):
-        definers = [(name.decode(), path) for path in sharing for name in set(_DECLARED.findall(texts[path]))]
+        definers = [
+            (name.decode(), path) for path in sharing for name in set(_DECLARED.findall(texts[path])) - _CONVERSIONS
+        ]
         counts = Counter(name for name, _ in definers)
         join([each for each in definers if counts[each[0]] == 1], _CALLED, among)
     return found
+
+
+def peer_marks(path: str, text: bytes) -> object:
+    """All that `peers_in` takes from one file, but for whether it asks a model."""
+    spawned = set(_SCRIPT_NAME.findall(text)) if any(mark in text for mark in _SPAWNS) else None
+    if path.endswith(".py"):
+        return spawned
+    kinds = [(mark in text and answered.findall(text), set(asked.findall(text))) for mark, answered, asked in _KINDS]
+    called = set(_CALLED.findall(text)) - _CONVERSIONS
+    return spawned, kinds, _IS_MODULE.search(text) is None, set(_DECLARED.findall(text)), called
 
 
 def _sharing_names(scripts: dict[str, bytes]) -> Iterator[tuple[list[str], dict[str, bytes]]]:

@@ -1,35 +1,26 @@
 """The project's files and how imports join them. A file is parsed only when its facts are first asked for."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from ax_audit import resident
 from ax_audit.cache import Store, key_for
-from ax_audit.catalog import load_libraries, load_rule
+from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of
-from ax_audit.catalog.lookup import Names, expression, is_model_module, libraries_of, named, names_command
+from ax_audit.catalog.lookup import Names, is_model_module, libraries_of
 from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
 from ax_audit.database import closure, lazy
 from ax_audit.flow.code import Module
 from ax_audit.model import Settings, SourceFile
-from ax_audit.resolve.imports.outline import words_in
 from ax_audit.resolve.index import Index
 from ax_audit.resolve.layout import Layout, Outline
+from ax_audit.resolve.mentions import Mentions
 from ax_audit.resolve.reads import Files, Question, Reads, Watched
 from ax_audit.resolve.routes import Routes
 from ax_audit.syntax.facts import FileFacts
 from ax_audit.syntax.loader import Loader
-
-# Patterns that each start with a literal are searched far faster than their union.
-_SQL = [
-    re.compile(verb + rb"\s")
-    for verb in (b"SELECT", b"INSERT", b"UPDATE", b"select", b"insert", rb"update\s+\S+\s+set")
-]
-_METHOD_CALL = re.compile(rb"[\s)\]!?]*\.\s*#?(\w+)\s*[(<]")
 
 
 @dataclass(eq=False)
@@ -37,7 +28,7 @@ class Group:
     """Files that imports join. No value flows between groups, so one in which nothing can be a step holds no run."""
 
     files: list["File"] = field(default_factory=list)
-    declared: frozenset[str] = frozenset()
+    declared: tuple[str, ...] = ()
     _names: dict[str, Names] = field(default_factory=dict)
 
     @lazy
@@ -100,20 +91,18 @@ class File:
         return [library for path in self.foreign for library, _ in libraries_of(self.language, path[:4])]
 
     @lazy
-    def asks_models(self) -> bool:
-        """Whether the file has the text of a request to a model."""
-        return any(mark.encode() in self.source.text for mark in load_rule().vocabulary["model-request"])
+    def mentions(self) -> Mentions:
+        return Mentions(self.source, self.group.declared)
 
     @property
     def hints_at_step(self) -> bool:
         if self.outline.hints_at_step is None:
-            text, declared = self.source.text, self.group.declared
-            self.outline.hints_at_step = self.asks_models or _names_step(text, declared) or names_command(text)
+            self.outline.hints_at_step = self.mentions.step
         return self.outline.hints_at_step
 
-    @lazy
-    def has_sql(self) -> bool:
-        return any(each.search(self.source.text) for each in _SQL)
+    def line_at(self, offset: int) -> int:
+        """For where a name or a call starts."""
+        return self.source.text.count(b"\n", 0, offset) + 1
 
     @lazy
     def module(self) -> Module:
@@ -154,7 +143,7 @@ class Project:
         self.groups = list(dict.fromkeys(file.group for file in files.values()))
         for group in self.groups:
             group.files.sort(key=lambda file: file.path)
-            group.declared = frozenset(re.split(r"[.:/#]", name)[-1] for name in settings.steps)
+            group.declared = settings.steps
 
     def forget(self) -> None:
         """Lets go of every module, and of what was read. A module that is asked for again is made anew."""
@@ -226,28 +215,3 @@ def _join(one: Group, other: Group) -> None:
         large.files += small.files
         for file in small.files:
             file.group = large
-
-
-@cache
-def _hints_at_step(word: bytes) -> bool:
-    return expression("step-hints").search(word.decode().lower()) is not None
-
-
-def _names_step(text: bytes, declared: frozenset[str]) -> bool:
-    words = words_in(text)
-    if any(name.encode() in words for name in declared):
-        return True
-    return any(_is_used_as_step(text, word.decode()) for word in words if _hints_at_step(word))
-
-
-def _is_used_as_step(text: bytes, word: str) -> bool:
-    if named("tool-dispatch", word) or named("model-calls", word):
-        return True
-    if word[:1].isupper() and named("agent-classes", word):
-        return re.search(re.escape(word).encode() + rb"\s*[(<.]", text) is not None
-    is_agent = named("agents", word)
-    return (is_agent or named("models", word)) and any(
-        (method := _METHOD_CALL.match(text, found.end()))
-        and (named("generates", method[1].decode()) or (is_agent and not named("housekeeping", method[1].decode())))
-        for found in re.finditer(re.escape(word.encode()), text)
-    )

@@ -14,7 +14,7 @@ from ax_audit.flow.code import Module, Scope, Site
 from ax_audit.flow.expressions import labels_of
 from ax_audit.resolve.imports.manifests import shared_length
 from ax_audit.resolve.kinds import Data, Evaluating, Namespace, functions_in
-from ax_audit.resolve.peers import peers_in
+from ax_audit.resolve.peers import peer_marks, peers_in
 from ax_audit.syntax.facts import Const, Expr, Op, Text
 
 _ANY = "*"
@@ -84,6 +84,11 @@ class Routes:
         is_mounted = not before or (bool(route.declared) and self._prefixes >= set(before) - {_ANY})
         is_same = len(own) == len(route.parts) and all(a in (b, _ANY) for a, b in zip(route.parts, own, strict=True))
         return is_mounted and is_same
+
+
+def route_marks(path: str, text: bytes) -> object:
+    """All that `Routes` takes from one file."""
+    return [*_routes_in(path, text)], set(_PREFIX.findall(text)), set(_MENTIONED.findall(text)), peer_marks(path, text)
 
 
 def handlers_of(route: Route, module: Module, values: Evaluating) -> list[Scope]:

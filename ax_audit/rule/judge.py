@@ -63,7 +63,7 @@ class Judge:
             included = self._included(run) if outcome.result == "fail" else []
             return verdict_of(program, run, outcome, included)
         if self._weighed(outer).result != "pass":
-            return Folded(run.scope.module.path, run.line, run.end_line, outer.place)
+            return Folded(run.scope.module.path, run.line, run.column, run.end_line, outer.place)
         # Work that the inner run's store calls done is skipped, whatever the outer one keeps.
         if own.reason is Reason.OWN_CHECKPOINT and self._outcome(outer).result == "pass":
             if (warning := self._outcome(run)).reason is Reason.CHECKPOINT_BEFORE_STEP:
@@ -133,7 +133,7 @@ class Judge:
             each for scope in server for each in self.runs.of(scope) if not each.guard and not self._outer(each)
         )
         if failing := next((each for each in standing if self._outcome(each).result in ("fail", "warn")), None):
-            return Folded(module.path, run.line, run.end_line, failing.place)
+            return Folded(module.path, run.line, run.column, run.end_line, failing.place)
         return verdict_of(program, run, outcome, [])
 
     def _server_scopes(self, client: Module) -> list[Scope]:

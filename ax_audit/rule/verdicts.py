@@ -78,6 +78,7 @@ def verdict_of(program: Program, run: Run, outcome: Outcome, included: list[Run]
         includes=tuple(sorted({each.place for each in included}, key=lambda place: (place.file, place.line))),
         state=terms.state,
         max_steps=run.bound,
+        covered_by=outcome.outer.place if outcome.outer else None,
     )
     return (
         replace(verdict, impact=impact.level, impact_reason=impact.reason, weight=impact.weight) if impact else verdict

@@ -83,9 +83,7 @@ def observed(terms: Terms, outcome: Outcome) -> str:
         if terms.run.form == "client"
         else f"and continues from {subject or 'a durable store'}",
         Reason.DURABLE_ENGINE: f"and {outcome.library.title if outcome.library else 'an engine'} records each step",
-        Reason.COVERED: f"inside the passing run on line {outer.line} of {outer.file.rpartition('/')[2]}"
-        if outer
-        else "",
+        Reason.COVERED: f"inside the passing run on {outer.spelt}" if outer else "",
         Reason.EXTERNAL_STORE: f"and {subject or 'its store'} comes from outside the scanned code",
         Reason.INCOMPLETE: f"and {writes} as it goes; {lost}"
         if outcome.write

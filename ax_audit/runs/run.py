@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ax_audit.catalog.lookup import named
 from ax_audit.flow.code import Scope, Site
 from ax_audit.flow.expressions import spell
 from ax_audit.flow.graph import Loop
@@ -70,6 +71,11 @@ class Run:
 
     def all_sites(self) -> list[Site]:
         return self.sites + [site for scope in self.scopes()[1:] for site in scope.sites]
+
+    def gathers(self) -> list[Site]:
+        """The calls around the run, or after it, that wait for many jobs."""
+        calls = (site for site in self.scope.sites if named("gathers", site.name) and site.call.end >= self.end)
+        return [site for site in calls if not self.start < site.call.start < self.end]
 
     def longest_path(self, sites: list[Site]) -> list[Site]:
         """The most of these calls that one pass makes."""

@@ -34,6 +34,9 @@ def serve() -> None:
         # With a byte order mark, so that a Python coding line does not apply to text that is decoded already.
         state.buffers = {path: text.encode("utf-8-sig", "replace") for path, text in request.buffers.items()}
         state.has_unsaved = not all(map(is_saved, state.buffers))
+        state.is_only_typed = request.is_only_typed
+        if not request.is_only_typed:
+            state.discovered.clear()
         reply = _answer(request)
         send(answers, pickle.dumps(reply))
         if not state.buffers:

@@ -17,6 +17,7 @@ class Request:
     path: str = ""
     fingerprint: str = ""
     reason: str = ""
+    is_only_typed: bool = False
 
 
 @dataclass(frozen=True)

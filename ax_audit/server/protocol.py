@@ -30,13 +30,16 @@ class Server(LanguageServer):
         # Whole texts, because pygls applies a partial change by lines that differ from the protocol's.
         super().__init__(NAME, VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self.channel = Channel()
-        self.poll = _POLL
+        self.is_watching = False
+        self._is_only_typed = False
         self._changed = asyncio.Event()
         self._checking: asyncio.Task[None] | None = None
         self._published: dict[str, tuple[int | None, list[Mark]]] = {}
         self._errors: list[str] = []
 
-    def changed(self) -> None:
+    def changed(self, is_typing: bool = False) -> None:
+        """While the user only types, an editor that watches files is trusted that the disk is as it was."""
+        self._is_only_typed &= is_typing
         self._checking = self._checking or asyncio.create_task(self._keep_checking())
         self._changed.set()
         self.channel.supersede()
@@ -50,6 +53,7 @@ class Server(LanguageServer):
         return self._published.get(uri, (None, []))[1]
 
     async def act(self, job: Literal["suppress", "fix"], uri: str, fingerprint: str, reason: str = "") -> None:
+        self._is_only_typed = False
         documents = self._documents()
         if uri not in documents:
             return self._say(["that file is not open"], types.MessageType.Warning)
@@ -72,9 +76,11 @@ class Server(LanguageServer):
     async def _keep_checking(self) -> None:
         rest = 0.0
         while True:
+            poll = _LONGEST_POLL if self.is_watching else max(_POLL, rest)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), max(self.poll, rest) if self._published else None)
+                await asyncio.wait_for(self._changed.wait(), poll if self._published else None)
             is_poll = not self._changed.is_set()
+            self._is_only_typed &= not is_poll
             while self._changed.is_set():
                 self._changed.clear()
                 await asyncio.sleep(_PAUSE)
@@ -88,7 +94,9 @@ class Server(LanguageServer):
 
     async def _check(self) -> None:
         documents = self._documents()
-        reply = await self.channel.ask(self._request(documents))
+        request = replace(self._request(documents), is_only_typed=self._is_only_typed)
+        self._is_only_typed = self.is_watching
+        reply = await self.channel.ask(request)
         if reply is not None and not self._changed.is_set():
             self._publish(reply, documents)
 
@@ -139,15 +147,15 @@ def serve() -> None:
             options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher(_WATCHED)])
             registration = types.Registration(NAME, types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             await server.client_register_capability_async(types.RegistrationParams([registration]))
-            server.poll = _LONGEST_POLL
+            server.is_watching = True
 
     for event in (
         types.TEXT_DOCUMENT_DID_OPEN,
-        types.TEXT_DOCUMENT_DID_CHANGE,
         types.TEXT_DOCUMENT_DID_SAVE,
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
     ):
         server.feature(event)(lambda _: server.changed())
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(lambda _: server.changed(is_typing=True))
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(lambda params: server.closed(params.text_document.uri))
     server.feature(types.SHUTDOWN)(lambda _: server.channel.close())
 

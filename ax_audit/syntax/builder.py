@@ -9,6 +9,7 @@ from typing import Literal
 from tree_sitter import Language, Node
 
 from ax_audit.syntax.facts import Attr, Bind, Block, Call, Defined, Exit, Expr, Fault, Name, Op, Result, Scope
+from ax_audit.syntax.inert import converts, logs, without_wording
 from ax_audit.syntax.source import Source
 
 MAX_DEPTH = 200
@@ -99,7 +100,9 @@ class Builder(Source):
             return
         lower = self._statements.get(node.kind_id)
         if lower is None:
-            self.drop(self.expr(node))
+            self.drop(value := self.expr(node))
+            if type(value) is Result and logs(call := self.calls[value.call]) and call.start == node.start_byte:
+                self._drop_wording(call)
         elif self.depth >= MAX_DEPTH:
             self.too_deep(node)
         else:
@@ -177,6 +180,30 @@ class Builder(Source):
     def drop(self, value: Expr) -> None:
         if type(value) is Result and not self.calls[value.call].use:
             self.calls[value.call].use = "dropped"
+
+    def _drop_wording(self, log: Call) -> None:
+        log.args = without_wording(log.args)
+        # An empty `case` would seem to fall through.
+        if self.block not in self.cases and not log.args and not without_wording(tuple(log.keywords.values())):
+            del self.calls[-1], self.scope.calls[-1]
+
+    def drop_if_unused(self, since: int) -> None:
+        """Takes back the assignment that starts at an offset, if all that it does is to set an unused variable."""
+        scope = self.scope
+        if scope.kind != "function" or not scope.binds or type(name := scope.binds[-1].target) is not Name:
+            return
+        count = 0
+        for call in reversed(self.calls):
+            if call.end <= since or call.block != self.block:
+                break
+            if not converts(call):
+                return
+            count += 1
+        others = [self.blocks[-1].start, scope.last_wait, *(each.at for each in scope.binds[-2:-1])]
+        others += (each.at for each in scope.exits[-1:])
+        body = self.blocks[scope.body]
+        if name.at == since >= max(others) and self.is_spelt_once(name.id, since, body.start, body.end):
+            del scope.binds[-1], self.calls[len(self.calls) - count :], scope.calls[len(scope.calls) - count :]
 
     def bind(
         self, target: Expr, value: Expr | None, at: int, line: int, how: How = "assign", type_: Expr | None = None

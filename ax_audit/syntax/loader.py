@@ -96,8 +96,8 @@ class Loader:
         for path in dict.fromkeys(paths):
             self._asked.add(path)
             if path not in self._packed and path not in self._facts:
-                if packed := self._store.read(self._key(dialect(path), path, self._digests)):
-                    self._packed[path] = packed
+                if entry := self._store.read(self._key(dialect(path), path, self._digests)):
+                    self._packed[path] = entry[_text_end(entry) :]
                 else:
                     missing.append(path)
         total = len(self._asked)
@@ -106,9 +106,10 @@ class Loader:
             # A fault is the last field, so its kind is near the end.
             is_final = is_final and not any(kind in packed[-1000:] for kind in _FAULTS_OF_THE_MOMENT)
             self.had_mishap |= not is_final
-            if is_final:
+            if is_final and self._store.is_on:
                 # By the text that was lowered, which is newer than its digest if the file has changed meanwhile.
-                self._store.write(self._key(dialect(path), path), packed)
+                text = self._files[path]
+                self._store.write(self._key(dialect(path), path), len(text).to_bytes(4) + text + packed)
             resident.give_way()
             if self._progress is not None:
                 self._progress(done, total)
@@ -137,8 +138,7 @@ class Loader:
     def _key(self, purpose: str, path: str, digests: Mapping[str, str] | None = None) -> str:
         if not self._store.is_on:
             return ""
-        digest = digests[path] if digests else digest_of(self._files[path])
-        return key_of(lowering_version(), purpose.encode(), digest.encode())
+        return _key(purpose, digests[path] if digests else digest_of(self._files[path]))
 
     def _lowered(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes, bool]]:
         """Each path, its packed facts, and whether they come from its text and not from a mishap."""
@@ -203,6 +203,20 @@ class Loader:
 
         self._pool = self._pool or Pool()
         return self._pool
+
+
+def lowered_text(store: Store, path: str, digest: str) -> bytes | None:
+    """A version of a file whose facts are in the cache. An entry has the text's length, the text and the facts."""
+    entry = store.read(_key(dialect(path), digest))
+    return entry[4 : _text_end(entry)] if entry else None
+
+
+def _text_end(entry: bytes) -> int:
+    return 4 + int.from_bytes(entry[:4])
+
+
+def _key(purpose: str, digest: str) -> str:
+    return key_of(lowering_version(), purpose.encode(), digest.encode())
 
 
 def _processors() -> int:

@@ -2,9 +2,13 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from itertools import accumulate
 
 MAX_STRING = 400
+_IN_WORDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
+# For `translate`, which then leaves spaces between the words.
+ONLY_WORDS = bytes(byte if byte in _IN_WORDS or byte > 127 else 32 for byte in range(256))
 
 _CONTINUATION = re.compile(rb"[\x80-\xbf]")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([\n\\'\"`$nrt]))")
@@ -13,6 +17,8 @@ _DATA = re.compile(
     rb"""(?:[\s,:\[\]{}\d.+-]++|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|\w++:|[Tt]rue|[Ff]alse|None|null)*+"""
 )
 _DATA_ITEMS = 2000
+# Most variables are next used within so many bytes.
+_SOON = 1000
 
 
 class Source:
@@ -22,6 +28,7 @@ class Source:
         if text and not text.endswith(b"\n"):
             self.line_starts.pop()
         self._continuations = [] if text.isascii() else [match.start() for match in _CONTINUATION.finditer(text)]
+        self._words: dict[tuple[int, int], Counter[bytes]] = {}
 
     def line(self, at: int) -> int:
         return bisect_right(self.line_starts, at)
@@ -38,6 +45,16 @@ class Source:
         if not raw and "\\" in value:
             value = _ESCAPE.sub(_unescape, value)
         return value[:MAX_STRING]
+
+    def is_spelt_once(self, name: str, at: int, start: int, end: int) -> bool:
+        """Whether nothing between two offsets can use the variable that is named `at` one, not even `locals()`."""
+        text, word = self.text, name.encode()
+        if (later := text.find(word, at + 1, min(at + _SOON, end))) > 0:
+            if text[later - 1 : later + len(word) + 1].translate(ONLY_WORDS).strip() == word:
+                return False
+        if (words := self._words.get((start, end))) is None:
+            words = self._words[start, end] = Counter(text[start:end].translate(ONLY_WORDS).split())
+        return words[word] == 1 and b"locals" not in words
 
     def is_bulk_data(self, start: int, end: int) -> bool:
         """Whether this is a table of thousands of literals, which says nothing about a run."""

@@ -6,8 +6,7 @@ Both may hold too much, such as an import in a string, and never too little.
 import re
 from functools import lru_cache
 
-_IDENTIFIER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
-_ONLY_WORDS = bytes(byte if byte in _IDENTIFIER or byte > 127 else 32 for byte in range(256))
+from ax_audit.syntax.source import ONLY_WORDS
 
 # Each starts with a literal, which lets the regular expression engine skip ahead.
 _PYTHON_FROM = re.compile(rb"from[ \t\\\n]+([.\w\x80-\xff]+)[ \t\\\n]+import[ \t]*(\([^)]*\)|(?:[^\n#;\\]|\\\n)*)")
@@ -25,7 +24,7 @@ _PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
 
 
 def words_in(text: bytes) -> frozenset[bytes]:
-    return frozenset(text.translate(_ONLY_WORDS).split())
+    return frozenset(text.translate(ONLY_WORDS).split())
 
 
 def functions_in_python(text: bytes) -> frozenset[str]:

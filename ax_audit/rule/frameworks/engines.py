@@ -123,7 +123,7 @@ class Engines:
             for decorator in scope.facts.decorators:
                 if _fits(decorator_values(self._program, scope, decorator), library, marks.decorators):
                     at = min((part.at for part in scope.parts(decorator) if isinstance(part, Name)), default=0)
-                    return Place(path, self._program.project.files[path].source.text.count(b"\n", 0, at) + 1)
+                    return Place(path, self._program.project.files[path].line_at(at))
         return Place(path, function.body.line)
 
     def _find_role(self, scope: Scope) -> Role | None:

@@ -79,7 +79,7 @@ def _plain_nodes(program: Program, setup: Setup) -> int:
 def _is_one_wave(program: Program, run: Run) -> bool:
     """`Promise.all(items.map(ask))` or `gather(*(ask(item) for item in items))`, with nothing to hold calls back."""
     scope = run.scope
-    gathers = [site for site in scope.sites if named("gathers", site.name) and site.call.end >= run.end]
+    gathers = run.gathers()
     # A loop that awaits each item needs no gathering. It must be a comprehension, or start its steps as tasks.
     is_comprehension = run.form == "for" and any(site.call.start < run.start for site in gathers)
     tasks = scope.sites_in(*(each for site in run.sites if named("submits", site.name) for each in site.arguments))

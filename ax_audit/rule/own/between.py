@@ -43,9 +43,11 @@ def collecting(run: Run) -> Iterator[Site]:
     scope = run.scope
     if run.kind != "loop":
         return
-    holders = {change.place for change in scope.own_changes if run.start <= change.at <= run.end + 2}
-    is_gathered = any(named("gathers", site.name) and site.call.end >= run.end for site in scope.sites)
-    starts_jobs = any(named("submits", site.name) for site in run.sites) and not is_gathered
+    holders = {change.place for change in scope.own_changes if run.holds(change.at)}
+    # jobs = list(map(start, items))
+    if after := min((it for it in scope.own_changes if it.at > run.end), key=lambda it: it.at, default=None):
+        holders |= {after.place} if set(run.sites) & set(scope.sites_in(*after.values)) else set()
+    starts_jobs = any(named("submits", site.name) for site in run.sites) and not run.gathers()
 
     def collects(loop: Loop) -> bool:
         awaited = scope.sites_in(loop.block.test) + [

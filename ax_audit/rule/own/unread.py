@@ -75,7 +75,7 @@ def _tests(program: Program, run: Run, step: Site, columns: set[str]) -> Iterato
 
 def _line_of(program: Program, step: Site, test: Expr) -> int:
     at = min((each.at for each in step.scope.parts(test) if type(each) is Name), default=step.call.start)
-    return program.project.files[step.scope.module.path].source.text.count(b"\n", 0, at) + 1
+    return program.project.files[step.scope.module.path].line_at(at)
 
 
 def _filtered_by(scope: Scope, listed: Expr | None) -> set[str]:

@@ -99,10 +99,7 @@ def _overlooked(program: Program, selection: Selection, read: Touch) -> str:
 @remembered
 def _cancellations(program: Program, language: str) -> list[tuple[str, Touch]]:
     """The statuses and flags that the project writes when it cancels, each with its write."""
-    mention = re.compile(expression("cancelling").pattern.encode())
-    files = (
-        each for each in program.project.files.values() if not each.source.is_test and mention.search(each.source.text)
-    )
+    files = (each for each in program.project.files.values() if not each.source.is_test and each.mentions.cancelling)
     scopes = (scope for file in files if file.module.language == language for scope in file.module.scopes)
     return [
         (mark, write)

@@ -45,9 +45,12 @@ def _library_calls(program: Program, index: Index) -> dict[int, tuple[Known, lis
 
 def calls_in_project(program: Program, library: Library, patterns: Patterns) -> list[Site]:
     """A library's calls in any file but a test: a route and its client are joined by a URL, not by an import."""
-    files = (file for file in program.project.files.values() if not file.source.is_test)
-    users = (file.module for file in files if any(each is library for each in file.libraries))
-    found = (
-        site for index in dict.fromkeys(map(program.calls.link, users)) for site in _matching(program, index, patterns)
-    )
+    found = (site for index in _using(program, id(library)) for site in _matching(program, index, patterns))
     return [site for site in found if fits(program, site, patterns, library)]
+
+
+@remembered
+def _using(program: Program, library: int) -> list[Index]:
+    files = (file for file in program.project.files.values() if not file.source.is_test)
+    users = (file.module for file in files if library in map(id, file.libraries))
+    return list(dict.fromkeys(map(program.calls.link, users)))

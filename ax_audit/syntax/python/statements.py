@@ -36,6 +36,7 @@ def assignment(b: Builder, node: Node) -> None:
                 b.bind(place, value, at, line, how, type_)
         else:
             assign(b, target, value, at, line, how)
+    b.drop_if_unused(node.start_byte)
 
 
 def augmented(b: Builder, node: Node) -> None:

@@ -22,6 +22,7 @@ def declaration(b: Builder, node: Node) -> None:
         if part.type == "variable_declarator":
             type_, value = annotation(b, field(part, "type")), b.optional(field(part, "value"))
             assign(b, field(part, "name"), value, part.end_byte, b.line(part.start_byte), how, type_)
+            b.drop_if_unused(part.start_byte)
 
 
 def export(b: Builder, node: Node) -> None:

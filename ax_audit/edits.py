@@ -1,0 +1,129 @@
+"""Stops an edit where its file's facts come out the same: the version before it stands in, with its cached results.
+
+A checkout has one entry, which names the last few versions of each file that were no stand-in for one another.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from ax_audit.analysis import analyse
+from ax_audit.cache import Store, key_for
+from ax_audit.catalog import load_libraries
+from ax_audit.catalog.basis import basis_of, code_version
+from ax_audit.model import Analysis, BlindSpot, Folded, Hop, Place, Settings, SourceFile, Verdict, is_manifest
+from ax_audit.syntax.facts import Comment
+from ax_audit.syntax.loader import Loader, lowered_text
+from ax_audit.syntax.moves import Moves, moves_between
+
+# For the two sides of a diff, and for an edit that is undone.
+_VERSIONS_PER_FILE = 3
+_Placed = TypeVar("_Placed", Place, Hop, BlindSpot)
+_Run = TypeVar("_Run", Verdict, Folded)
+
+
+class _Likeness(Struct, array_like=True):
+    """Of a new version to an old one. With no `moves` there is none. `comments` are the new one's."""
+
+    moves: Moves | None = None
+    comments: tuple[Comment, ...] | None = None
+
+
+class _StandIn(NamedTuple):
+    file: SourceFile
+    moves: Moves
+    comments: tuple[Comment, ...] | None
+
+
+def analyse_edited(files: Sequence[SourceFile], settings: Settings, checkout: str) -> Analysis:
+    """Gives what `analyse` does."""
+    store = Store(settings.cache)
+    if not store.is_on:
+        return analyse(files, settings)
+    known = store.get(key := key_for("versions", code_version(), checkout), dict[str, list[str]]) or {}
+    edited = [file for file in files if file.digest not in known.get(file.path, ())]
+    stand_ins = _stand_ins([file for file in edited if file.path in known], known, settings, store)
+    analysis = analyse([stand_ins[it.path].file if it.path in stand_ins else it for it in files], settings)
+    if not stand_ins.keys().isdisjoint(analysis.consulted):
+        analysis, stand_ins = analyse(files, settings), {}
+    if new := {file.path: [file.digest] for file in edited if file.path not in stand_ins}:
+        versions = {file.path: (new.get(file.path, []) + known.get(file.path, [])) for file in files}
+        store.put(key, {path: digests[:_VERSIONS_PER_FILE] for path, digests in versions.items()})
+    store.trim()
+    return _Mover(stand_ins).analysis(analysis) if stand_ins else analysis
+
+
+def _stand_ins(
+    files: list[SourceFile], known: dict[str, list[str]], settings: Settings, store: Store
+) -> dict[str, _StandIn]:
+    basis, found = basis_of(settings), dict[str, _StandIn]()
+
+    def key(old: SourceFile, new: SourceFile) -> str:
+        return key_for("likeness", basis, new.path, old.digest, new.digest)
+
+    pairs = [
+        (SourceFile(new.path, text, new.reported, new.is_test), new)
+        for new in files
+        if not is_manifest(new.path)
+        for digest in known[new.path]
+        if (text := lowered_text(store, new.path, digest)) is not None
+    ]
+    cached = [store.get(key(*pair), _Likeness) for pair in pairs]
+    unknown = {new.path: new.text for (_, new), each in zip(pairs, cached, strict=True) if each is None}
+    with Loader(unknown, jobs=settings.jobs, cache=settings.cache) as loader:
+        loader.prefetch(unknown)
+        for (old, new), likeness in zip(pairs, cached, strict=True):
+            if likeness is None and new.path not in found:
+                store.put(key(old, new), likeness := _likeness(old, new, loader, settings))
+            if likeness and likeness.moves:
+                found.setdefault(new.path, _StandIn(old, likeness.moves, likeness.comments))
+    return found
+
+
+def _likeness(old: SourceFile, new: SourceFile, loader: Loader, settings: Settings) -> _Likeness:
+    from ax_audit.resolve.mentions import Mentions
+
+    with Loader({old.path: old.text}, jobs=1, cache=settings.cache) as earlier:
+        moves = moves_between(earlier.get(old.path), old.text, facts := loader.get(new.path), new.text)
+    loader.forget()
+    load_libraries(settings.cache)
+    if moves and Mentions(old, settings.steps).all() == Mentions(new, settings.steps).all():
+        return _Likeness(moves, facts.comments if b"ax-audit" in new.text else None)
+    return _Likeness()
+
+
+class _Mover:
+    """Takes results from the places of the stand-ins to those of today's files."""
+
+    def __init__(self, stand_ins: dict[str, _StandIn]) -> None:
+        self._stand_ins = stand_ins
+
+    def analysis(self, found: Analysis) -> Analysis:
+        comments = found.comments | {path: it.comments for path, it in self._stand_ins.items() if it.file.reported}
+        return replace(
+            found,
+            verdicts=tuple(map(self._verdict, found.verdicts)),
+            folded=tuple(replace(self._run(each), into=self._place(each.into)) for each in found.folded),
+            blind_spots=tuple(map(self._place, found.blind_spots)),
+            comments={path: each for path, each in comments.items() if each is not None},
+        )
+
+    def _verdict(self, verdict: Verdict) -> Verdict:
+        trace, includes = tuple(map(self._place, verdict.trace)), tuple(map(self._place, verdict.includes))
+        verdict = replace(self._run(verdict), trace=trace, includes=includes)
+        if before := verdict.covered_by:
+            now = self._place(before)
+            return replace(verdict, covered_by=now, observed=verdict.observed.replace(before.spelt, now.spelt))
+        return verdict
+
+    def _run(self, run: _Run) -> _Run:
+        if (stand_in := self._stand_ins.get(run.file)) is None:
+            return run
+        line, column, end_line = stand_in.moves.span(run.line, run.column, run.end_line)
+        return replace(run, line=line, column=column, end_line=end_line)
+
+    def _place(self, place: _Placed) -> _Placed:
+        stand_in = self._stand_ins.get(place.file)
+        return replace(place, line=stand_in.moves.lines[place.line]) if stand_in else place
