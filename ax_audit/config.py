@@ -45,7 +45,7 @@ class Configs:
         if not self._options.per_package:
             return self._options
         if folder not in self._by_folder:
-            values, above = _config_in(Path(folder)), os.path.dirname(folder)
+            values, above = _config_in(folder), os.path.dirname(folder)
             self._by_folder[folder] = self._laid_over(values) if values or above == folder else self.of(above)
         return self._by_folder[folder]
 
@@ -64,11 +64,11 @@ def _nearest_config(paths: Sequence[str | Path]) -> dict[str, Any]:
     return next(filter(None, map(_config_in, (common, *common.parents))), {})
 
 
-def _config_in(folder: Path) -> dict[str, Any]:
+def _config_in(folder: str | Path) -> dict[str, Any]:
     """Empty only where the folder has no config."""
     for name in _NAMES:
-        if os.path.isfile(folder / name) and (table := _read(folder / name)) is not None:
-            return _values(folder / name, table)
+        if os.path.isfile(path := os.path.join(folder, name)) and (table := _read(Path(path))) is not None:
+            return _values(Path(path), table)
     return {}
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from ax_audit.analysis import analyse
+from ax_audit.analysis import analyse as analyse_as_given
 from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of, code_version
@@ -37,22 +37,28 @@ class _StandIn(NamedTuple):
     comments: tuple[Comment, ...] | None
 
 
-def analyse_edited(files: Sequence[SourceFile], settings: Settings, checkout: str) -> Analysis:
-    """Gives what `analyse` does."""
+def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
     store = Store(settings.cache)
     if not store.is_on:
-        return analyse(files, settings)
-    known = store.get(key := key_for("versions", code_version(), checkout), dict[str, list[str]]) or {}
+        return analyse_as_given(files, settings)
+    known = store.get(key := key_for("versions", code_version(), settings.checkout), dict[str, list[str]]) or {}
     edited = [file for file in files if file.digest not in known.get(file.path, ())]
     stand_ins = _stand_ins([file for file in edited if file.path in known], known, settings, store)
-    analysis = analyse([stand_ins[it.path].file if it.path in stand_ins else it for it in files], settings)
-    if not stand_ins.keys().isdisjoint(analysis.consulted):
-        analysis, stand_ins = analyse(files, settings), {}
+    analysis = analyse_as_given([stand_ins[it.path].file if it.path in stand_ins else it for it in files], settings)
+    if stand_ins and not _hold_for(analysis, stand_ins):
+        analysis, stand_ins = analyse_as_given(files, settings), {}
     if new := {file.path: [file.digest] for file in edited if file.path not in stand_ins}:
         versions = {file.path: (new.get(file.path, []) + known.get(file.path, [])) for file in files}
         store.put(key, {path: digests[:_VERSIONS_PER_FILE] for path, digests in versions.items()})
     store.trim()
     return _Mover(stand_ins).analysis(analysis) if stand_ins else analysis
+
+
+def _hold_for(analysis: Analysis, stand_ins: dict[str, _StandIn]) -> bool:
+    """In a trace, a file's first line may mean the code on it, which can move, or else the whole module."""
+    at_top = {hop.file for verdict in analysis.verdicts for hop in verdict.trace if hop.line == 1}
+    is_doubtful = any(stand_ins[path].moves.lines[1] != 1 for path in at_top & stand_ins.keys())
+    return not is_doubtful and stand_ins.keys().isdisjoint(analysis.consulted)
 
 
 def _stand_ins(

@@ -93,6 +93,7 @@ class Settings:
     resumes: tuple[str, ...] = ()
     jobs: int | None = None
     cache: bool = True
+    checkout: str = ""
     progress: Callable[[int, int], None] | None = None
 
     @property

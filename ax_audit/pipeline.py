@@ -7,7 +7,7 @@ from dataclasses import replace
 from ax_audit.catalog.own import read_libraries, using
 from ax_audit.config import load_options
 from ax_audit.discovery import Project
-from ax_audit.edits import analyse_edited
+from ax_audit.edits import analyse
 from ax_audit.model import Analysis, Settings
 from ax_audit.options import Options
 from ax_audit.policy import baseline, packages
@@ -84,8 +84,9 @@ def _analyse(project: Project, paths: set[str], options: Options, progress: Prog
         resumes=options.resumes,
         jobs=options.jobs,
         cache=not options.no_cache,
+        checkout=str(project.root),
         progress=progress,
     )
     files = [file.reporting(file.path in paths) for file in project.files]
     with using(read_libraries(options.libraries)):
-        return analyse_edited(files, settings, str(project.root))
+        return analyse(files, settings)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from expectations import FIXTURES, read
-from scratch import BAD_PY, BAD_TS, BROKEN_STORE, GOOD_TS, SPLIT
+from scratch import BAD_PY, BAD_TS, BROKEN_STORE, GOOD_TS, RULE, SPLIT
 
 from ax_audit import analysis, judging
 from ax_audit.catalog import basis
@@ -59,7 +59,8 @@ def settle(project):
         ({"package.json": '{"name": "book"}'}, []),
         ({".ax-audit.yaml": "tier: release-blocker\n"}, []),
         ({"tasks.ts": GOOD_TS}, ["tasks.ts"]),
-        ({"store.py": f"\n{BROKEN_STORE}"}, sorted(SPLIT)),
+        ({"store.py": f"\n{BROKEN_STORE}"}, []),
+        ({"store.py": f"{BROKEN_STORE}x = 1\n"}, sorted(SPLIT)),
         ({".ax-audit.yaml": "steps: [record]\n"}, [*sorted(SPLIT), "tasks.ts"]),
     ],
 )
@@ -82,12 +83,62 @@ def test_scans_of_other_files_and_formats_share_their_results(project, judged):
 def test_both_sides_of_a_diff_are_reused(project, judged):
     project.commit(TWO_GROUPS)
     assert judged(*HOOK) == [*sorted(SPLIT), "tasks.ts"]
-    project.write({"store.py": f"\n{BROKEN_STORE}"})
+    project.write({"store.py": f"x = 1\n{BROKEN_STORE}"})
     assert judged(*HOOK) == sorted(SPLIT)
     project.commit({})
     assert judged(*HOOK) == []
-    project.write({"tasks.ts": f"\n{BAD_TS}"})
+    project.write({"tasks.ts": f"let x;\n{BAD_TS}"})
     assert judged(*HOOK) == ["tasks.ts"]
+
+
+RUNNING = "    for chapter in chapters:\n"
+STEP = "messages=[chapter])\n"
+TS_STEP = "await agent.execute(t);\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_judged"),
+    [
+        ("a.py", RUNNING, f"    # One by one.\n\n{RUNNING}", False),
+        ("a.py", RUNNING, f'    """Translates."""\n{RUNNING}', False),
+        ("a.py", RUNNING, f"    count = len(chapters)\n{RUNNING}", False),
+        ("a.py", RUNNING, f"{RUNNING}        logger.info('next')\n", False),
+        ("a.py", STEP, f"{STEP}        print('done')\n", False),
+        ("a.py", RUNNING, f"    # ax-audit-ignore-next-line:{RULE}, cheap\n{RUNNING}", False),
+        ("a.ts", "  for", "  const x = String(tasks);\n  console.log('go');\n      for", False),
+        ("a.py", RUNNING, f"    count = len(chapters)\n{RUNNING}        print(count)\n", True),
+        ("a.py", RUNNING, f"    count = measure(chapters)\n{RUNNING}", True),
+        ("a.py", RUNNING, f"    count = 1\n    print(locals())\n{RUNNING}", True),
+        ("a.py", RUNNING, f"    # INSERT it\n{RUNNING}", True),
+        ("a.py", STEP, f"{STEP}        print(chapter)\n", True),
+        ("a.py", STEP, f"{STEP}        print('done', file=log)\n", True),
+        ("a.py", '"m"', '"n"', True),
+        ("a.ts", TS_STEP, "agent.execute(t);\n", True),
+        ("a.ts", TS_STEP, f"\n{TS_STEP}const late = await pending;\n", True),
+    ],
+)
+def test_an_edit_that_leaves_the_facts_alone_costs_no_analysis(project, judged, path, old, new, is_judged):
+    files = {"a.py": BAD_PY, "a.ts": BAD_TS}
+    project.commit(files)
+    judged(*HOOK)
+    assert old in files[path]
+    project.write({path: files[path].replace(old, new)})
+    assert judged("--format", "json") == [path] * is_judged
+    assert judged(*HOOK) == judged(*CONCISE, path) == []
+
+
+def test_the_wording_of_a_log_may_change(project, judged):
+    for words, again in (("got", ["a.py"]), ("has now got", [])):
+        project.write({"a.py": f"{BAD_PY}        log.info(f'{words} {{size(chapter)}}')\n"})
+        assert judged() == again
+
+
+def test_a_word_in_a_comment_that_decides_an_import_is_seen(project, judged):
+    project.write({"loop.py": LOOP_PY.format("litellm", "completion, cost", "completion")})
+    for comment, flagged in (("", ["loop.py:3"]), ("# cost\n", [])):
+        project.write({"litellm.py": f"import loop\ndef completion(x):\n    return x\n{comment}"})
+        judged()
+        assert project.flagged() == flagged
 
 
 def test_other_code_or_rules_share_nothing(project, judged, monkeypatch):

@@ -1,5 +1,6 @@
 """After each of a seeded series of changes, a scan with a warm cache and the server agree with a cold scan.
 
+In every other series the editor watches files, so that typing alone is checked without a look at the disk.
 AX_AUDIT_SEEDS=N runs more series.
 """
 
@@ -8,7 +9,7 @@ import os
 from random import Random
 
 import pytest
-from editor import Editor
+from editor import WATCHING, Editor
 from expectations import FIXTURES, projects, read
 from scratch import RULE, SPLIT
 
@@ -54,7 +55,7 @@ class Changes:
         self.files = self.first | {"acme.yaml": ACME % "record"}
 
     def make(self):
-        edits = (self.drop_a_line, self.add_a_line, self.cut_short, self.keep_the_size, self.suppress)
+        edits = (self.drop_a_line, self.add_a_line, self.cut_short, self.keep_the_size, self.suppress, self.remark)
         moves = (self.rename, self.delete, self.copy, self.restore, self.restore)
         change = self.random.choice((*edits, *moves, self.configure, self.change_a_manifest, self.change_a_library))
         change(self.random.choice(self.sources))
@@ -77,6 +78,9 @@ class Changes:
 
     def keep_the_size(self, path):
         self._replace_a_line(path, lambda line: [line.replace("e", "x")])
+
+    def remark(self, path):
+        self._replace_a_line(path, lambda line: [line, "# a remark" if path.endswith(".py") else "// a remark"])
 
     def cut_short(self, path):
         self.files[path] = self.files[path][: self.random.randrange(len(self.files[path]) + 1)]
@@ -153,7 +157,7 @@ def test_the_cache_and_the_server_agree_with_a_cold_scan(project, seed, monkeypa
     changes, outputs, seen = Changes(seed), set(), 0
     random = changes.random
     project.commit(changes.files)
-    with Editor(project.root) as editor:
+    with Editor(project.root, WATCHING if seed % 2 else None) as editor:
         for step in range(3 * STEPS):
             # Many changes leave the output as it was, and those show less.
             if step >= STEPS and len(outputs) > STEPS // 3:
@@ -166,6 +170,9 @@ def test_the_cache_and_the_server_agree_with_a_cold_scan(project, seed, monkeypa
             # The server sees an edit to a source before it is saved.
             unsaved = files | {path: before[path] for path in edited}
             save(project, before, unsaved)
+            if seed % 2:
+                editor.notify("workspace/didChangeWatchedFiles", changes=[])
+                shown(editor, unsaved, opened)
             published = shown(editor, files, opened)
             save(project, unsaved, files)
 

@@ -1,7 +1,7 @@
 """Applies to each file the config of its own package."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -28,12 +28,11 @@ def find_projects(paths: Sequence[str], options: Options) -> list[Project]:
 
 
 def _exclude(project: Project, configs: Configs) -> None:
-    excludes = cache(Excludes)
+    excludes, options_in = cache(Excludes), _by_folder(project, configs)
 
     def is_excluded(path: str, is_folder: bool = False) -> bool:
-        absolute = os.path.normpath(os.path.join(project.root, path))
-        own = configs.of(absolute if is_folder else os.path.dirname(absolute))
-        return bool(own.exclude) and excludes(own.exclude, own.exclude_from).match(absolute, is_folder)
+        own = options_in(path if is_folder else path.rpartition("/")[0])
+        return bool(own.exclude) and excludes(own.exclude, own.exclude_from).match(_absolute(project, path), is_folder)
 
     for path in project.chosen:
         if project.left_out.get(path, TEST_FILE) == TEST_FILE and is_excluded(path, os.path.isdir(project.root / path)):
@@ -48,9 +47,16 @@ def _exclude(project: Project, configs: Configs) -> None:
 
 def options_by_file(project: Project, options: Options) -> dict[str, Options]:
     """For the reported files."""
-    configs = Configs(options)
-    paths = (file.path for file in project.files if file.reported)
-    return {path: configs.of(os.path.dirname(os.path.join(project.root, path))) for path in paths}
+    options_in = _by_folder(project, Configs(options))
+    return {file.path: options_in(file.path.rpartition("/")[0]) for file in project.files if file.reported}
+
+
+def _by_folder(project: Project, configs: Configs) -> Callable[[str], Options]:
+    return cache(lambda folder: configs.of(_absolute(project, folder)))
+
+
+def _absolute(project: Project, path: str) -> str:
+    return os.path.normpath(os.path.join(project.root, path))
 
 
 def merged(parts: Sequence[tuple[Options, Analysis]]) -> Analysis:

@@ -35,15 +35,15 @@ def moves_between(old: FileFacts, old_text: bytes, new: FileFacts, new_text: byt
     if old.fault or new.fault or _size(old) != _size(new):
         return None
     before, now = _Parted(old, old_text), _Parted(new, new_text)
-    if before.shape != now.shape or not _keeps_order(before.offsets, now.offsets):
+    is_alike = before.shape == now.shape and _keeps_order(before.offsets, now.offsets)
+    if not is_alike or not _keeps_order(before.lines, now.lines):
         return None
     columns = dict(pairs := list(zip(before.columns, (column for _, column in now.columns), strict=True)))
     ends = dict(spans := list(zip(before.spans, (end for *_, end in now.spans), strict=True)))
-    is_one_way = len(columns) == len(set(pairs)) and len(ends) == len(set(spans))
-    if not is_one_way or not _keeps_order(before.lines, now.lines):
+    if len(columns) < len(set(pairs)) or len(ends) < len(set(spans)):
         return None
     moved = {place: column for place, column in columns.items() if column != place[1]}
-    return Moves(dict(zip(before.lines, now.lines, strict=True)), moved, ends)
+    return Moves({1: 1} | dict(zip(before.lines, now.lines, strict=True)), moved, ends)
 
 
 def _size(facts: FileFacts) -> tuple[int, ...]:
@@ -117,7 +117,7 @@ class _Parted:
             return "at", "line", "label"
         if type(fact) is Block:
             self._if_given(fact.test_end, fact.body_start)
-            if fact.kind in _REPORTED:
+            if fact.kind in _REPORTED and fact is not self._facts.blocks[0]:
                 self.lines.append(fact.line)
                 self.columns.append((fact.line, fact.column))
                 self.spans.append((fact.line, fact.column, fact.end_line))
