@@ -27,7 +27,9 @@ def judge_groups(
     sizes = {group: sum(len(file.source.text) for file in (*group.core, *files)) for group, files in wanted.items()}
     judge: Judge | None = None
     held, left = 0, sum(sizes.values())
-    for group in sorted(wanted, key=lambda group: -sizes[group]):
+    waiting = sorted(wanted, key=lambda group: -sizes[group])[::-1]
+    while waiting:
+        group = waiting.pop()
         if judge is None:
             project.forget()
             # Collecting takes long, and frees far more than a small remainder needs.
@@ -44,7 +46,8 @@ def judge_groups(
             found.setdefault(reach if is_sound else None, {})[file.path] = result
         yield from ((group, each, results) for each, results in found.items())
         held, left = held + sizes[group], left - sizes[group]
-        if not (reach.other_groups and is_sound) or held > _BATCH_BYTES:
+        is_full = held > _BATCH_BYTES and sum(sizes[each] for each in waiting if not project.is_open(each)) > held // 4
+        if not (reach.other_groups and is_sound) or is_full:
             judge = None
             del program
 

@@ -79,8 +79,11 @@ def _wildcards(language: str, name: str) -> re.Pattern[str] | None:
 
 @cache
 def _words(language: str, name: str) -> frozenset[str]:
-    library = next(each for each in load_libraries() if (each.language, each.name) == (language, name))
-    return frozenset(word for text in _patterns_in(to_builtins(library)) for word in names_in(text))
+    return frozenset(word for text in _patterns_in(to_builtins(_library(language, name))) for word in names_in(text))
+
+
+def _library(language: str, name: str) -> Library:
+    return next(each for each in load_libraries() if (each.language, each.name) == (language, name))
 
 
 def _patterns_in(value: object) -> Iterator[str]:
@@ -114,6 +117,7 @@ class Known:
     builds: list[tuple[Library, Runner]] = field(default_factory=list)
     starts: list[tuple[Library, Runner]] = field(default_factory=list)
     roles: set[str] = field(default_factory=set)
+    _fitting: dict[Patterns, bool] = field(default_factory=dict)
 
     @property
     def is_library(self) -> bool:
@@ -134,7 +138,10 @@ class Known:
         return any(options.isdisjoint(each.unless) for each in entries)
 
     def fits(self, patterns: Patterns) -> bool:
-        return any(matches(patterns, self.path, length) for _, length in self.libraries or [(None, 1)])
+        if (found := self._fitting.get(patterns)) is None:
+            lengths = [length for _, length in self.libraries] or [1]
+            found = self._fitting[patterns] = any(matches(patterns, self.path, length) for length in lengths)
+        return found
 
 
 _ROLES: dict[str, Callable[[Library], Iterable[str]]] = {
@@ -167,6 +174,12 @@ def _starts(runner: Runner, path: Path, length: int) -> bool:
 
 
 @cache
+def _roles_in(language: str, name: str) -> list[tuple[str, Patterns]]:
+    listed = ((role, tuple(patterns(_library(language, name)))) for role, patterns in _ROLES.items())
+    return [each for each in listed if each[1]]
+
+
+@cache
 def look_up(language: str, path: Path) -> Known:
     known = Known(path, libraries_of(language, path[:4]))
     for library, length in known.libraries:
@@ -177,7 +190,8 @@ def look_up(language: str, path: Path) -> Known:
                 known.builds.append((library, runner))
             if _starts(runner, path, length):
                 known.starts.append((library, runner))
-        known.roles.update(role for role, listed in _ROLES.items() if matches(listed(library), path, length))
+        roles = _roles_in(language, library.name)
+        known.roles.update(role for role, patterns in roles if matches(patterns, path, length))
     return known
 
 

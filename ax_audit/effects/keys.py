@@ -207,8 +207,8 @@ def _is_nothing(expr: Expr) -> bool:
 
 
 def role_in(template: Template) -> str:
-    roles = {part.role for part in template if isinstance(part, Hole)}
-    return next((role for role in ("temporary", "fresh", "item") if role in roles), "")
+    roles = {part.role for part in template if type(part) is Hole}
+    return next(filter(roles.__contains__, ("temporary", "fresh", "item")), "")
 
 
 def text_of(template: Template) -> str:

@@ -43,6 +43,7 @@ class Steps:
         self._commands = Commands(calls, origins, keys, database)
         self._naming = Naming(calls)
         self.direct: Callable[[Site], Step | None] = Table(self._classify).__getitem__
+        self._rank = Table(self._find_rank).__getitem__
         self._own = memo(self._find_own)
         self.below = memo(self._find_below)
         self.taken_in = memo(self._find_taken)
@@ -111,7 +112,7 @@ class Steps:
         passed = (each for parameter in self._calls.uses(site) for each in self._calls.values.callable(parameter))
         return any(type(each) is Foreign and each.known.steps for each in passed)
 
-    def _rank(self, function: Scope) -> tuple[int, int] | None:
+    def _find_rank(self, function: Scope) -> tuple[int, int] | None:
         distances = ((at, effect.distance(function)) for at, effect in enumerate(self._effects))
         return next(((at, distance) for at, distance in distances if distance is not None), None)
 

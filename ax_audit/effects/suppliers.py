@@ -86,11 +86,11 @@ class Suppliers:
         seen, left, stop = set(waiting), most, None
         for slot in waiting:
             what, is_far = slot.what, False
-            if isinstance(what, Field) and (is_far := what.home not in homes) and not self._is_in_sight(what, homes):
+            if type(what) is Field and (is_far := what.home not in homes) and not self._is_in_sight(what, homes):
                 continue
             if type(what) is Returned and not self._leads_home(what.function, homes):
                 continue
-            if not isinstance(what, Bundle) and (left := left - 1) < 0:
+            if type(what) is not Bundle and (left := left - 1) < 0:
                 stop = what.home if isinstance(what, Field) else getattr(what, "function", None)
                 break
             if type(what) is Parameter and len(self._calls.values.givers.get(what.function, ())) > WIDEST:

@@ -95,11 +95,11 @@ class Graph:
         """Adds the items that come before an offset."""
         while items and items[0][0] < until:
             item = items.popleft()[2]
-            if isinstance(item, list):
+            if type(item) is list:
                 self._compound(item, items)
-            elif isinstance(item, Exit):
+            elif type(item) is Exit:
                 self._exit(item)
-            else:
+            elif type(item) is Call or type(item) is Bind:
                 node = self._add(item)
                 if self._raising is not None and type(item) is Call:
                     self._raising.append(node)

@@ -1,6 +1,5 @@
 """Which assignments an imported name comes from, through any number of modules that pass it on."""
 
-from collections.abc import Iterator
 from posixpath import dirname
 
 from ax_audit.database import closure
@@ -11,10 +10,8 @@ from ax_audit.resolve.project import Project
 def exporters(project: Project, path: str, name: str) -> list[Module]:
     """The modules whose top level binds a name: the one at `path`, or else those that it takes every name from."""
 
-    def passed_on(module: Module) -> Iterator[Module]:
-        for star in module.facts.stars if name not in module.top.names and name != "default" else ():
-            if file := project.files.get(project.resolve(module.path, star) or ""):
-                yield file.module
+    def passed_on(module: Module) -> list[Module]:
+        return project.starred(module) if name not in module.top.names and name != "default" else []
 
     if not name or not (file := project.files.get(path)):
         return []

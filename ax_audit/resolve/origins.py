@@ -37,6 +37,7 @@ from ax_audit.syntax.facts import (
 
 # A value with more origins than this is its own: unknown, and equal only to itself.
 MOST_ORIGINS = 200
+_COPIES = frozenset([Name, Attr, Choice, Index, Imported, Result])
 
 
 class Frame(Struct, frozen=True, gc=False, cache_hash=True):
@@ -93,13 +94,15 @@ class Origins:
 
     def _find_roots(self, expr: Expr, frame: Frame) -> list[Origin]:
         """The ends of every chain of copies."""
-        seen = {(expr, frame): None}
+        seen = {(expr, frame)}
         waiting, ends = list(seen), []
         for each in waiting:
-            earlier = self.of(*each)
-            ends += [] if earlier else [each]
-            waiting += (origin for origin in earlier if origin not in seen)
-            seen.update(dict.fromkeys(earlier))
+            if not (earlier := self.of(*each) if type(each[0]) in _COPIES else ()):
+                ends.append(each)
+            for origin in earlier:
+                if origin not in seen:
+                    seen.add(origin)
+                    waiting.append(origin)
             if len(waiting) > MOST_ORIGINS:
                 return [(expr, frame)]
         return ends

@@ -11,7 +11,7 @@ from ax_audit.catalog.basis import basis_of
 from ax_audit.catalog.lookup import Names, is_model_module, libraries_of
 from ax_audit.catalog.patterns import names_in
 from ax_audit.catalog.schema import Library
-from ax_audit.database import closure, lazy
+from ax_audit.database import Table, closure, lazy
 from ax_audit.flow.code import Module
 from ax_audit.model import Settings, SourceFile
 from ax_audit.resolve.index import Index
@@ -132,6 +132,8 @@ class Project:
         self.files = Files(files, self.reads)
         self._opened: list[File] = []
         self._indexes: dict[Group | Module, Index] = {}
+        self._starred = Table(self._find_starred)
+        self.starred: Callable[[Module], list[Module]] = self._starred.__getitem__
         for file in files.values():
             for other in map(files.__getitem__, file.outline.imports):
                 file.imports.append(other)
@@ -149,6 +151,7 @@ class Project:
         """Lets go of every module, and of what was read. A module that is asked for again is made anew."""
         self._loader.forget()
         self._indexes.clear()
+        self._starred.clear()
         self.reads.clear()
         while self._opened:
             vars(self._opened.pop()).pop("module", None)
@@ -159,6 +162,14 @@ class Project:
     def submodule(self, package: str, name: str) -> str | None:
         found: str | None = self._ask(("layout", "submodule", package, name))
         return found
+
+    def _find_starred(self, module: Module) -> list[Module]:
+        """The modules from which one takes every name."""
+        files = (self.files.get(self.resolve(module.path, star) or "") for star in module.facts.stars)
+        return [file.module for file in files if file]
+
+    def is_open(self, group: Group) -> bool:
+        return group in self._indexes
 
     def group(self, module: Module) -> Group:
         return self._files[module.path].group

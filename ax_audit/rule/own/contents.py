@@ -213,6 +213,11 @@ def is_result(source: Source) -> bool:
 
 
 def holds_result(program: Program, write: Touch) -> bool:
+    return _holds_result(program, write, write.sites)
+
+
+@remembered
+def _holds_result(program: Program, write: Touch, _: Chain) -> bool:
     sources = sources_of(program, write)
     homes = program.suppliers.homes([site.scope for site in write.sites])
     objects = {each.what.home for each in sources if isinstance(each.what, Field) and not each.what.name}

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 
 from msgspec import Struct
 
@@ -83,6 +84,7 @@ def _agree(mine: _Path, other: _Path) -> bool:
     return _leaves_agree(mine, other) and (bool(mine.words) or mine.folder_holes == other.folder_holes)
 
 
+@cache
 def _is_telling(leaf: str) -> bool:
     """Whether a file's name has a word in it, or a suffix of the project's own."""
     suffix = "".join(_EXTENSION.findall(leaf))

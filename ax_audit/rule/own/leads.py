@@ -32,6 +32,7 @@ class Leads:
         self._run = run
         self._pairs = pairs
         self.pairs = memo(self._find_pairs)
+        self._records = memo(lambda write, _: self._find_is_record(write))
 
     @lazy
     def reads(self) -> list[Touch]:
@@ -97,6 +98,9 @@ class Leads:
         return read.site in self._pairs.reached and read.site not in self._pairs.paired
 
     def _is_record(self, write: Touch) -> bool:
+        return self._records(write, write.sites)
+
+    def _find_is_record(self, write: Touch) -> bool:
         program, run = self._program, self._run
         is_far = program.writes.is_remote(write) or is_deep(stepping(program, write))
         if is_far or not _is_told_apart(program, write) or is_fresh(write):

@@ -6,8 +6,9 @@ given it, or is set on a test of it, holds it. That says little of just any read
 reads of a store that the run fills.
 """
 
-from collections.abc import Iterator, Set
-from itertools import pairwise
+import math
+from collections.abc import Iterable, Iterator, Set
+from itertools import count, pairwise, repeat
 from typing import NamedTuple
 
 from ax_audit.catalog.lookup import named
@@ -23,7 +24,7 @@ from ax_audit.syntax.facts import Attr, Choice, Collected, Defined, Each, Expr, 
 # How many functions a trail goes through, how many of a call's targets it enters, and how many helpers a key passes.
 MOST_VISITS, MOST_TARGETS, DEEPEST_KEY = 200, 3, 3
 DEEPEST_CALLER = 3
-_EVERY_FIELD, _WHOLE, _ANY = ".__dict__", "", "*"
+_EVERY_FIELD, _WHOLE, _ANY, _CALLERS = ".__dict__", "", "*", "()"
 _HOLDERS = (Name, Attr, Result, Defined)
 
 _Marks = tuple[object, ...]
@@ -110,6 +111,10 @@ class Trail:
         self._waiting = dict.fromkeys(site.scope for site in reversed(sites))
         # The calls and functions that give it, with the cells and members above. One set rules statements out fast.
         self._marks: set[object] = {*sites, _ANY}
+        # When each of those last grew, and when each statement was last looked at.
+        self._clock = count(1)
+        self._grown: dict[object, float] = {_ANY: math.inf}
+        self._seen: dict[Change | Site, int] = {}
         self.exits: list[Scope] = []
         self.tested: set[str] = set()
         near = self._way.union(*(each.children for each in self._way))
@@ -126,9 +131,12 @@ class Trail:
         for expr in waiting:
             if type(expr) in _HOLDERS and self._held_in(expr, scope):
                 return True
-            if type(expr) is Attr and (members := self._held_in(expr.of, scope)):
+            if type(expr) is Attr:
+                members = self._held_in(expr.of, scope)
                 if _WHOLE in members or expr.name in members:
                     return True
+                if not members and type(expr.of) is not Name:
+                    waiting.append(expr.of)
             elif type(expr) is Choice and not self._with_tests:
                 waiting += expr.options
             elif type(expr) is Collected:
@@ -181,21 +189,34 @@ class Trail:
     def _visit(self, scope: Scope) -> None:
         changes, sites, exits = _marks_in(self._program, scope, self._with_tests)
         for marks, given, change in changes:
-            if not self._marks.isdisjoint(marks) and self.holds(scope, *given):
+            if not self._marks.isdisjoint(marks) and self._is_due(change, marks) and self.holds(scope, *given):
                 self._change(change)
         for marks, site in sites:
-            if not self._marks.isdisjoint(marks) and self.holds(scope, site.call.callee, *site.operands):
+            is_due = not self._marks.isdisjoint(marks) and self._is_due(site, marks)
+            if is_due and self.holds(scope, site.call.callee, *site.operands):
                 self._call(site)
         if scope not in self._marks and not self._marks.isdisjoint(exits[0]) and self.holds(scope, *exits[1]):
             self._return(scope)
-        if self._way.intersection(scope.enclosing):
-            self.tested.update(at.name for at in _tested_in(self._program, scope) if self.holds(scope, at))
+        for at in _tested_in(self._program, scope) if self._way.intersection(scope.enclosing) else ():
+            if at.name not in self.tested and self.holds(scope, at):
+                self.tested.add(at.name)
+
+    def _is_due(self, statement: Change | Site, marks: _Marks) -> bool:
+        """Whether anything that it is made of has grown since it was last looked at."""
+        if (seen := self._seen.get(statement)) and max(map(self._grown.get, marks, repeat(0))) < seen:
+            return False
+        self._seen[statement] = next(self._clock)
+        return True
+
+    def _grow(self, marks: Iterable[object]) -> None:
+        self._grown.update(zip(marks, self._clock, strict=False))
 
     def _put(self, cell: Cell, members: Set[str] = frozenset([_WHOLE]), bind: object = None) -> None:
-        if members and not cell.home.defines(cell.place):
+        if members and (cell in self._cells or not cell.home.defines(cell.place)):
             if not members <= (held := self._cells.setdefault(cell, {}).setdefault(bind, set())):
                 held |= members
                 self._marks.add(cell)
+                self._grow([cell, cell.place[1:]] if cell.place[0] == "." else [cell])
                 self._fields.add(cell.place)
                 self._waiting.update(dict.fromkeys(_users(self._program, cell)))
 
@@ -218,12 +239,8 @@ class Trail:
         home, place = cell.home, cell.place
         values = [(home, bind.value) for bind in home.names.get(place, ())]
         for site in self._callers(home) if place in home.params else ():
-            values += ((site.scope, each) for each in self._given(site, home, place))
+            values += ((site.scope, arg) for to, arg in _paired(self._program, site, home) if to == cell)
         return [cell_of(self._program, at, each) for at, value in values for each in _taken_from(value, at)]
-
-    def _given(self, site: Site, function: Scope, name: str) -> list[Expr]:
-        values = self._program.values
-        return list(values.local.arguments(site, function, name, values.givers.get(function, {}).get(site, False)))
 
     def _callers(self, function: Scope) -> list[Site]:
         return self._entered.get(function) or self._program.calls.callers(function)
@@ -236,9 +253,8 @@ class Trail:
         functions = [*program.calls.runs(site), *callees.passed]
         entered = [each for each in functions if each in self._way or not program.steps.steps_in(each)]
         for function in entered if len(functions) <= MOST_TARGETS else ():
-            for name in function.params:
-                for arg in self._given(site, function, name):
-                    self._enter(site, Cell(function, name), self._members(scope, arg))
+            for parameter, arg in _paired(program, site, function):
+                self._enter(site, parameter, self._members(scope, arg))
         if program.steps.at(site):
             return
         # What is loaded whole into an object is behind each of its methods.
@@ -261,20 +277,24 @@ class Trail:
             self._waiting = dict.fromkeys(self._goal.family() if names - self._state else ()) | self._waiting
             self._state |= names
             self._marks |= names
+            self._grow(names)
 
     def _enter(self, site: Site, parameter: Cell, members: set[str]) -> None:
         if members and site not in (entering := self._entered.setdefault(parameter.home, [])):
             entering.append(site)
+            self._grow([_CALLERS])
             self._give([site] if parameter.home in self._marks else [])
         self._put(parameter, members)
 
     def _give(self, calls: list[Site]) -> None:
         fresh = [site for site in calls if site not in self._marks and not self._program.steps.at(site)]
         self._marks.update(fresh)
+        self._grow(fresh)
         self._waiting.update(dict.fromkeys(site.scope for site in fresh))
 
     def _return(self, function: Scope) -> None:
         self._marks.add(function)
+        self._grow([function])
         if function.is_inline and function.parent:
             self._waiting[function.parent] = None
         if function.facts.is_getter:
@@ -316,10 +336,19 @@ def _marks_in(program: Program, scope: Scope, with_tests: bool) -> _Statements:
     exits = (each for each in scope.facts.exits if each.value and each.how != "raise")
     returned = [expr for each in exits for expr in (each.value, *tests(each.block)) if expr]
     return _Statements(
-        [(tuple(marks(*exprs)), exprs, change) for change, exprs in given.items()],
+        [((*marks(*exprs), *[_CALLERS][: len(change.members)]), exprs, change) for change, exprs in given.items()],
         [(tuple(marks(site.call.callee, *site.operands)), site) for site in scope.sites],
         (tuple(marks(*returned)), returned),
     )
+
+
+@remembered
+def _paired(program: Program, site: Site, function: Scope) -> list[tuple[Cell, Expr]]:
+    """Each parameter with what a call gives it."""
+    arguments, is_handed = program.values.local.arguments, program.values.givers.get(function, {}).get(site, False)
+    return [
+        (Cell(function, name), arg) for name in function.params for arg in arguments(site, function, name, is_handed)
+    ]
 
 
 def _taken_from(expr: Expr | None, scope: Scope) -> list[str]:
