@@ -6,9 +6,12 @@ large    four large projects with --no-cache: as fast as Semgrep on each, in at 
 edit     those and google-adk, with a warm cache: one just-edited file, and the ax-audit-new hook with that edit and
          with none, each in at most half of Semgrep's time on that file
 server   the same edits, from the keystroke to the findings: a tenth of Semgrep's time on that file
-memory   the server's memory is level after 500 edits to gpt-researcher
+memory   the server's memory is level after 500 edits to gpt-researcher, of each kind in turn
 scale    ten times the services, the loops in a file, or the steps in a function: at most 12 times as long
 hostile  huge, deep and broken files, under 2 GB and 30 s: the other files' findings are intact
+
+Edits are of two kinds. A slight one adds an unused variable. The other adds a call, and since that has its group
+analysed again it is timed less often: once, or five times in the server.
 
 Without --semgrep, Semgrep is installed from PyPI on first use, beside the unpacked sources.
 """
@@ -40,6 +43,7 @@ from workloads import EDITED, LARGE, PACKAGES, RESEARCHER, SMALL, checkout, edit
 HERE = Path(__file__).resolve().parent
 HOOK = ("--diff", "HEAD", "--tracked-only")
 SECONDS_BETWEEN_EDITS = 1
+KINDS = {"an unused variable": True, "a new call": False}
 
 # Each hostile file opens with a run, so that work on demand cannot pass it by.
 OPENINGS = {
@@ -165,42 +169,49 @@ def edit(plan: Plan) -> Checks:
         root, file = checkout(source, plan.work), EDITED[source]
         ax_audit(root, *HOOK)
         (quiet,) = in_turn(plan.rounds, partial(ax_audit, root, *HOOK))
-        edited = partial(after, edits_of(root / file), root, file)
-        contenders = (partial(edited, file), partial(edited, *HOOK), partial(plan.semgrep, root, file))
-        alone, hook, theirs = in_turn(plan.rounds, *contenders)
+        (theirs,) = in_turn(plan.rounds, partial(plan.semgrep, root, file))
         print(f"{name_of(source)}: Semgrep takes {theirs.seconds:.2f} s on {file}")
-        for title, ours in {"that file": alone, "the hook, with the edit": hook, "the hook, with none": quiet}.items():
-            yield within(title, ours.seconds, theirs.seconds, 0.5)
+        yield within("the hook, with no edit", quiet.seconds, theirs.seconds, 0.5)
+        for kind, is_slight in KINDS.items():
+            edited = partial(after, edits_of(checkout(source, plan.work) / file, is_slight), root, file)
+            alone, hook = in_turn(plan.rounds if is_slight else 1, partial(edited, file), partial(edited, *HOOK))
+            yield within(f"that file, with {kind}", alone.seconds, theirs.seconds, 0.5)
+            yield within(f"the hook, with {kind}", hook.seconds, theirs.seconds, 0.5)
 
 
-def typed(root: Path, file: str, times: int, pause: float) -> list[tuple[float, int]]:
+def typed(root: Path, file: str, are_slight: list[bool], pause: float) -> list[tuple[float, int]]:
     """For each edit, the seconds until its findings are published, and the server's memory then."""
-    found, edit = [], edits_of(root / file)
+    found, edits = [], {is_slight: edits_of(root / file, is_slight) for is_slight in KINDS.values()}
     with Editor(root, WATCHING, patience=900) as editor:
-        for _ in range(times + 1):
+        editor.type(file, (root / file).read_text(encoding="utf-8"))
+        editor.findings(file)
+        for is_slight in are_slight:
             time.sleep(pause)
-            text, start = edit(), time.perf_counter()
+            text, start = edits[is_slight](), time.perf_counter()
             editor.type(file, text)
             editor.findings(file)
             found.append((time.perf_counter() - start, resident(editor.process.pid)))
         if editor.shown:
             sys.exit(f"the server said: {editor.shown[0]}")
-    # The first only opens the file.
-    return found[1:]
+    return found
 
 
 def server(plan: Plan) -> Checks:
     for source in plan.chosen(EDITED):
         root, file = checkout(source, plan.work), EDITED[source]
         (theirs,) = in_turn(plan.rounds, partial(plan.semgrep, root, file))
-        seconds, sizes = zip(*typed(root, file, plan.edits or 20, SECONDS_BETWEEN_EDITS), strict=True)
+        slight = plan.edits or 20
+        are_slight = [True] * slight + [False] * min(slight, 5)
+        seconds, sizes = zip(*typed(root, file, are_slight, SECONDS_BETWEEN_EDITS), strict=True)
         print(f"{name_of(source)}: Semgrep takes {theirs.seconds:.2f} s; the server has {max(sizes) / MB:.0f} MB")
-        yield within(f"median of {len(seconds)} edits", median(seconds), theirs.seconds, 0.1)
+        for kind, own in zip(KINDS, (seconds[:slight], seconds[slight:]), strict=True):
+            yield within(f"median of {len(own)} edits with {kind}", median(own), theirs.seconds, 0.1)
 
 
 def memory(plan: Plan) -> Checks:
     for source, file in SMALL.items():
-        sizes = [size / MB for _, size in typed(checkout(source, plan.work), file, plan.edits or 500, 0)]
+        are_slight = [number % 2 == 1 for number in range(plan.edits or 500)]
+        sizes = [size / MB for _, size in typed(checkout(source, plan.work), file, are_slight, 0)]
         tenth = max(len(sizes) // 10, 1)
         first, last = median(sizes[:tenth]), median(sizes[-tenth:])
         figure = f"{first:.0f} MB in the first tenth of {len(sizes)} edits, {last:.0f} MB in the last"

@@ -48,8 +48,11 @@ def checkout(source: str, work: Path) -> Path:
     return root
 
 
-def edits_of(path: Path) -> Callable[[], str]:
-    """Gives the file's text with a call added inside its longest function, and never the same text twice."""
+def edits_of(path: Path, is_slight: bool) -> Callable[[], str]:
+    """Gives the file's text with a line added inside its longest function, and never the same text twice.
+
+    A slight edit sets a variable that is not used, which leaves the file's facts as they were. The other adds a call.
+    """
     text = path.read_text(encoding="utf-8")
     facts, lines = lower(path.name, text.encode()), text.split("\n")
     functions = (scope for scope in facts.scopes if scope.kind == "function")
@@ -57,6 +60,7 @@ def edits_of(path: Path) -> Callable[[], str]:
     starts = ((bind.line - 1, re.match(r"( +)(const |[\w.]+ = )", lines[bind.line - 1])) for bind in longest.binds)
     at, indent = next((at, found[1]) for at, found in starts if found)
     statement = "edited{0} = str({0})" if path.suffix == ".py" else "const edited{0} = String({0});"
+    statement = statement if is_slight else "remember({0})" + ";" * (path.suffix != ".py")
     return lambda: "\n".join([*lines[:at], indent + statement.format(next(_numbers)), *lines[at:]])
 
 

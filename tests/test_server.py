@@ -11,6 +11,7 @@ from editor import WATCHING, Editor
 from scratch import BAD_PY, BAD_TS, BROKEN_STORE, GOOD_TS, RULE, SPLIT, WARNED_PY
 
 from ax_audit import resident
+from ax_audit.discovery.walking import Listing
 from ax_audit.server.checks import check
 from ax_audit.server.messages import Request
 
@@ -148,17 +149,29 @@ def test_unsaved_text_stays_off_the_disk(editor, project):
     assert (is_cached(b"wasSaved"), is_cached(b"onlyTyped")) == (True, False)
 
 
-def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch):
+@pytest.mark.parametrize("line", ["x = {}", "# {}"])
+def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch, line):
     project.write(SPLIT)
     monkeypatch.setattr(resident, "current", state := resident.Resident(has_unsaved=True))
     path, sizes = str(project.root / "book.py"), []
     for number in range(12):
-        text = f"{SPLIT['book.py']}x = {number}\n"
+        text = f"{SPLIT['book.py']}{line.format(number)}\n"
         state.buffers = {path: text.encode()}
         check(Request("check", {path: text}, "utf-16"))
         state.age()
         sizes.append(len(state._entries) + len(state._older))
     assert 0 < sizes[-1] <= sizes[1] + 1
+
+
+def test_typing_alone_costs_no_look_at_the_disk(project, monkeypatch):
+    project.write({"a.ts": "", "b.ts": ""})
+    path, walk, walks = str(project.root / "a.ts"), Listing.walk, []
+    monkeypatch.setattr(resident, "current", state := resident.Resident(has_unsaved=True, is_only_typed=True))
+    monkeypatch.setattr(Listing, "walk", lambda *given: walks.append(1) or walk(*given))
+    for text, lines, looks in ((BAD_TS, [1], 1), (f"\n{BAD_TS}", [2], 1), (GOOD_TS, [], 1), ("\0" * 9, [0], 2)):
+        state.buffers = {path: text.encode()}
+        marks = check(Request("check", {path: text}, "utf-16")).marks[path]
+        assert ([mark.start[0] for mark in marks], len(walks)) == (lines, looks)
 
 
 def test_a_check_that_is_overtaken_ends_early(project, monkeypatch, tmp_path_factory):
