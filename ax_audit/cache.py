@@ -97,6 +97,10 @@ class Store:
         """Whether an entry is on the disk, though it may be damaged."""
         return self._root is not None and os.path.exists(os.path.join(self._root, FORMAT, key[0], key))
 
+    def may_pass_on(self, key: str) -> bool:
+        """Whether what is made from an entry may be written. What only a server has must stay off the disk."""
+        return self._root is None or (resident.current is not None and resident.current.has_unsaved) or self.has(key)
+
     def write(self, key: str, data: bytes) -> None:
         if memory := resident.current:
             memory.hold(key, data)

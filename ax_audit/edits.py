@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 
 from ax_audit.analysis import analyse as analyse_as_given
+from ax_audit.analysis import room_to_work
 from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of, code_version
@@ -25,10 +26,10 @@ _Run = TypeVar("_Run", Verdict, Folded)
 
 
 class _Likeness(Struct, array_like=True):
-    """Of a new version to an old one. With no `moves` there is none. `comments` are the new one's."""
+    """Of a new version to an old one. `comments` are the new one's."""
 
-    moves: Moves | None = None
-    comments: tuple[Comment, ...] | None = None
+    moves: Moves
+    comments: tuple[Comment, ...] | None
 
 
 class _StandIn(NamedTuple):
@@ -43,7 +44,7 @@ def analyse(files: Sequence[SourceFile], settings: Settings) -> Analysis:
         return analyse_as_given(files, settings)
     known = store.get(key := key_for("versions", code_version(), settings.checkout), dict[str, list[str]]) or {}
     edited = [file for file in files if file.digest not in known.get(file.path, ())]
-    stand_ins = _stand_ins([file for file in edited if file.path in known], known, settings, store)
+    stand_ins = _Comparer(settings, store).stand_ins([(it, known[it.path]) for it in edited if it.path in known])
     analysis = analyse_as_given([stand_ins[it.path].file if it.path in stand_ins else it for it in files], settings)
     if stand_ins and not _hold_for(analysis, stand_ins):
         analysis, stand_ins = analyse_as_given(files, settings), {}
@@ -61,43 +62,45 @@ def _hold_for(analysis: Analysis, stand_ins: dict[str, _StandIn]) -> bool:
     return not is_doubtful and stand_ins.keys().isdisjoint(analysis.consulted)
 
 
-def _stand_ins(
-    files: list[SourceFile], known: dict[str, list[str]], settings: Settings, store: Store
-) -> dict[str, _StandIn]:
-    basis, found = basis_of(settings), dict[str, _StandIn]()
+class _Comparer:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store, self._basis = settings, store, basis_of(settings)
 
-    def key(old: SourceFile, new: SourceFile) -> str:
-        return key_for("likeness", basis, new.path, old.digest, new.digest)
+    def stand_ins(self, versions: list[tuple[SourceFile, list[str]]]) -> dict[str, _StandIn]:
+        """For each file that has one among the versions with these digests."""
+        pairs = [(old, new) for new, digests in versions for old in self._earlier(new, digests)]
+        found = {}
+        for old, new in pairs:
+            if likeness := self._store.get(self._key(old, new), _Likeness):
+                found[new.path] = _StandIn(old, likeness.moves, likeness.comments)
+        with room_to_work(), self._loader({new.path: new.text for _, new in pairs if new.path not in found}) as loader:
+            loader.prefetch(new.path for _, new in pairs if new.path not in found)
+            for old, new in pairs:
+                if new.path not in found and (likeness := self._compare(old, new, loader)):
+                    self._store.put(self._key(old, new), likeness)
+                    found[new.path] = _StandIn(old, likeness.moves, likeness.comments)
+        return found
 
-    pairs = [
-        (SourceFile(new.path, text, new.reported, new.is_test), new)
-        for new in files
-        if not is_manifest(new.path)
-        for digest in known[new.path]
-        if (text := lowered_text(store, new.path, digest)) is not None
-    ]
-    cached = [store.get(key(*pair), _Likeness) for pair in pairs]
-    unknown = {new.path: new.text for (_, new), each in zip(pairs, cached, strict=True) if each is None}
-    with Loader(unknown, jobs=settings.jobs, cache=settings.cache) as loader:
-        loader.prefetch(unknown)
-        for (old, new), likeness in zip(pairs, cached, strict=True):
-            if likeness is None and new.path not in found:
-                store.put(key(old, new), likeness := _likeness(old, new, loader, settings))
-            if likeness and likeness.moves:
-                found.setdefault(new.path, _StandIn(old, likeness.moves, likeness.comments))
-    return found
+    def _earlier(self, new: SourceFile, digests: list[str]) -> list[SourceFile]:
+        texts = (lowered_text(self._store, new.path, digest) for digest in digests if not is_manifest(new.path))
+        return [SourceFile(new.path, text, new.reported, new.is_test) for text in texts if text is not None]
 
+    def _key(self, old: SourceFile, new: SourceFile) -> str:
+        return key_for("likeness", self._basis, new.path, old.digest, new.digest)
 
-def _likeness(old: SourceFile, new: SourceFile, loader: Loader, settings: Settings) -> _Likeness:
-    from ax_audit.resolve.mentions import Mentions
+    def _loader(self, texts: dict[str, bytes]) -> Loader:
+        return Loader(texts, jobs=self._settings.jobs, cache=self._settings.cache)
 
-    with Loader({old.path: old.text}, jobs=1, cache=settings.cache) as earlier:
-        moves = moves_between(earlier.get(old.path), old.text, facts := loader.get(new.path), new.text)
-    loader.forget()
-    load_libraries(settings.cache)
-    if moves and Mentions(old, settings.steps).all() == Mentions(new, settings.steps).all():
-        return _Likeness(moves, facts.comments if b"ax-audit" in new.text else None)
-    return _Likeness()
+    def _compare(self, old: SourceFile, new: SourceFile, loader: Loader) -> _Likeness | None:
+        from ax_audit.resolve.mentions import Mentions
+
+        with self._loader({old.path: old.text}) as earlier:
+            moves = moves_between(earlier.get(old.path), old.text, facts := loader.get(new.path), new.text)
+        loader.forget()
+        load_libraries(self._settings.cache)
+        if moves and Mentions(old, self._settings.steps).all() == Mentions(new, self._settings.steps).all():
+            return _Likeness(moves, facts.comments if b"ax-audit" in new.text else None)
+        return None
 
 
 class _Mover:
@@ -127,8 +130,8 @@ class _Mover:
     def _run(self, run: _Run) -> _Run:
         if (stand_in := self._stand_ins.get(run.file)) is None:
             return run
-        line, column, end_line = stand_in.moves.span(run.line, run.column, run.end_line)
-        return replace(run, line=line, column=column, end_line=end_line)
+        lines, column = stand_in.moves.lines, stand_in.moves.columns.get((run.line, run.column), run.column)
+        return replace(run, line=lines[run.line], column=column, end_line=lines[run.end_line])
 
     def _place(self, place: _Placed) -> _Placed:
         stand_in = self._stand_ins.get(place.file)

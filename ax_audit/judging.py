@@ -46,7 +46,9 @@ def judge_groups(
             found.setdefault(reach if is_sound else None, {})[file.path] = result
         yield from ((group, each, results) for each, results in found.items())
         held, left = held + sizes[group], left - sizes[group]
-        is_full = held > _BATCH_BYTES and sum(sizes[each] for each in waiting if not project.is_open(each)) > held // 4
+        # A new program would only do again what this one has done for the groups that it looked at.
+        unseen = (sizes[each] for each in waiting if not project.has_indexed(each))
+        is_full = held > _BATCH_BYTES and sum(unseen) > held // 4
         if not (reach.other_groups and is_sound) or is_full:
             judge = None
             del program

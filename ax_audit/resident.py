@@ -15,8 +15,8 @@ class Resident:
 
     `is_only_typed` says that nothing else has changed since the last scan.
 
-    It holds one value for each slot of `kept`, and the cache's entries that the last two scans that analysed anything
-    used, so it does not grow with the number of edits. While `has_unsaved`, no entry goes to the disk.
+    It holds one value for each slot of `kept`, and the cache's entries that this scan, the last, and the last that
+    analysed anything used. So it does not grow with the edits. While `has_unsaved`, no entry goes to the disk.
     """
 
     buffers: dict[str, bytes] = field(default_factory=dict)
@@ -27,10 +27,11 @@ class Resident:
     kept: dict[Hashable, Any] = field(default_factory=dict)
     discovered: dict[Hashable, Any] = field(default_factory=dict)
     _entries: dict[str, bytes] = field(default_factory=dict)
+    _last: dict[str, bytes] = field(default_factory=dict)
     _older: dict[str, bytes] = field(default_factory=dict)
 
     def recall(self, key: str) -> bytes | None:
-        return self._entries.get(key) or self._older.get(key)
+        return self._entries.get(key) or self._last.get(key) or self._older.get(key)
 
     def hold(self, key: str, data: bytes) -> None:
         self._entries[key] = data
@@ -39,7 +40,7 @@ class Resident:
         """Call it after each scan that ran to its end."""
         if self.has_analysed:
             self._older = self._entries
-        self._entries, self.has_analysed = {}, False
+        self._last, self._entries, self.has_analysed = self._entries, {}, False
 
 
 current: Resident | None = None

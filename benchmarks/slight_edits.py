@@ -6,8 +6,23 @@ from random import Random
 from ax_audit.syntax.lower import lower
 from ax_audit.syntax.moves import moves_between
 
-_PYTHON = ("# a remark", "", "spare{0} = str({0})", "logger.info('so far')", "print('so far')", "pass")
-_SCRIPT = ("// a remark", "", "const spare{0} = String({0});", "logger.info('so far');", "console.log('so far');")
+_PYTHON = (
+    "# a remark",
+    "# ax-audit: {1}",
+    "",
+    "spare{0} = str({0})",
+    "logger.info('so far')",
+    "print('so far')",
+    "pass",
+)
+_SCRIPT = (
+    "// a remark",
+    "// ax-audit: {1}",
+    "",
+    "const spare{0} = String({0});",
+    "logger.info('so far');",
+    "console.log('so far');",
+)
 
 
 def slightly_edited(path: str, text: str, random: Random, tries: int) -> str:
@@ -22,10 +37,11 @@ def slightly_edited(path: str, text: str, random: Random, tries: int) -> str:
 
 
 def _changed(lines: list[str], statements: tuple[str, ...], random: Random, number: int) -> list[str]:
-    at = random.randrange(len(lines))
+    heads = [at for at, line in enumerate(lines) if line.endswith((":", "{"))]
+    at = random.choice(heads if heads and random.random() < 0.4 else range(len(lines)))
     line, following = lines[at], lines[at + 1 : at + 2]
     indent = re.match(r"\s*", random.choice([line, *following]))[0]
-    added = [line, indent + random.choice(statements).format(number), *following]
+    added = [line, indent + random.choice(statements).format(number, random.choice(lines).strip()), *following]
     others = [
         following,
         [*following, line],

@@ -103,7 +103,7 @@ TS_STEP = "await agent.execute(t);\n"
         ("a.py", RUNNING, f'    """Translates."""\n{RUNNING}', False),
         ("a.py", RUNNING, f"    count = len(chapters)\n{RUNNING}", False),
         ("a.py", RUNNING, f"{RUNNING}        logger.info('next')\n", False),
-        ("a.py", STEP, f"{STEP}        print('done')\n", False),
+        ("a.py", STEP, f"{STEP}        print('done')\n", True),
         ("a.py", RUNNING, f"    # ax-audit-ignore-next-line:{RULE}, cheap\n{RUNNING}", False),
         ("a.ts", "  for", "  const x = String(tasks);\n  console.log('go');\n      for", False),
         ("a.py", RUNNING, f"    count = len(chapters)\n{RUNNING}        print(count)\n", True),
@@ -130,6 +130,13 @@ def test_an_edit_that_leaves_the_facts_alone_costs_no_analysis(project, judged, 
 def test_the_wording_of_a_log_may_change(project, judged):
     for words, again in (("got", ["a.py"]), ("has now got", [])):
         project.write({"a.py": f"{BAD_PY}        log.info(f'{words} {{size(chapter)}}')\n"})
+        assert judged() == again
+
+
+def test_a_deep_expression_can_be_compared(project, judged):
+    deep = "(a + b - " * 60 + "c" + " + d - e)" * 60
+    for comment, again in (("", ["a.py"]), ("# deep\n", [])):
+        project.write({"a.py": f"{comment}{BAD_PY}x = {deep}\n"})
         assert judged() == again
 
 

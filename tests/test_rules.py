@@ -38,6 +38,7 @@ LAYERS = [
         "reuse",
         "judging",
         "analysis",
+        "edits",
         "report",
         "options",
         "config",

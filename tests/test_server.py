@@ -147,6 +147,13 @@ def test_unsaved_text_stays_off_the_disk(editor, project):
     assert opened(editor, "a.ts", BAD_TS.replace("migrateAll", "wasSaved"))
     assert opened(editor, "a.ts", BAD_TS.replace("migrateAll", "onlyTyped"))
     assert (is_cached(b"wasSaved"), is_cached(b"onlyTyped")) == (True, False)
+    # Nor may it stand in for a saved text that is like it.
+    text = BAD_TS.replace("migrateAll", "renamed")
+    assert opened(editor, "a.ts", f"{text}// ax-audit onlyTyped\n")
+    project.write({"a.ts": text, "b.ts": GOOD_TS})
+    editor.notify("workspace/didChangeWatchedFiles", changes=[])
+    assert opened(editor, "a.ts", text)
+    assert (is_cached(b"renamed"), is_cached(b"onlyTyped")) == (True, False)
 
 
 @pytest.mark.parametrize("line", ["x = {}", "# {}"])
@@ -159,8 +166,9 @@ def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch, line):
         state.buffers = {path: text.encode()}
         check(Request("check", {path: text}, "utf-16"))
         state.age()
-        sizes.append(len(state._entries) + len(state._older))
-    assert 0 < sizes[-1] <= sizes[1] + 1
+        sizes.append(len(state._entries | state._last | state._older))
+    # By then a file has as many earlier versions as are ever kept.
+    assert 0 < sizes[-1] <= sizes[4]
 
 
 def test_typing_alone_costs_no_look_at_the_disk(project, monkeypatch):

@@ -22,6 +22,10 @@ def sources(texts):
     return [SourceFile(path, text.encode(), is_test=is_test(path)) for path, text in texts.items()]
 
 
+def said(found):
+    return repr(replace(found, comments=sorted(found.comments.items()), consulted=()))
+
+
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_slight_edits_of_the_fixtures(batch, tmp_path, monkeypatch):
     monkeypatch.setenv("AX_AUDIT_CACHE_DIR", str(tmp_path))
@@ -37,8 +41,9 @@ def test_slight_edits_of_the_fixtures(batch, tmp_path, monkeypatch):
         warm = edits.analyse(sources(after), settings)
         spared += after != before and not analysed
         cold = edits.analyse(sources(after), Settings(jobs=1, cache=False))
-        assert repr(warm) == repr(replace(cold, consulted=warm.consulted)), (name_of(fixture), after)
-    assert spared > 0.8 * len(fixtures)
+        assert said(warm) == said(cold), (name_of(fixture), after)
+    # A comment that quotes code may change what a file mentions, and then nothing stands in.
+    assert spared > len(fixtures) / 2
 
 
 def test_the_judging_code_reads_no_text():

@@ -2,7 +2,6 @@
 
 import pytest
 
-from ax_audit.syntax.facts import Const
 from ax_audit.syntax.lower import lower
 
 IN_A_FUNCTION = {"a.py": "def work(a):\n    {}\n", "a.ts": "async function work(a) {{\n  {}\n}}\n"}
@@ -38,7 +37,8 @@ def kept(path, body):
         ("a.ts", "const { x } = a;", (1, 0)),
         ("a.ts", "a.x = console.log('a');", (1, 1)),
         ("a.ts", "await logger.info('a');", (0, 1)),
-        ("a.ts", "switch (a) { case 1: console.log('a'); break; }", (0, 1)),
+        ("a.ts", "blogger.info('a'); logger.info('a', 'b');", (0, 2)),
+        ("a.ts", "const x = a; await\u00a0x.run();", (1, 1)),
         ("a.ts", "const { b = () => { const x = 1; } } = String(a);", (1, 1)),
     ],
 )
@@ -52,5 +52,19 @@ def test_a_modules_variable_is_kept():
 
 def test_a_log_keeps_its_values():
     [call] = lower("a.py", b"log.info(f'run {run_id} of %s', total)\n").calls
-    assert [each.id for each in call.args if type(each) is not Const] == ["run_id", "total"]
-    assert len(call.args) == 2
+    message, total = call.args
+    assert [each.id for each in (*message.parts, total)] == ["run_id", "total"]
+
+
+def test_a_logger_may_be_given_a_path():
+    [call] = lower("a.py", b"log.info('turns.jsonl', reply)\n").calls
+    assert call.args[0].value == "turns.jsonl"
+
+
+def test_a_files_own_print_is_a_call_like_any():
+    assert len(lower("a.py", b"def print(task): ...\nprint('write a page')\n").calls) == 1
+
+
+def test_nothing_is_left_out_on_request():
+    facts = lower("a.py", b"def work(a):\n    x = str(a)\n    print('a')\n", is_whole=True)
+    assert (len(facts.scopes[1].binds), len(facts.calls)) == (1, 2)

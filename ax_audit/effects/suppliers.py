@@ -10,7 +10,7 @@ from ax_audit.database import memo
 from ax_audit.effects.dependence import THIS, Dependence
 from ax_audit.effects.sources import Bundle, Field, Path, Returned, Source, Sources, choosing, is_end
 from ax_audit.effects.touches import Touch, Touches
-from ax_audit.flow.code import Change, Scope, Site
+from ax_audit.flow.code import Change, Module, Scope, Site
 from ax_audit.flow.expressions import is_this
 from ax_audit.resolve.calls import Calls, Chain
 from ax_audit.resolve.imports.outline import words_in
@@ -53,7 +53,7 @@ class Suppliers:
             lambda sources, function, site: list(dict.fromkeys(dependence.filled_in(sources, function, site)))
         )
         self._search = memo(self._find_settled)
-        self._words_of = memo(lambda module: words_in(json.encode(module.facts)))
+        self._words_of = memo(_words_of)
         self._is_in_sight = memo(self._find_is_in_sight)
         self._leads_home = memo(self._find_leads_home)
         self._near_givers = memo(self._find_near_givers)
@@ -209,6 +209,11 @@ class Suppliers:
 
     def _is_of(self, holder: Expr, scope: Scope, family: list[Scope]) -> bool:
         return not is_this(holder) and any(cls in family for cls in self._origins.classes_of(holder, scope))
+
+
+def _words_of(module: Module) -> frozenset[bytes]:
+    """Those of its names and strings, among others. To encode the facts is far faster than to walk them."""
+    return words_in(json.encode((module.facts.scopes, module.facts.blocks, module.facts.calls)))
 
 
 def _holder_of(target: Expr, name: str) -> Expr | None:

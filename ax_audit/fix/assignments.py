@@ -15,7 +15,7 @@ from ax_audit.syntax.lower import lower
 
 def module_of(name: str, outline: Outline) -> Module:
     language = "python" if outline.is_python else "typescript"
-    return Module(name, language, False, lower(name, outline.text.encode()), False)
+    return Module(name, language, False, lower(name, outline.text.encode(), is_whole=True), False)
 
 
 class Assignments:

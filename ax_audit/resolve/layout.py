@@ -37,8 +37,8 @@ class Layout:
 
     def __init__(self, files: Mapping[str, SourceFile], store: Store, basis: str) -> None:
         # These two remember the catalogue's answers, and a team's own libraries may have changed it.
-        python._is_taken.cache_clear()
-        scripts._is_library.cache_clear()
+        python.has_library_name.cache_clear()
+        scripts.has_library_name.cache_clear()
         self._files, self._store = files, store
         self._texts = Texts(files.values())
         self.sources = dict.fromkeys(filter(is_source, files))

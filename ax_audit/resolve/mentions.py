@@ -7,7 +7,8 @@ from ax_audit.catalog import load_rule
 from ax_audit.catalog.lookup import expression, named, names_command
 from ax_audit.database import lazy
 from ax_audit.model import SourceFile
-from ax_audit.resolve.imports.outline import imports_in, names_taken, words_in
+from ax_audit.resolve.imports import python, scripts
+from ax_audit.resolve.imports.outline import imports_in, names_taken, takes_whole, words_in
 from ax_audit.resolve.routes import route_marks, serves_routes
 
 # Patterns that each start with a literal are searched far faster than their union.
@@ -33,10 +34,13 @@ class Mentions:
         return imports_in(self._source.language, self._source.text)
 
     @lazy
-    def taken(self) -> list[set[bytes]]:
+    def taken(self) -> list[tuple[set[bytes], bool]]:
         """These tell a library from a module of its name."""
-        modules = (module for module, _ in self.imports if not module.startswith("."))
-        return [names_taken(self._source.language, self._source.text, module) for module in dict.fromkeys(modules)]
+        language, text = self._source.language, self._source.text
+        # Not as remembered, which may be for another package's own libraries.
+        is_library = (python if language == "python" else scripts).has_library_name.__wrapped__
+        modules = dict.fromkeys(module for module, _ in self.imports if is_library(module))
+        return [(names_taken(language, text, module), takes_whole(text, module)) for module in modules]
 
     @lazy
     def routes(self) -> object:

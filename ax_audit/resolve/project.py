@@ -168,7 +168,7 @@ class Project:
         files = (self.files.get(self.resolve(module.path, star) or "") for star in module.facts.stars)
         return [file.module for file in files if file]
 
-    def is_open(self, group: Group) -> bool:
+    def has_indexed(self, group: Group) -> bool:
         return group in self._indexes
 
     def group(self, module: Module) -> Group:

@@ -51,7 +51,7 @@ def switched_on(function: Scope, sites: list[Site], known: Literals) -> list[Sit
 
 def _may_fall_through(function: Scope, branch: Branch) -> bool:
     """`case "a":`, with the statements under the next case."""
-    return function.module.language != "python" and function.graph.after[branch.yes] != [branch.yes + 1]
+    return bool(branch.block and branch.block.lacks_break) and function.graph.after[branch.yes] != [branch.yes + 1]
 
 
 def _holds(test: Expr, scope: Scope, known: Literals) -> bool | None:

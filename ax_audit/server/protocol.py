@@ -32,6 +32,7 @@ class Server(LanguageServer):
         self.channel = Channel()
         self.is_watching = False
         self._is_only_typed = False
+        self._looked_at = 0.0
         self._changed = asyncio.Event()
         self._checking: asyncio.Task[None] | None = None
         self._published: dict[str, tuple[int | None, list[Mark]]] = {}
@@ -94,6 +95,8 @@ class Server(LanguageServer):
 
     async def _check(self) -> None:
         documents = self._documents()
+        if not self._is_only_typed or time.monotonic() - self._looked_at > _LONGEST_POLL:
+            self._is_only_typed, self._looked_at = False, time.monotonic()
         request = replace(self._request(documents), is_only_typed=self._is_only_typed)
         self._is_only_typed = self.is_watching
         reply = await self.channel.ask(request)

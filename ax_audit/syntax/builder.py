@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Literal
 
 from tree_sitter import Language, Node
 
 from ax_audit.syntax.facts import Attr, Bind, Block, Call, Defined, Exit, Expr, Fault, Name, Op, Result, Scope
-from ax_audit.syntax.inert import converts, logs, without_wording
+from ax_audit.syntax.inert import OWN_PRINT, converts, logs, says_only_words, without_wording
 from ax_audit.syntax.source import Source
 
 MAX_DEPTH = 200
@@ -52,15 +53,16 @@ class Builder(Source):
     All text is read from `text` and none from the tree, which may be that of a masked copy (see `repairs`).
     """
 
-    def __init__(self, grammar: Grammar, text: bytes, *, broken: bool) -> None:
+    def __init__(self, grammar: Grammar, text: bytes, *, broken: bool, is_whole: bool) -> None:
         super().__init__(text)
+        self.is_whole = is_whole
         self.grammar = grammar
         self._expressions, self._statements = grammar.expressions, grammar.statements
         self._trivia, self._identifier = grammar.trivia, grammar.identifier
         self.scope = Scope("module", "", -1, -1, 0, blocks=[0])
         self.scopes = [self.scope]
         self.block = 0
-        self.blocks = [Block("body", 0, -1, 0, len(text), 1, 1, self.line(max(len(text) - 1, 0)))]
+        self.blocks = [Block("body", 0, -1, -1, len(text), 1, 1, self.line(max(len(text) - 1, 0)))]
         self.calls: list[Call] = []
         self.stars: list[str] = []
         self.fault: Fault | None = None
@@ -182,15 +184,22 @@ class Builder(Source):
             self.calls[value.call].use = "dropped"
 
     def _drop_wording(self, log: Call) -> None:
-        log.args = without_wording(log.args)
-        # An empty `case` would seem to fall through.
-        if self.block not in self.cases and not log.args and not without_wording(tuple(log.keywords.values())):
+        if self.is_whole or (type(log.callee) is Name and self._has_own_print):
+            return
+        if says_only_words(log):
             del self.calls[-1], self.scope.calls[-1]
+        else:
+            log.args = (*map(without_wording, log.args[:1]), *log.args[1:])
+
+    @cached_property
+    def _has_own_print(self) -> bool:
+        return OWN_PRINT.search(self.text) is not None
 
     def drop_if_unused(self, since: int) -> None:
         """Takes back the assignment that starts at an offset, if all that it does is to set an unused variable."""
         scope = self.scope
-        if scope.kind != "function" or not scope.binds or type(name := scope.binds[-1].target) is not Name:
+        name = scope.binds[-1].target if scope.binds and scope.kind == "function" else None
+        if self.is_whole or type(name) is not Name:
             return
         count = 0
         for call in reversed(self.calls):
@@ -199,10 +208,11 @@ class Builder(Source):
             if not converts(call):
                 return
             count += 1
-        others = [self.blocks[-1].start, scope.last_wait, *(each.at for each in scope.binds[-2:-1])]
-        others += (each.at for each in scope.exits[-1:])
+        # Its value may hold a function, a branch, an `await`, another assignment or a `yield`.
+        latest = [self.blocks[-1].start, scope.last_wait, *(each.at for each in scope.binds[-2:-1])]
+        latest += (each.at for each in scope.exits[-1:])
         body = self.blocks[scope.body]
-        if name.at == since >= max(others) and self.is_spelt_once(name.id, since, body.start, body.end):
+        if name.at == since >= max(latest) and self.is_spelt_once(name.id, since, body.start, body.end):
             del scope.binds[-1], self.calls[len(self.calls) - count :], scope.calls[len(scope.calls) - count :]
 
     def bind(
@@ -234,10 +244,16 @@ class Builder(Source):
         self.block = index
         return block
 
+    def enter_arm(self, kind: BlockKind, start: int, end: int, test: Expr | None = None, group: int = -1) -> Block:
+        """A block of statements starts before the first of them, so that a loop there does not seem to hold it."""
+        block = self.enter(kind, start, end, test, group)
+        block.start -= 1
+        return block
+
     def arm(self, kind: BlockKind, body: Node, test: Expr | None = None, group: int = -1) -> int:
         """Lower `body` as one arm of `group`, or as the first of a new group, which is returned."""
         group = len(self.blocks) if group < 0 else group
-        block = self.enter(kind, body.start_byte, body.end_byte, test, group)
+        block = self.enter_arm(kind, body.start_byte, body.end_byte, test, group)
         self.statement(body)
         self.block = block.parent
         return group

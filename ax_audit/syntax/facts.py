@@ -3,7 +3,8 @@
 `at`, `start` and `end` are byte offsets, and only order things within a file. Lines and columns count from 1, columns
 in characters. Scopes, blocks and calls refer to each other by their index in `FileFacts`.
 
-`!` after a value, casts, `satisfies`, parentheses and `?.` leave no trace, and `await` none in an expression.
+`!` after a value, casts, `satisfies`, parentheses and `?.` leave no trace, and `await` none in an expression. Nor
+does what `inert.py` describes.
 """
 
 from __future__ import annotations
@@ -236,8 +237,8 @@ class Block(_Fact):
 
     A loop's range covers its header and body, and a comprehension's covers the whole expression. A loop's `line`,
     `column` and `header` (white space collapsed, no comments, no body, at most 200 characters) are those of its
-    `for`, `while` or `do`. Other blocks cover their statements, and have no `header`. The variable of a
-    loop that `leaks` outlives it, as in Python's `for` statement.
+    `for`, `while` or `do`. Other blocks start just before their contents, and have no `header`. The variable of a
+    loop that `leaks` outlives it, as in Python's `for` statement. Only a `case` of a `switch` `lacks_break`.
     """
 
     kind: Literal["body", "for", "while", "if", "try", "catch", "finally", "with"]
@@ -255,6 +256,7 @@ class Block(_Fact):
     test_end: int = 0
     body_start: int = 0
     leaks: bool = False
+    lacks_break: bool = False
 
 
 class Param(_Fact):

@@ -4,7 +4,8 @@ import re
 
 from ax_audit.syntax.facts import Attr, Call, Const, Expr, Name, Text
 
-_LOGGERS = re.compile(r"\w*logger|_?log|logging|console", re.IGNORECASE)
+_LOGGERS = re.compile(r"(\w*_)?(logger|LOGGER)|\w*Logger|_?(log|LOG)|logging|console")
+OWN_PRINT = re.compile(rb"print(?:(?<=def print)|(?<=function print)|(?<=const print)|(?<=import print))\b")
 _LEVELS = frozenset(["debug", "info", "warn", "warning", "error", "exception", "critical"])
 # The languages' own conversions, which run nothing and take nothing from a stream.
 CONVERSIONS = frozenset(["str", "repr", "int", "float", "bool", "len", "String", "Number", "Boolean"])
@@ -22,7 +23,15 @@ def logs(call: Call) -> bool:
     return bool(_LOGGERS.fullmatch(owner)) if callee.name in _LEVELS else (owner, callee.name) == ("console", "log")
 
 
-def without_wording(args: tuple[Expr, ...]) -> tuple[Expr, ...]:
-    """The values that a log shows. They count, as where a run prints the id that resumes it."""
-    parts = (part for arg in args for part in (arg.parts if type(arg) is Text else (arg,)))
-    return tuple(part for part in parts if type(part) is not Const)
+def says_only_words(log: Call) -> bool:
+    given = (*log.args, *log.keywords.values())
+    parts = (part for arg in given for part in (arg.parts if type(arg) is Text else (arg,)))
+    return len(log.args) < 2 and all(type(part) is Const for part in parts)
+
+
+def without_wording(message: Expr) -> Expr:
+    """The values in it count, as where a run prints the id that resumes it. What has no space may be a path."""
+    parts = message.parts if type(message) is Text else (message,)
+    if not any(type(part) is Const and " " in str(part.value) for part in parts):
+        return message
+    return Text(tuple(part for part in parts if type(part) is not Const))

@@ -207,7 +207,7 @@ class Loader:
 
 def lowered_text(store: Store, path: str, digest: str) -> bytes | None:
     """A version of a file whose facts are in the cache. An entry has the text's length, the text and the facts."""
-    entry = store.read(_key(dialect(path), digest))
+    entry = store.read(key) if store.may_pass_on(key := _key(dialect(path), digest)) else None
     return entry[4 : _text_end(entry)] if entry else None
 
 

@@ -20,11 +20,14 @@ _MAX_INDENTS = 380
 _DEEP_INDENT = re.compile(rb"\n[ \t]{47}")
 
 
-def lower(path: str, text: bytes) -> FileFacts:
-    """The facts of `text`, which is UTF-8 with LF line ends. What cannot be read is a `fault`, never an exception."""
+def lower(path: str, text: bytes, is_whole: bool = False) -> FileFacts:
+    """The facts of `text`, which is UTF-8 with LF line ends. What cannot be read is a `fault`, never an exception.
+
+    With `is_whole`, they include what is inert.
+    """
     try:
         with room_to_work():
-            return _lower(dialect(path), text)
+            return _lower(dialect(path), text, is_whole)
     except MemoryError:
         return unread("out-of-memory", "there was not enough memory to read this file")
     except Exception as error:
@@ -55,11 +58,11 @@ def _grammar(language: str) -> tuple[Grammar, Callable[[bytes], bytes]]:
     return grammar(jsx=language == "tsx"), repairs.typescript
 
 
-def _lower(language: str, text: bytes) -> FileFacts:
+def _lower(language: str, text: bytes, is_whole: bool) -> FileFacts:
     if language == "component":
         # Its script tag, which is no longer in the text, may have allowed JSX.
-        plain = _lower("typescript", text)
-        return with_jsx if plain.fault and not (with_jsx := _lower("tsx", text)).fault else plain
+        plain = _lower("typescript", text, is_whole)
+        return with_jsx if plain.fault and not (with_jsx := _lower("tsx", text, is_whole)).fault else plain
     if language == "python" and _has_too_many_indents(text):
         return unread("too-deep", f"a file with over {_MAX_INDENTS} different indents was not read")
     grammar, repair = _grammar(language)
@@ -70,12 +73,12 @@ def _lower(language: str, text: bytes) -> FileFacts:
         repaired = parser.parse(masked).root_node
         if not repaired.has_error or _first_error(repaired).start_byte > _first_error(root).start_byte:
             parsed, root = masked, repaired
-    b = _built(grammar, text, root)
+    b = _built(grammar, text, root, is_whole)
     if b.misread:
         repaired = parser.parse(repair(repairs.blanked(parsed, b.type_arguments))).root_node
         if root.has_error or not repaired.has_error:
             root = repaired
-            b = _built(grammar, text, root)
+            b = _built(grammar, text, root, is_whole)
     fault = b.fault or (_syntax_fault(b, root) if root.has_error else None)
     remarks = comments(b, original if language == "python" else root)
     return FileFacts(b.scopes, b.blocks, b.calls, tuple(b.stars), remarks, fault)
@@ -85,8 +88,8 @@ def _has_too_many_indents(text: bytes) -> bool:
     return _DEEP_INDENT.search(text) is not None and len(set(re.findall(rb"\n[ \t]+", text))) > _MAX_INDENTS
 
 
-def _built(grammar: Grammar, text: bytes, root: Node) -> Builder:
-    b = Builder(grammar, text, broken=root.has_error)
+def _built(grammar: Grammar, text: bytes, root: Node, is_whole: bool) -> Builder:
+    b = Builder(grammar, text, broken=root.has_error, is_whole=is_whole)
     b.statement(root)
     return b
 

@@ -1,34 +1,34 @@
 """Whether two versions of a file have the same facts but for their places, and where each place has moved to.
 
-The analysis uses offsets and lines only to order things, so it cannot tell two such versions apart.
+The analysis only compares offsets and lines, and does no sums with them. So it cannot tell two versions apart whose
+places are in the same order, with the same ties.
 """
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
 
-from ax_audit.syntax.facts import Attr, Bind, Block, Call, Const, Defined, Exit, FileFacts, Name, Scope
+from ax_audit.syntax.facts import Attr, Bind, Block, Call, Const, Exit, FileFacts, Name, Scope
 from ax_audit.syntax.source import Source
 
-# A block's bounds lie just outside its contents, even where they share an offset with them.
-_OPENS, _STANDS, _CLOSES = range(3)
-_Offset = tuple[int, int, int]
-# The blocks that a run can be. Nothing reports the lines of the others.
-_REPORTED = ("body", "for", "while")
+_OFFSETS: dict[type, tuple[str, ...]] = {
+    Call: ("start", "end"),
+    Bind: ("at",),
+    Exit: ("at", "label"),
+    Block: ("start", "end", "test_end", "body_start"),
+    Scope: ("last_wait",),
+}
+_OPTIONAL = ("label", "test_end", "body_start", "last_wait")
+_LINES = ("line", "name_line", "end_line")
+_Place = tuple[int, int]
 
 
 class Moves(Struct, array_like=True):
-    """By old places. A block's last line may move further than the code on it, so `ends` goes by its start."""
+    """By old places. `columns` has only those that have changed."""
 
     lines: dict[int, int]
-    columns: dict[tuple[int, int], int]
-    ends: dict[tuple[int, int, int], int]
-
-    def span(self, line: int, column: int, end_line: int) -> tuple[int, int, int]:
-        end_line = self.ends.get((line, column, end_line)) or self.lines[end_line]
-        return self.lines[line], self.columns.get((line, column), column), end_line
+    columns: dict[_Place, int]
 
 
 def moves_between(old: FileFacts, old_text: bytes, new: FileFacts, new_text: bytes) -> Moves | None:
@@ -38,42 +38,35 @@ def moves_between(old: FileFacts, old_text: bytes, new: FileFacts, new_text: byt
     is_alike = before.shape == now.shape and _keeps_order(before.offsets, now.offsets)
     if not is_alike or not _keeps_order(before.lines, now.lines):
         return None
-    columns = dict(pairs := list(zip(before.columns, (column for _, column in now.columns), strict=True)))
-    ends = dict(spans := list(zip(before.spans, (end for *_, end in now.spans), strict=True)))
-    if len(columns) < len(set(pairs)) or len(ends) < len(set(spans)):
+    pairs = {(place, column) for place, (_, column) in zip(before.starts, now.starts, strict=True)}
+    if len(dict(pairs)) < len(pairs):
         return None
-    moved = {place: column for place, column in columns.items() if column != place[1]}
-    return Moves({1: 1} | dict(zip(before.lines, now.lines, strict=True)), moved, ends)
+    columns = {place: column for place, column in pairs if column != place[1]}
+    return Moves({1: 1} | dict(zip(before.lines, now.lines, strict=True)), columns)
 
 
 def _size(facts: FileFacts) -> tuple[int, ...]:
     return len(facts.calls), len(facts.blocks), *(len(scope.binds) for scope in facts.scopes)
 
 
-def _keeps_order(old: Sequence[Any], new: Sequence[Any]) -> bool:
+def _keeps_order(old: list[int], new: list[int]) -> bool:
     pairs = sorted(set(zip(old, new, strict=True)))
     return all(one[0] < other[0] and one[1] < other[1] for one, other in pairwise(pairs))
 
 
 class _Parted:
-    """A file's facts as lists: `shape` has all but the places, and the comments, which decide no verdict."""
+    """A file's facts as lists. `shape` has all but the places, and but the comments, which decide no verdict.
+
+    `starts` has the line and column of each place where a run could start.
+    """
 
     def __init__(self, facts: FileFacts, text: bytes) -> None:
-        self._facts = facts
         self.shape: list[object] = [facts.stars]
-        self.offsets: list[_Offset] = []
+        self.offsets: list[int] = []
         self.lines: list[int] = []
-        self.columns: list[tuple[int, int]] = []
-        self.spans: list[tuple[int, int, int]] = []
-        for index, block in enumerate(facts.blocks):
-            self.offsets += (block.start, _OPENS, index), (block.end, _CLOSES, -index)
-        names = self._walk([facts.scopes, facts.blocks, facts.calls])
-        self.offsets += ((at, _STANDS, 0) for at in names)
-        self.lines += map(Source(text).line, names)
-
-    def _walk(self, waiting: list[Any]) -> list[int]:
-        """Gives the offsets of the names."""
+        self.starts: list[_Place] = []
         shape, names = self.shape, []
+        waiting: list[Any] = [facts.scopes, facts.blocks, facts.calls]
         for each in waiting:
             shape.append(kind := type(each))
             if kind is Name:
@@ -88,48 +81,29 @@ class _Parted:
                 shape.append(tuple(each) if kind is dict else len(each))
                 waiting += each.values() if kind is dict else each
             elif isinstance(each, Struct):
-                places = self._places(each)
-                waiting += [getattr(each, name) for name in each.__struct_fields__ if name not in places]
+                waiting += self._without_places(each)
             else:
                 shape.append(each)
-        return names
+        self.offsets += names
+        self.lines += map(Source(text).line, names)
 
-    def _places(self, fact: Struct) -> tuple[str, ...]:
-        """Notes a fact's places, and names the fields that hold them."""
-        if type(fact) is Call:
-            self._at(fact.start, fact.end)
-            self.lines += fact.line, fact.name_line, fact.end_line
-            self.columns.append((fact.line, fact.column))
-            if fact.name_line != fact.line:
-                # A run that is a later link of a chain is placed at the start of its line.
-                self.columns.append((fact.name_line, 1))
-            return "start", "end", "line", "column", "end_line", "name_line"
-        if type(fact) is Bind:
-            # A definition takes effect where its body closes.
-            body = self._facts.scopes[fact.value.scope].body if type(fact.value) is Defined else 0
-            is_closing = body and fact.at == self._facts.blocks[body].end
-            self.offsets.append((fact.at, _CLOSES, -body) if is_closing else (fact.at, _STANDS, 0))
-            self.lines.append(fact.line)
-            return "at", "line"
-        if type(fact) is Exit:
-            self._at(fact.at)
-            self._if_given(fact.label)
-            return "at", "line", "label"
-        if type(fact) is Block:
-            self._if_given(fact.test_end, fact.body_start)
-            if fact.kind in _REPORTED and fact is not self._facts.blocks[0]:
-                self.lines.append(fact.line)
-                self.columns.append((fact.line, fact.column))
-                self.spans.append((fact.line, fact.column, fact.end_line))
-            return "start", "end", "line", "column", "end_line", "test_end", "body_start"
-        if type(fact) is Scope:
-            self._if_given(fact.last_wait)
-            return ("last_wait",)
-        return ()
-
-    def _at(self, *offsets: int) -> None:
-        self.offsets += [(at, _STANDS, 0) for at in offsets]
-
-    def _if_given(self, *offsets: int) -> None:
-        self.shape += [at > 0 for at in offsets]
-        self._at(*(at for at in offsets if at > 0))
+    def _without_places(self, fact: Any) -> list[object]:
+        offsets, others = _OFFSETS.get(type(fact), ()), []
+        # Nothing reports the lines of a block that no run can be.
+        has_lines = type(fact) is not Block or fact.kind in ("for", "while") or (fact.kind == "body" and fact.scope)
+        for name in fact.__struct_fields__:
+            value = getattr(fact, name)
+            if name in offsets:
+                is_given = value > 0 or name not in _OPTIONAL
+                self.offsets += [value] if is_given else ()
+                others.append(is_given)
+            elif name in _LINES:
+                self.lines += [value] if has_lines else ()
+            elif name == "column":
+                self.starts += [(fact.line, value)] if has_lines else ()
+            else:
+                others.append(value)
+        if type(fact) is Call and fact.name_line != fact.line:
+            # A run that is a later link of a chain is placed at the start of its line.
+            self.starts.append((fact.name_line, 1))
+        return others

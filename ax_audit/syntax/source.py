@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import accumulate
 
 MAX_STRING = 400
-_IN_WORDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
-# For `translate`, which then leaves spaces between the words.
-ONLY_WORDS = bytes(byte if byte in _IN_WORDS or byte > 127 else 32 for byte in range(256))
+IN_WORDS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_$"
+# Some white space is not ASCII, so a name that is not is never found, and counts as used.
+_ASCII_WORDS = bytes(byte if byte in IN_WORDS else 32 for byte in range(256))
 
 _CONTINUATION = re.compile(rb"[\x80-\xbf]")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([\n\\'\"`$nrt]))")
@@ -50,10 +50,10 @@ class Source:
         """Whether nothing between two offsets can use the variable that is named `at` one, not even `locals()`."""
         text, word = self.text, name.encode()
         if (later := text.find(word, at + 1, min(at + _SOON, end))) > 0:
-            if text[later - 1 : later + len(word) + 1].translate(ONLY_WORDS).strip() == word:
+            if text[later - 1 : later + len(word) + 1].translate(_ASCII_WORDS).strip() == word:
                 return False
         if (words := self._words.get((start, end))) is None:
-            words = self._words[start, end] = Counter(text[start:end].translate(ONLY_WORDS).split())
+            words = self._words[start, end] = Counter(text[start:end].translate(_ASCII_WORDS).split())
         return words[word] == 1 and b"locals" not in words
 
     def is_bulk_data(self, start: int, end: int) -> bool:

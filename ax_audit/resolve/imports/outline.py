@@ -6,7 +6,9 @@ Both may hold too much, such as an import in a string, and never too little.
 import re
 from functools import lru_cache
 
-from ax_audit.syntax.source import ONLY_WORDS
+from ax_audit.syntax.source import IN_WORDS
+
+_ONLY_WORDS = bytes(byte if byte in IN_WORDS or byte > 127 else 32 for byte in range(256))
 
 # Each starts with a literal, which lets the regular expression engine skip ahead.
 _PYTHON_FROM = re.compile(rb"from[ \t\\\n]+([.\w\x80-\xff]+)[ \t\\\n]+import[ \t]*(\([^)]*\)|(?:[^\n#;\\]|\\\n)*)")
@@ -24,7 +26,7 @@ _PASSES_ALL_ON = re.compile(rb"export\s*\*|from\s+\.[\w.]*\s+import\s+\*")
 
 
 def words_in(text: bytes) -> frozenset[bytes]:
-    return frozenset(text.translate(ONLY_WORDS).split())
+    return frozenset(text.translate(_ONLY_WORDS).split())
 
 
 def functions_in_python(text: bytes) -> frozenset[str]:
@@ -66,6 +68,11 @@ def names_taken(language: str, text: bytes, module: str) -> set[bytes]:
         lists = re.findall(rb"""(?:im|ex)port\b([\w\s$,*{}]{1,2000}?)from\s*["']""" + spelled + rb"""["']""", text)
         lists = [re.sub(rb"^\s*[\w$]+", b"default", re.sub(rb"\btype\s", b"", names)) for names in lists]
     return {name for names in lists for name in _NAME.findall(re.sub(rb"\bas\s+[\w$]+|#.*", b"", names))}
+
+
+def takes_whole(text: bytes, module: str) -> bool:
+    """`from agents import *`, or `import agents.writer`."""
+    return re.search(rf"{re.escape(module)}\s+import\s+\*|import\s+{re.escape(module)}\.".encode(), text) is not None
 
 
 def offers(language: str, text: bytes, module: str, names: set[bytes]) -> bool:

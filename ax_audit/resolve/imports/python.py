@@ -1,6 +1,5 @@
 """Finds the project file that a Python import names. No scan knows `sys.path`, so the likeliest roots come first."""
 
-import re
 import sys
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -8,7 +7,7 @@ from posixpath import basename, dirname
 
 from ax_audit.catalog.lookup import libraries_of
 from ax_audit.resolve.imports.manifests import Manifests, ancestors, beside, nearest_first, table
-from ax_audit.resolve.imports.outline import names_taken, offers
+from ax_audit.resolve.imports.outline import names_taken, offers, takes_whole
 from ax_audit.resolve.imports.versions import canonical
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py")
@@ -35,7 +34,7 @@ class PythonImports:
 
     def resolve(self, importer: str, module: str) -> str | None:
         """A package may import from itself, as `from . import x` does in an `__init__.py`."""
-        key = (importer if _is_taken(module) else importer.rpartition("/")[0], module)
+        key = (importer if has_library_name(module) else importer.rpartition("/")[0], module)
         if key not in self._found:
             self._found[key] = self._search(importer, module)
         is_own_name = self._found[key] == importer and not importer.endswith("__init__.py")
@@ -46,7 +45,7 @@ class PythonImports:
         top = module.partition(".")[0]
         if not top:
             return True
-        package = None if _is_taken(module) or self._search(importer, module) else self.resolve(importer, top)
+        package = None if has_library_name(module) or self._search(importer, module) else self.resolve(importer, top)
         if package is None or not package.endswith("__init__.py"):
             return False
         return not self._is_package(dirname(dirname(package)))
@@ -57,7 +56,7 @@ class PythonImports:
             return self.inside(above[level - 1], module[level:]) if level <= len(above) else None
         if module.partition(".")[0] not in self._roots:
             return None
-        is_taken = _is_taken(module)
+        is_taken = has_library_name(module)
         for root in self._likely_roots(importer, module, is_taken):
             found = self.inside(root, module)
             # `agents.writer`, found as a file from a root on the path, is no library's.
@@ -110,14 +109,13 @@ class PythonImports:
             return True
         if found not in self._files or found == importer:
             return False
-        if not names:  # `from agents import *`, or `import agents.writer`
-            mark = rf"{re.escape(module)}\s+import\s+\*|import\s+{re.escape(module)}\."
-            return module not in sys.stdlib_module_names and re.search(mark.encode(), text) is not None
+        if not names:
+            return module not in sys.stdlib_module_names and takes_whole(text, module)
         return offers("python", self._manifests.text(found), module, names)
 
 
 @cache
-def _is_taken(module: str) -> bool:
+def has_library_name(module: str) -> bool:
     """Whether the standard library or a catalogued one has this name too."""
     names = tuple(module.split("."))
     return names[0] in sys.stdlib_module_names or bool(libraries_of("python", names[:4]))

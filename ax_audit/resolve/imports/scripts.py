@@ -36,7 +36,7 @@ class ScriptImports:
         if key not in self._found:
             self._found[key] = next(filter(None, map(self._file, self._candidates(importer, module))), None)
         found = self._found[key]
-        return None if found and _is_library(module) and not self._defines(found, importer, module) else found
+        return None if found and has_library_name(module) and not self._defines(found, importer, module) else found
 
     def specifier(self, importer: str, module: str) -> str:
         """What an import map or a renamed dependency makes of a name: `npm:openai@4` of `llm`."""
@@ -45,7 +45,7 @@ class ScriptImports:
 
     def looks_local(self, importer: str, module: str) -> bool:
         """Whether it names code by a path or an alias, or in a package of the workspace."""
-        if _NO_CODE.search(module) or _is_library(module):
+        if _NO_CODE.search(module) or has_library_name(module):
             return False
         if module.startswith("#") or module.partition("/")[0] in (".", "..", *_CUSTOMS):
             return True
@@ -173,5 +173,5 @@ def _moved(path: str, origins: list[str], targets: list[str]) -> Iterator[str]:
 
 
 @cache
-def _is_library(module: str) -> bool:
+def has_library_name(module: str) -> bool:
     return not module.startswith(".") and bool(libraries_of("typescript", (bare(module),)))

@@ -336,7 +336,7 @@ def _marks_in(program: Program, scope: Scope, with_tests: bool) -> _Statements:
     exits = (each for each in scope.facts.exits if each.value and each.how != "raise")
     returned = [expr for each in exits for expr in (each.value, *tests(each.block)) if expr]
     return _Statements(
-        [((*marks(*exprs), *[_CALLERS][: len(change.members)]), exprs, change) for change, exprs in given.items()],
+        [((*marks(*exprs), _CALLERS if change.members else None), exprs, change) for change, exprs in given.items()],
         [(tuple(marks(site.call.callee, *site.operands)), site) for site in scope.sites],
         (tuple(marks(*returned)), returned),
     )

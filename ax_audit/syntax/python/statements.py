@@ -95,7 +95,7 @@ def try_(b: Builder, node: Node) -> None:
             b.block = group
             b.blocks[group].end, b.blocks[group].end_line = body.end_byte, b.line(body.end_byte - 1)
         else:
-            b.enter(
+            b.enter_arm(
                 "catch" if clause.type == "except_clause" else "finally", body.start_byte, body.end_byte, None, group
             )
         for caught in clause.children_by_field_name("value"):
@@ -121,7 +121,7 @@ def with_(b: Builder, node: Node) -> None:
         value = field(item, "value") or item
         managers.extend([_aliased(b, part) for part in (b.parts(value) if value.type == "tuple" else [value])])
     body = field(node, "body") or node.children[0]
-    block = b.enter("with", body.start_byte, body.end_byte, Items(tuple(managers)))
+    block = b.enter_arm("with", body.start_byte, body.end_byte, Items(tuple(managers)))
     block.is_async = b.text.startswith(b"async", node.start_byte)
     b.statements(body)
     b.block = block.parent
@@ -136,7 +136,7 @@ def match(b: Builder, node: Node) -> None:
         if body is None:
             b.statement(case)
             continue
-        block = b.enter("if", body.start_byte, body.end_byte, None, group)
+        block = b.enter_arm("if", body.start_byte, body.end_byte, None, group)
         patterns = [part for part in case.named_children if part.type == "case_pattern"]
         values = [_pattern(b, part, subject) for part in patterns]
         if guard is not None or [b.word(part) for part in patterns] != ["_"]:

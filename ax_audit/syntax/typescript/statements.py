@@ -59,7 +59,9 @@ def switch(b: Builder, node: Node) -> None:
         value, body = b.optional(field(case, "value")), case.children_by_field_name("body")
         group = len(b.blocks) if group < 0 else group
         test = None if value is None else Op("==", (subject, value))
-        block = b.enter("if", (body[0] if body else case).start_byte, case.end_byte, test, group)
+        block = b.enter_arm("if", (body[0] if body else case).start_byte, case.end_byte, test, group)
+        last = b.parts(body[-1])[-1:] if body and body[-1].type == "statement_block" else body[-1:]
+        block.lacks_break = [each.type for each in last] != ["break_statement"]
         b.cases.add(b.block)
         for statement in body:
             b.statement(statement)
