@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
+
+_Value = TypeVar("_Value")
 
 
 class Superseded(BaseException):
@@ -24,7 +26,7 @@ class Resident:
     is_superseded: bool = False
     is_only_typed: bool = False
     has_analysed: bool = False
-    kept: dict[Hashable, Any] = field(default_factory=dict)
+    kept: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)
     discovered: dict[Hashable, Any] = field(default_factory=dict)
     _entries: dict[str, bytes] = field(default_factory=dict)
     _last: dict[str, bytes] = field(default_factory=dict)
@@ -70,9 +72,11 @@ def give_way() -> None:
         raise Superseded
 
 
-def kept(slot: Hashable, make: Callable[[], Any]) -> Any:
+def kept(slot: Hashable, make: Callable[[], _Value], version: object = None) -> _Value:
+    """What was made for a slot before, if that was for the same version."""
     if current is None:
         return make()
-    if slot not in current.kept:
-        current.kept[slot] = make()
-    return current.kept[slot]
+    if slot not in current.kept or current.kept[slot][0] != version:
+        current.kept[slot] = version, make()
+    value: _Value = current.kept[slot][1]
+    return value

@@ -14,6 +14,7 @@ from ax_audit import resident
 from ax_audit.discovery.walking import Listing
 from ax_audit.server.checks import check
 from ax_audit.server.messages import Request
+from ax_audit.syntax import loader
 
 
 @pytest.fixture(scope="module")
@@ -169,6 +170,18 @@ def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch, line):
         sizes.append(len(state._entries | state._last | state._older))
     # By then a file has as many earlier versions as are ever kept.
     assert 0 < sizes[-1] <= sizes[4] + 1
+
+
+def test_only_an_edited_file_is_opened_again(project, monkeypatch):
+    project.write(SPLIT)
+    monkeypatch.setattr(resident, "current", state := resident.Resident(has_unsaved=True))
+    path, unpack, unpacked = str(project.root / "book.py"), loader.unpack, []
+    monkeypatch.setattr(loader, "unpack", lambda packed: unpacked.append(packed) or unpack(packed))
+    for number, is_first in ((1, True), (2, False)):
+        unpacked.clear()
+        state.buffers = {path: (text := f"{SPLIT['book.py']}kept = {number}\n").encode()}
+        check(Request("check", {path: text}, "utf-16"))
+        assert any(b"done.txt" in each for each in unpacked) == is_first
 
 
 def test_typing_alone_costs_no_look_at_the_disk(project, monkeypatch):

@@ -19,7 +19,6 @@ from ax_audit.resolve.layout import Layout, Outline
 from ax_audit.resolve.mentions import Mentions
 from ax_audit.resolve.reads import Files, Question, Reads, Watched
 from ax_audit.resolve.routes import Routes
-from ax_audit.syntax.facts import FileFacts
 from ax_audit.syntax.loader import Loader
 
 
@@ -28,7 +27,6 @@ class Group:
     """Files that imports join. No value flows between groups, so one in which nothing can be a step holds no run."""
 
     files: list["File"] = field(default_factory=list)
-    declared: tuple[str, ...] = ()
     _names: dict[str, Names] = field(default_factory=dict)
 
     @lazy
@@ -75,7 +73,7 @@ class Group:
 
 
 class File:
-    def __init__(self, source: SourceFile, outline: Outline, facts_of: Callable[["File"], FileFacts]) -> None:
+    def __init__(self, source: SourceFile, outline: Outline, project: "Project") -> None:
         self.source = source
         self.outline = outline
         self.path = source.path
@@ -84,7 +82,7 @@ class File:
         self.importers: list[File] = []
         self.foreign = outline.foreign
         self.group = Group([self])
-        self._facts_of = facts_of
+        self._project = project
 
     @lazy
     def libraries(self) -> list[Library]:
@@ -92,7 +90,8 @@ class File:
 
     @lazy
     def mentions(self) -> Mentions:
-        return Mentions(self.source, self.group.declared)
+        settings, version = self._project.settings, (id(self.source), self._project.basis)
+        return resident.kept(("mentions", self.path), lambda: Mentions(self.source, settings.steps), version)
 
     @property
     def hints_at_step(self) -> bool:
@@ -106,8 +105,7 @@ class File:
 
     @lazy
     def module(self) -> Module:
-        has_mappings = self.group.has_mappings
-        return Module(self.path, self.language, self.source.is_test, self._facts_of(self), has_mappings)
+        return self._project.open(self)
 
     def reach(self) -> list["File"]:
         """This file, and those that it imports directly or through others."""
@@ -127,7 +125,7 @@ class Project:
         self.manifests = Watched.of("manifests", self.layout.manifests, self._ask)
         self.imports = Watched.of("imports", self.layout.imports, self._ask)
         self._files = files = {
-            path: File(ordered[path], self.layout.outline(ordered[path]), self._open) for path in self.layout.sources
+            path: File(ordered[path], self.layout.outline(ordered[path]), self) for path in self.layout.sources
         }
         self.files = Files(files, self.reads)
         self._opened: list[File] = []
@@ -145,7 +143,6 @@ class Project:
         self.groups = list(dict.fromkeys(file.group for file in files.values()))
         for group in self.groups:
             group.files.sort(key=lambda file: file.path)
-            group.declared = settings.steps
 
     def forget(self) -> None:
         """Lets go of every module, and of what was read. A module that is asked for again is made anew."""
@@ -213,11 +210,18 @@ class Project:
             self.reads.paths.add(question[2])
         return self.layout.answer(question)
 
-    def _open(self, file: File) -> FileFacts:
-        self.reads.paths.add(file.path)
-        facts = self._loader.get(file.path)
+    def open(self, file: File) -> Module:
+        """For `File.module`. A module and its graphs rest on one file, so a server keeps them from scan to scan."""
+        path, is_test, has_mappings = file.path, file.source.is_test, file.group.has_mappings
+
+        def make() -> Module:
+            return Module(path, file.language, is_test, self._loader.get(path), has_mappings)
+
+        version = (self._loader.version(path), is_test, has_mappings)
+        module = resident.kept(("module", path), make, version)
+        self.reads.paths.add(path)
         self._opened.append(file)
-        return facts
+        return module
 
 
 def _join(one: Group, other: Group) -> None:

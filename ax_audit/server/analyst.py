@@ -41,9 +41,10 @@ def serve() -> None:
         send(answers, pickle.dumps(reply))
         if not state.buffers:
             state.kept.clear()
+        # The modules that are kept take long to walk, and only an analysis leaves garbage among them.
+        gc.collect(2 if state.has_analysed or not state.buffers else 1)
         if reply is not None:
             state.age()
-        gc.collect()
 
 
 def _listen(given: IO[bytes], requests: SimpleQueue[Request], state: resident.Resident) -> None:

@@ -63,6 +63,7 @@ class Loader:
         self._asked: set[str] = set()
         self._packed: dict[str, bytes] = {}
         self._facts: dict[str, FileFacts] = {}
+        self._versions: dict[str, str] = {}
         self._pool: Pool | None = None
         self._head_start: HeadStart | None = None
 
@@ -96,8 +97,8 @@ class Loader:
         for path in dict.fromkeys(paths):
             self._asked.add(path)
             if path not in self._packed and path not in self._facts:
-                if entry := self._store.read(self._key(dialect(path), path, self._digests)):
-                    self._packed[path] = entry[_text_end(entry) :]
+                if entry := self._store.read(key := self._key(dialect(path), path, self._digests)):
+                    self._packed[path], self._versions[path] = entry[_text_end(entry) :], key
                 else:
                     missing.append(path)
         total = len(self._asked)
@@ -108,8 +109,8 @@ class Loader:
             self.had_mishap |= not is_final
             if is_final and self._store.is_on:
                 # By the text that was lowered, which is newer than its digest if the file has changed meanwhile.
-                text = self._files[path]
-                self._store.write(self._key(dialect(path), path), len(text).to_bytes(4) + text + packed)
+                text, self._versions[path] = self._files[path], self._key(dialect(path), path)
+                self._store.write(self._versions[path], len(text).to_bytes(4) + text + packed)
             resident.give_way()
             if self._progress is not None:
                 self._progress(done, total)
@@ -130,6 +131,13 @@ class Loader:
         if self._store.is_on and not self.had_mishap:
             del self._packed[path]
         return facts
+
+    def version(self, path: str) -> object:
+        """Equal for two loaders only if they give the same facts."""
+        self.prefetch([path])
+        # The second opinion on a syntax error may end in a mishap too.
+        is_doubtful = b"syntax-error" in self._packed.get(path, b"syntax-error")[-1000:]
+        return object() if is_doubtful or path not in self._versions else self._versions[path]
 
     def forget(self) -> None:
         """Leaves only the packed form of the facts, which is far smaller, in the cache or else here."""
