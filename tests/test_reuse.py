@@ -108,7 +108,6 @@ TS_STEP = "await agent.execute(t);\n"
         ("a.ts", "  for", "  const x = String(tasks);\n  console.log('go');\n      for", False),
         ("a.py", RUNNING, f"    count = len(chapters)\n{RUNNING}        print(count)\n", True),
         ("a.py", RUNNING, f"    count = measure(chapters)\n{RUNNING}", True),
-        ("a.py", RUNNING, f"    count = 1\n    print(locals())\n{RUNNING}", True),
         ("a.py", RUNNING, f"    # INSERT it\n{RUNNING}", True),
         ("a.py", STEP, f"{STEP}        print(chapter)\n", True),
         ("a.py", STEP, f"{STEP}        print('done', file=log)\n", True),

@@ -1,5 +1,6 @@
 """`ax-audit server`, driven over its pipes. One server takes most tests, each in a project of its own."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -8,10 +9,12 @@ from pathlib import Path
 import psutil
 import pytest
 from editor import WATCHING, Editor
+from expectations import FIXTURES, judge, read
 from scratch import BAD_PY, BAD_TS, BROKEN_STORE, GOOD_TS, RULE, SPLIT, WARNED_PY
 
 from ax_audit import resident
 from ax_audit.discovery.walking import Listing
+from ax_audit.effects.dependence import Dependence
 from ax_audit.server.checks import check
 from ax_audit.server.messages import Request
 from ax_audit.syntax import loader
@@ -170,6 +173,19 @@ def test_what_is_held_does_not_grow_with_the_edits(project, monkeypatch, line):
         sizes.append(len(state._entries | state._last | state._older))
     # By then a file has as many earlier versions as are ever kept.
     assert 0 < sizes[-1] <= sizes[4] + 1
+
+
+def test_nothing_of_an_analysis_outlives_it():
+    """A server would grow with each edit. A record that the collector skips must be part of no circle."""
+
+    def count():
+        gc.collect()
+        return sum(type(each) is Dependence for each in gc.get_objects())
+
+    before = count()
+    for fixture in sorted(FIXTURES.glob("core/own-checkpoint/*"))[:40]:
+        judge(read(fixture))
+    assert count() <= before
 
 
 def test_only_an_edited_file_is_opened_again(project, monkeypatch):

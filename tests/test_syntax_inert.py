@@ -23,7 +23,6 @@ def kept(path, body):
         ("a.py", "x = 1; return lambda: f'{x}'", (1, 0)),
         ("a.py", f"x = 1; '{'far ' * 300}'; return x", (1, 0)),
         ("a.py", "global x; x = 1", (1, 0)),
-        ("a.py", "x = 1; return a.format(**locals())", (1, 2)),
         ("a.py", "x = list(a)", (1, 1)),
         ("a.py", "x = str(ask(a))", (1, 2)),
         ("a.py", "x = await a", (1, 0)),

@@ -49,8 +49,11 @@ class Returned(NamedTuple):
     function: Scope
 
 
-class Source(Struct, frozen=True, cache_hash=True, gc=False):
-    """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position."""
+class Source(Struct, frozen=True, cache_hash=True):
+    """A read, a step or a slot, with the members taken of it. One that `selects` is tested, or gives a position.
+
+    A bundle refers back to the queries that hold its sources, so the garbage collector must see these.
+    """
 
     what: Touch | Site | Parameter | Field | Bundle | Returned
     path: Path = ()

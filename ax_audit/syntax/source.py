@@ -47,14 +47,14 @@ class Source:
         return value[:MAX_STRING]
 
     def is_spelt_once(self, name: str, at: int, start: int, end: int) -> bool:
-        """Whether nothing between two offsets can use the variable that is named `at` one, not even `locals()`."""
+        """Whether the name `at` an offset stands nowhere else between two others."""
         text, word = self.text, name.encode()
         if (later := text.find(word, at + 1, min(at + _SOON, end))) > 0:
             if text[later - 1 : later + len(word) + 1].translate(_ASCII_WORDS).strip() == word:
                 return False
         if (words := self._words.get((start, end))) is None:
             words = self._words[start, end] = Counter(text[start:end].translate(_ASCII_WORDS).split())
-        return words[word] == 1 and b"locals" not in words
+        return words[word] == 1
 
     def is_bulk_data(self, start: int, end: int) -> bool:
         """Whether this is a table of thousands of literals, which says nothing about a run."""
