@@ -14,7 +14,7 @@ from ax_audit.analysis import room_to_work
 from ax_audit.cache import Store, key_for
 from ax_audit.catalog import load_libraries
 from ax_audit.catalog.basis import basis_of, code_version
-from ax_audit.model import Analysis, BlindSpot, Folded, Hop, Place, Settings, SourceFile, Verdict, is_manifest
+from ax_audit.model import Analysis, BlindSpot, Folded, Hop, Place, Settings, SourceFile, Verdict, counts_as_manifest
 from ax_audit.syntax.facts import Comment
 from ax_audit.syntax.loader import Loader, lowered_text
 from ax_audit.syntax.moves import Moves, moves_between
@@ -73,8 +73,9 @@ class _Comparer:
         for old, new in pairs:
             if likeness := self._store.get(self._key(old, new), _Likeness):
                 found[new.path] = _StandIn(old, likeness.moves, likeness.comments)
-        with room_to_work(), self._loader({new.path: new.text for _, new in pairs if new.path not in found}) as loader:
-            loader.prefetch(new.path for _, new in pairs if new.path not in found)
+        texts = {new.path: new.text for _, new in pairs if new.path not in found}
+        with room_to_work(), self._loader(texts) as loader:
+            loader.prefetch(texts)
             for old, new in pairs:
                 if new.path not in found and (likeness := self._compare(old, new, loader)):
                     self._store.put(self._key(old, new), likeness)
@@ -82,7 +83,7 @@ class _Comparer:
         return found
 
     def _earlier(self, new: SourceFile, digests: list[str]) -> list[SourceFile]:
-        texts = (lowered_text(self._store, new.path, digest) for digest in digests if not is_manifest(new.path))
+        texts = (lowered_text(self._store, new.path, digest) for digest in digests if not counts_as_manifest(new.path))
         return [SourceFile(new.path, text, new.reported, new.is_test) for text in texts if text is not None]
 
     def _key(self, old: SourceFile, new: SourceFile) -> str:

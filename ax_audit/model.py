@@ -56,7 +56,7 @@ def is_source(path: str) -> bool:
     return not path.endswith((".json", ".jsonc", ".toml", ".txt", ".lock", ".yaml"))
 
 
-def is_manifest(path: str) -> bool:
+def counts_as_manifest(path: str) -> bool:
     """A bundler's config is code, and a manifest too."""
     return not is_source(path) or ".config." in path
 

@@ -345,8 +345,7 @@ class Dependence:
         function = parameter.function
         if parameter.name == THIS:
             return [site.receiver] if function.name != "__init__" else ()
-        is_handed = self._calls.values.givers.get(function, {}).get(site, False)
-        return self._local.arguments(site, function, parameter.name, is_handed)
+        return self._local.arguments(site, function, parameter.name, self._calls.values.is_handed(function, site))
 
 
 def _holder(expr: Expr, scope: Scope) -> Expr:

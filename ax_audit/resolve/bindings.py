@@ -83,9 +83,13 @@ class Bindings:
         known.setdefault(site, is_handed)
         return is_new
 
+    def is_handed(self, function: Scope, site: Site) -> bool:
+        """Whether a call gives a function to a library, which then calls it."""
+        return self.givers.get(function, {}).get(site, False)
+
     def filled_in(self, parameter: Parameter, site: Site) -> Values:
         if (found := self._filled.get((parameter, site))) is None:
-            is_handed = self.givers.get(parameter.function, {}).get(site, False)
+            is_handed = self.is_handed(parameter.function, site)
             found = self._filled[parameter, site] = self.local.filled_in(parameter, site, is_handed)
         return found
 

@@ -7,8 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from ax_audit.cache import Store, key_for
-from ax_audit.model import SourceFile, Texts, is_manifest, is_source
-from ax_audit.resolve.imports import python, scripts
+from ax_audit.model import SourceFile, Texts, counts_as_manifest, is_source
 from ax_audit.resolve.imports.manifests import Manifests
 from ax_audit.resolve.imports.outline import imports_in
 from ax_audit.resolve.imports.resolution import Imports
@@ -36,9 +35,6 @@ class Layout:
     """`basis` is a digest of the code, rules and settings in use."""
 
     def __init__(self, files: Mapping[str, SourceFile], store: Store, basis: str) -> None:
-        # These two remember the catalogue's answers, and a team's own libraries may have changed it.
-        python.has_library_name.cache_clear()
-        scripts.has_library_name.cache_clear()
         self._files, self._store = files, store
         self._texts = Texts(files.values())
         self.sources = dict.fromkeys(filter(is_source, files))
@@ -46,7 +42,7 @@ class Layout:
         self.imports = Imports(self.sources, self.manifests)
         self._subjects = {"files": self.sources, "manifests": self.manifests, "imports": self.imports, "layout": self}
         self._answers: dict[Question, Any] = {}
-        manifests = [file.digest for path, file in files.items() if is_manifest(path)]
+        manifests = [file.digest for path, file in files.items() if counts_as_manifest(path)]
         self._key = key_for("layout", basis, list(files), manifests)
         entry = store.get(self._key, _Entry) or _Entry()
         self._entry = entry if all(files[path].digest == was for path, was in entry.consulted.items()) else _Entry()

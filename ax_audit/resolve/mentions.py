@@ -37,8 +37,7 @@ class Mentions:
     def taken(self) -> list[tuple[set[bytes], bool]]:
         """These tell a library from a module of its name."""
         language, text = self._source.language, self._source.text
-        # Not as remembered, which may be for another package's own libraries.
-        is_library = (python if language == "python" else scripts).has_library_name.__wrapped__
+        is_library = (python if language == "python" else scripts).has_library_name
         modules = dict.fromkeys(module for module, _ in self.imports if is_library(module))
         return [(names_taken(language, text, module), takes_whole(text, module)) for module in modules]
 

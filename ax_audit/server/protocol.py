@@ -81,7 +81,6 @@ class Server(LanguageServer):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), poll if self._published else None)
             is_poll = not self._changed.is_set()
-            self._is_only_typed &= not is_poll
             while self._changed.is_set():
                 self._changed.clear()
                 await asyncio.sleep(_PAUSE)

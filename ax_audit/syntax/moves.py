@@ -1,7 +1,7 @@
 """Whether two versions of a file have the same facts but for their places, and where each place has moved to.
 
-The analysis only compares offsets and lines, and does no sums with them. So it cannot tell two versions apart whose
-places are in the same order, with the same ties.
+The analysis uses offsets and lines only to order things, or to see what lies inside what. So it cannot tell two
+versions apart whose places are in the same order, with the same ties.
 """
 
 from itertools import pairwise

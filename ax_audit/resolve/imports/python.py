@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Iterator
-from functools import cache
 from posixpath import basename, dirname
 
 from ax_audit.catalog.lookup import libraries_of
@@ -114,7 +113,6 @@ class PythonImports:
         return offers("python", self._manifests.text(found), module, names)
 
 
-@cache
 def has_library_name(module: str) -> bool:
     """Whether the standard library or a catalogued one has this name too."""
     names = tuple(module.split("."))

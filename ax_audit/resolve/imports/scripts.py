@@ -172,6 +172,5 @@ def _moved(path: str, origins: list[str], targets: list[str]) -> Iterator[str]:
             yield from (beside(target, path[len(origin) :].lstrip("/")) for target in targets)
 
 
-@cache
 def has_library_name(module: str) -> bool:
     return not module.startswith(".") and bool(libraries_of("typescript", (bare(module),)))

@@ -345,7 +345,7 @@ def _marks_in(program: Program, scope: Scope, with_tests: bool) -> _Statements:
 @remembered
 def _paired(program: Program, site: Site, function: Scope) -> list[tuple[Cell, Expr]]:
     """Each parameter with what a call gives it."""
-    arguments, is_handed = program.values.local.arguments, program.values.givers.get(function, {}).get(site, False)
+    arguments, is_handed = program.values.local.arguments, program.values.is_handed(function, site)
     return [
         (Cell(function, name), arg) for name in function.params for arg in arguments(site, function, name, is_handed)
     ]
